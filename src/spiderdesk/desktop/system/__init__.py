@@ -9,7 +9,7 @@ _HERE = Path(__file__).parent
 DEBIAN = Recipe("debian", on=None, system=True)
 
 _PACKAGES = """
-    xvfb xauth xkb-data x11-utils openbox hsetroot xclip xdg-utils dbus-daemon dbus-bin dbus-session-bus-common
+    xvfb xauth xkb-data x11-utils openbox xclip xdg-utils dbus-daemon dbus-bin dbus-session-bus-common
     dbus-x11 at-spi2-core xfce4-panel xfconf dconf-cli dconf-gsettings-backend shared-mime-info desktop-file-utils
     gnome-terminal thunar mousepad chromium libreoffice-calc libreoffice-gtk3 libreoffice-style-colibre
     adwaita-icon-theme elementary-xfce-icon-theme librsvg2-common
@@ -35,6 +35,8 @@ SYSTEM = Recipe(
         useradd --uid 901 --user-group --no-create-home --shell /usr/sbin/nologin observer
         useradd --uid 902 --user-group --no-create-home --shell /usr/sbin/nologin postgres
         useradd --uid 903 --user-group --no-create-home --shell /usr/sbin/nologin mysql
+        useradd --uid 904 --user-group --no-create-home --shell /usr/sbin/nologin superset
+        useradd --uid 905 --user-group --no-create-home --shell /usr/sbin/nologin service
         rm -rf /etc/chromium/policies && ln -s /opt/chromium/policies /etc/chromium/policies
         fc-cache --system-only --force
         python3 -m venv --system-site-packages /opt/python
