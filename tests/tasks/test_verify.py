@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from support.helpers import TINY_SUITE, cli
 
+from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.tasks.suite import Suite
 
 QUICKEST_OF_EACH_CORE_APPLICATION = ["calc/sort-stock", "terminal/failed-requests", "jupyter/rerun-report"]
@@ -40,11 +41,11 @@ def test_proofs_are_cached_until_what_they_rest_on_changes(suite):
     def verify(*more):
         return cli("verify", "--suite", suite, *more).stdout.splitlines()[-1]
 
-    assert verify() == "2 of 2 templates proved (10 claims, 0 from the cache)."
-    assert verify("--seeds", "0,1") == "2 of 2 templates proved (14 claims, 10 from the cache)."
+    assert verify() == "2 of 2 templates proved (8 claims, 0 from the cache)."
+    assert verify("--seeds", "0,1") == "2 of 2 templates proved (10 claims, 8 from the cache)."
     edit(suite, "Write the script.", "Write it.")
-    assert verify() == "2 of 2 templates proved (10 claims, 5 from the cache)."
-    assert verify("tiny/impossible", "--fresh") == "1 of 1 templates proved (5 claims, 0 from the cache)."
+    assert verify() == "2 of 2 templates proved (8 claims, 4 from the cache)."
+    assert verify("tiny/impossible", "--fresh") == "1 of 1 templates proved (4 claims, 0 from the cache)."
 
 
 def test_each_kind_of_fault_is_named(suite):
@@ -62,3 +63,20 @@ def test_each_kind_of_fault_is_named(suite):
         assert words in result.stdout
     screenshots = [line.split(": ")[1] for line in result.stdout.splitlines() if "screenshot: " in line]
     assert [Path(path).read_bytes()[:4] for path in screenshots] == [b"\x89PNG"] * 3
+
+
+def test_checks_that_pass_before_the_first_step_are_a_fault(suite):
+    edit(
+        suite,
+        "    def checks(self):\n",
+        "    def checks(self):\n        return list(self.every_check())[-1:]\n\n    def every_check(self):\n",
+    )
+    assert "doing nothing passed every check" in cli("verify", "tiny/double", "--suite", suite).stdout
+
+
+def test_an_off_screen_desktop_starts_only_what_is_needed():
+    with OffScreenDesktop(["jupyter"]) as desktop:
+        desktop.open("~", app="terminal")
+        assert desktop.run("pgrep -f '[j]upyter|[g]nome-terminal'").stdout == ""
+        assert desktop.observe().find("terminal")
+        assert desktop.run("pgrep -f '[j]upyter'").stdout

@@ -54,7 +54,10 @@ def verify(
                 )
             elif not outcome.cached:
                 why = "".join(f" “{name}”" for name in outcome.failed_checks)
-                out.print(printable(f"proved     {outcome.claim}{why} ({outcome.seconds:.0f} s)"))
+                screen = f"\n    last screen: {outcome.screenshot}" if outcome.screenshot else ""
+                out.print(
+                    printable(f"proved     {outcome.claim}{why} ({outcome.seconds:.0f} s){screen}"), soft_wrap=True
+                )
     print(f"{len(ids) - len(unproved)} of {len(ids)} templates proved ({len(claims)} claims, {cached} from the cache).")
     if unproved:
         raise typer.Exit(1)

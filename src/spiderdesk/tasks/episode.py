@@ -41,6 +41,8 @@ class Episode:
     the passwords in the instruction. It and `latency_ms` are as for `Desktop`. `with_apps` adds to the task's own.
     """
 
+    _desktop_type = Desktop
+
     def __init__(
         self,
         task: str | Task,
@@ -63,7 +65,7 @@ class Episode:
         self._elements = elements
         self._ending: Done | Fail | None = None
         self._verdict: Verdict | None = None
-        self.desktop = Desktop(
+        self.desktop = self._desktop_type(
             [*self.task.apps, *with_apps], limits=limits, signed_out=signed_out, latency_ms=latency_ms
         )
         try:

@@ -9,7 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 from spiderdesk.actions import Done, Fail
-from spiderdesk.desktop.desktop import recipes_for
+from spiderdesk.desktop.desktop import Desktop, recipes_for
+from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.errors import SpiderdeskError
 from spiderdesk.sandbox import host, runtime
 from spiderdesk.tasks.episode import Episode
@@ -17,7 +18,7 @@ from spiderdesk.tasks.grading import Verdict
 from spiderdesk.tasks.hand import perform
 from spiderdesk.tasks.suite import Suite
 
-NOTHING, SOLUTION = "doing nothing", "the solution"
+SOLUTION = "the solution"
 
 _PACKAGE = Path(__file__).parent.parent
 _ROOMS_UNDER_A_PROOF = ("tasks", "desktop", "sandbox", "actions", "observation", "checks", "company")
@@ -26,7 +27,10 @@ _LIBRARIES_UNDER_A_PROOF = ("duckdb", "openpyxl", "pyyaml")
 
 @dataclass(frozen=True)
 class Claim:
-    """That on this seed, `case` passes or fails as it should. A case may be a near miss's or an alternative's name."""
+    """That on this seed, `case` passes or fails as it should. A case may be a near miss's or an alternative's name.
+
+    The solution's claim is also that its desktop fails before the first step, as it would if nothing were done.
+    """
 
     task: str
     seed: int
@@ -34,7 +38,16 @@ class Claim:
     should_pass: bool
 
     def __str__(self) -> str:
-        return f"{self.task} seed {self.seed}: {self.case} {'passes' if self.should_pass else 'fails'}"
+        first = "doing nothing fails and " if self.case == SOLUTION else ""
+        return f"{self.task} seed {self.seed}: {first}{self.case} {'passes' if self.should_pass else 'fails'}"
+
+
+class _OffScreenEpisode(Episode):
+    _desktop_type = OffScreenDesktop
+
+
+class _Unproved(SpiderdeskError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -50,9 +63,7 @@ class Outcome:
 
 
 def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Claim]:
-    for seed in seeds:
-        yield Claim(task_id, seed, SOLUTION, True)
-        yield Claim(task_id, seed, NOTHING, False)
+    yield from (Claim(task_id, seed, SOLUTION, True) for seed in seeds)
     task = suite.load(task_id, seeds[0])
     for should_pass in (False, True):
         yield from (Claim(task_id, seeds[0], name, should_pass) for name in task.end_states(should_pass))
@@ -85,17 +96,20 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
     screenshot = b""
     failed: tuple[str, ...] = ()
     try:
-        with Episode(suite.load(claim.task, claim.seed)) as episode:
+        episode_type = Episode if claim.case == SOLUTION else _OffScreenEpisode
+        with episode_type(suite.load(claim.task, claim.seed)) as episode:
             try:
                 _reach_end_state(episode, claim.case)
             finally:
-                screenshot = episode.desktop.observe(elements=False).screenshot
+                # As the screen is: an off-screen desktop opens no window for this.
+                screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
             verdict = episode.finish()
         fault = _fault_in(verdict, claim.should_pass)
         failed = tuple(check.name for check in verdict.checks if not check.passed)
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
         fault = str(error) if isinstance(error, SpiderdeskError) else f"{type(error).__name__}: {error}"
-    picture = proof.with_suffix(".png") if fault and screenshot else None
+    # An author looks at where a solution ended even when it passed.
+    picture = proof.with_suffix(".png") if screenshot and (fault or claim.case == SOLUTION) else None
     if picture:
         picture.write_bytes(screenshot)
     if not fault:
@@ -106,10 +120,12 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
 def _reach_end_state(episode: Episode, case: str) -> None:
     task = episode.task
     if case == SOLUTION:
+        if episode.check().passed:
+            raise _Unproved("doing nothing passed every check, so the checks are too lenient")
         perform(episode.desktop, task.steps(), task.turn_limit())
-    elif case != NOTHING:
+    else:
         getattr(task, case)(episode.desktop)
-    episode.step([Done() if task.feasible or case == NOTHING else Fail()])
+    episode._ending = Done() if task.feasible else Fail()
 
 
 def _fault_in(verdict: Verdict, should_pass: bool) -> str:
