@@ -7,7 +7,7 @@ from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.sandbox.recipe import Recipe, files_under
 
 
-def app_layer(name: str, module_file: str, script: str = "") -> Recipe:
+def app_layer(name: str, module_file: str, script: str = "", on: Recipe = SYSTEM) -> Recipe:
     """Copies the module's `layer` folder to /opt/NAME, then runs `script` there.
 
     A folder or file named `dot-x` arrives as `.x`, which keeps it visible in the source tree. The packages of a
@@ -20,4 +20,19 @@ def app_layer(name: str, module_file: str, script: str = "") -> Recipe:
         script = conda.INSTALL + script
     # What belongs to a server's own user keeps its mode.
     readable = f"find /opt/{name} -user root ! -type l -exec chmod a+rX {{}} +"
-    return Recipe(name, on=SYSTEM, files=renamed, script=f"cd /opt/{name}\n{script}\n{readable}")
+    return Recipe(name, on=on, files=renamed, script=f"cd /opt/{name}\n{script}\n{readable}")
+
+
+def packages_layer(name: str, module_file: str) -> Recipe:
+    """Installs the requirements.txt beside the module into the virtual environment /opt/NAME-packages.
+
+    An application's layer that is built on it can change without the packages being installed again.
+    """
+    lock = (Path(module_file).parent / "requirements.txt").read_bytes()
+    script = f"""
+        cd /opt/{name}-packages
+        uv venv --no-cache --allow-existing --python /usr/bin/python3 .
+        uv pip install --no-cache --python bin/python --require-hashes --no-deps --compile-bytecode -r requirements.txt
+        chmod -R a+rX .
+    """
+    return Recipe(f"{name}-packages", on=SYSTEM, files={f"/opt/{name}-packages/requirements.txt": lock}, script=script)
