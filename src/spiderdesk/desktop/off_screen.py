@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from spiderdesk.actions import Action, ActionResult
+from spiderdesk.desktop.app import ON_EVERY_DESKTOP
 from spiderdesk.desktop.desktop import Desktop
 from spiderdesk.observation import Observation
 
@@ -17,8 +18,9 @@ class OffScreenDesktop(Desktop):
     def _start_apps(self) -> None:
         self._unlaunched: dict[str, Callable[[], None]] = {}
         self._unopened: list[Callable[[], None]] = []
-        self._starting = True
-        super()._start_apps()
+        for name, app in self.apps.items():
+            self._starting = name not in ON_EVERY_DESKTOP
+            app.start(self)
         self._starting = False
 
     def launch(self, name: str, command: Sequence[str], *, user: str = "user") -> None:
