@@ -22,6 +22,7 @@ SOLUTION = "the solution"
 
 _PACKAGE = Path(__file__).parent.parent
 _ROOMS_UNDER_A_PROOF = ("tasks", "desktop", "sandbox", "actions", "observation", "checks", "company")
+_MOVES_FOR_ANY_TEMPLATE = ("terminal", "editor", "windows")
 _LIBRARIES_UNDER_A_PROOF = ("duckdb", "openpyxl", "pyyaml")
 
 
@@ -143,8 +144,8 @@ def _fingerprint(suite: Suite, claim: Claim) -> str:
     shared = [
         path for path in _files_in(suite.folder) if path not in suite.files.values() and _PACKAGE not in path.parents
     ]
-    # Any template may use the terminal's helpers.
-    for app in sorted({*apps, "terminal"}):
+    shared += sorted(_PACKAGE.glob("suite/*.py"))
+    for app in sorted({*apps, *_MOVES_FOR_ANY_TEMPLATE}):
         shared += [*_files_in(_PACKAGE / "apps" / app), *_PACKAGE.glob(f"suite/{app.partition(':')[0]}/_*.py")]
     layers = [recipe.key for recipe in recipes_for(apps)]
     return hashlib.sha256(

@@ -1,0 +1,21 @@
+"""Text that a solution types into an editor."""
+
+import textwrap
+from collections.abc import Callable
+
+Text = str | Callable[[], str]
+"""A function gives the text only when its step is reached, so that it can use a `Finding`."""
+
+
+def now(text: Text) -> str:
+    return text if isinstance(text, str) else text()
+
+
+def dedented(text: str) -> str:
+    """A file's text, from a string that is indented with the code around it."""
+    return textwrap.dedent(text).strip("\n") + "\n"
+
+
+def quoting(purpose: str, text: Text) -> str:
+    """A step's sentence, which quotes the text unless that has to be found out."""
+    return f"{purpose}:\n```\n{text.rstrip()}\n```" if isinstance(text, str) else f"{purpose}."
