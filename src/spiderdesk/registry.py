@@ -24,6 +24,10 @@ APPS = {
     "postgres": "spiderdesk.apps.postgres:Postgres",
     "pgadmin": "spiderdesk.apps.pgadmin:PgAdmin",
     "mysql": "spiderdesk.apps.mysql:MySQL",
+    "api": "spiderdesk.apps.api:Api",
+    "dagster": "spiderdesk.apps.dagster:Dagster",
+    "airflow": "spiderdesk.apps.airflow:Airflow",
+    "superset": "spiderdesk.apps.superset:Superset",
 }
 
 AGENTS = {

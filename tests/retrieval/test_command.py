@@ -76,6 +76,7 @@ def test_help_imports_nothing_heavy():
 def test_every_application_has_manuals():
     applications = {name: registry.resolve("application", name, registry.APPS)() for name in registry.APPS}
     del applications["shell"]  # The panel and the window manager.
+    del applications["api"]  # Its pages are a task's, and the request says what they are.
     assert {name: found.documentation().name for name, found in applications.items()} == {
         name: f"{name}-docs" for name in applications
     }
