@@ -98,6 +98,9 @@ def test_with_no_input_the_applications_manuals_are_added(tmp_path):
         "import a CSV file into a table, delimiter and encoding dialog": "pgadmin:import_export_data.html",
         "null-safe equal": "mysql:topics/operator-3C3D3E.txt",
         "read_csv union_by_name": "duckdb:functions/read_csv.md",
+        "define_asset_job selection run_tags": "dagster:api/dagster.define_asset_job.html",
+        "airflow backfill create reprocess behavior": "airflow:help/airflow-backfill-create.txt",
+        "superset chart for drop-off between stages": "superset:charts/funnel-chart.md",
         "snapshot hard deletes invalidate": "dbt:global_project/macros/materializations/snapshots/strategies.sql.md",
     }.items():
         assert source in sources(tmp_path, query, k=4)

@@ -43,3 +43,9 @@ output_page() {
 package_page() {
     zcat -f /usr/share/doc/"$2" > "$1"
 }
+
+# readme_page NAME DISTRIBUTION: write a Python package's README, which follows the headers of its metadata.
+readme_page() {
+    mkdir -p readme
+    sed '1,/^$/d' "$2"/METADATA > readme/"$1"
+}

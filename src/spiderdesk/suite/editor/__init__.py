@@ -2,23 +2,25 @@
 
 import glob
 import posixpath
+import re
 
+from spiderdesk.observation import Observation
 from spiderdesk.suite.typed_text import Text, dedented, now, quoting
-from spiderdesk.tasks import Step, Work, press, see, write
+from spiderdesk.tasks import Finding, Step, Work, press, see, write
 
 _SAVED, _UNSAVED = "[!*]* - Mousepad", "[*]* - Mousepad"
 
 
 def open_file(path: Text, sentence: str = "") -> Step:
     """By its whole path, which may start with `~`. A path that has to be found out needs a sentence."""
-    typed = [press("ctrl+o"), see("file-chooser", "Open File"), press("ctrl+l"), write(path)]
+    typed: Work = [press("ctrl+o"), see("file-chooser", "Open File"), press("ctrl+l"), write(path)]
     return Step(sentence or f"Open {path} with Ctrl+O.", typed, _accept(path))
 
 
 def new_file(path: str, purpose: str, text: Text) -> list[Step]:
     """Type a file and save it, in a folder that exists."""
     empty = see("text", text="", window="Untitled * - Mousepad", state="focused")
-    named = [press("ctrl+s"), see("file-chooser", "Save As"), press("ctrl+a"), write(path)]
+    named: Work = [press("ctrl+s"), see("file-chooser", "Save As"), press("ctrl+a"), write(path)]
     return [
         Step("Start a new file with Ctrl+N.", press("ctrl+n"), empty),
         replace_text(purpose, text),
@@ -39,12 +41,27 @@ def append_text(purpose: str, text: Text) -> Step:
 
 def change(sentence: str, old: Text, new: Text) -> Step:
     """Find the first `old` in the open file, in any case and within one line, and type `new` over it."""
-    find = [press("ctrl+home", "ctrl+f", "ctrl+a"), write(old), press("enter"), see("label", "[1-9]* occurrence*")]
+    find: Work = [
+        press("ctrl+home", "ctrl+f", "ctrl+a"),
+        write(old),
+        press("enter"),
+        see("label", "[1-9]* occurrence*"),
+    ]
     return Step(sentence, find, press("escape"), write(new), _shown(_UNSAVED))
 
 
 def save() -> Step:
     return Step("Save with Ctrl+S.", press("ctrl+s"), _shown(_SAVED))
+
+
+def shown(what: str, pattern: str) -> Finding[re.Match[str]]:
+    """The pattern's first match in the open file. `^` and `$` match at each line."""
+
+    def read(seen: Observation) -> re.Match[str] | None:
+        file = seen.find("text", window="* - Mousepad", state="focused")
+        return file and re.search(pattern, file.text, re.MULTILINE)
+
+    return Finding(what, read)
 
 
 def _accept(path: Text) -> Work:

@@ -1,0 +1,55 @@
+"""Dagster: its web server, daemon and command line, with dbt, DuckDB and pandas for its projects."""
+
+from typing import ClassVar
+
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.layer import app_layer, packages_layer
+from spiderdesk.observation import Observation
+from spiderdesk.protocol import HOME
+
+_PORT = 3000
+ADDRESS = f"http://localhost:{_PORT}"
+PROJECT = "~/pipelines"
+"""Its definitions.py is the code location `shop`. Write it before the server is first awaited, or else reload."""
+INSTANCE = f"{HOME}/.dagster"
+PYTHON = "/opt/dagster-packages/bin/python"
+
+_INSTALL = f"""
+    ln -s /opt/dagster-packages/bin/dagster-graphql /opt/dagster-packages/bin/dagster-dbt bin
+    ln -s /opt/dagster-packages/bin/dbt bin
+    install -o service -m 644 -D /dev/null state/earlier
+    mkdir pages
+    tar -C /opt/dagster-packages/lib/python3*/site-packages/dagster_webserver/webapp/build --exclude='*.map' -c . |
+        tar -C pages --no-same-owner -x
+    python3 etc/mend_pages.py
+    # Makes the instance's databases.
+    DAGSTER_HOME=$PWD/home/.dagster {PYTHON} -c "if True:
+        import dagster
+        instance = dagster.DagsterInstance.get()
+        instance.get_runs(), instance.get_asset_keys(), instance.all_instigator_state()"
+"""
+
+
+class Dagster(App):
+    """It runs as the user, since it runs the user's code. Its `python` is the one on the PATH."""
+
+    recipe = app_layer("dagster", __file__, _INSTALL, on=packages_layer("dagster", __file__))
+    opens = (f"{ADDRESS}*",)
+    memory_mb = 800
+    environment: ClassVar = {"DAGSTER_HOME": INSTANCE, "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+
+    def start(self, desktop: Desktop) -> None:
+        desktop.launch("dagster", [PYTHON, "/opt/dagster/server"])
+
+    def open(self, desktop: Desktop, target: str) -> None:
+        await_server(desktop)
+        desktop.launch("chromium", ["chromium", target])
+        desktop.wait_for(f"Dagster to show {target}", self.is_ready)
+
+    def is_ready(self, seen: Observation) -> object:
+        return not seen.partial and seen.find("link", "*Deployment*") and not seen.find(name="Loading*")
+
+
+def await_server(desktop: Desktop) -> None:
+    """From then on it takes requests, and answers them once it has loaded the project."""
+    desktop.await_port("dagster", _PORT)

@@ -1,0 +1,30 @@
+"""Mends what no setting can in Dagster's built pages. A version that has changed these places fails the build."""
+
+import re
+from pathlib import Path
+
+_PAGES = Path("/opt/dagster/pages")
+_EDITS = {
+    # A caret that blinks, and the seconds until a page's next refresh, would repaint for ever.
+    r'"cursorBlinkRate",530': '"cursorBlinkRate",0',
+    r'("Refreshing "\.concat\(\w+,"…"\):)void 0===\w+\?': r"\1!0?",
+    # The timeline of a sensor's ticks would move ten times a second.
+    r"(\(Date\.now\(\)\)\},)\w+\?1e3:100\)": r"\g<1>15e3)",
+    # Enter would indent the next line of a run's configuration, which doubles the indents of typed YAML.
+    r"(smartIndent:)!0(,showCursorWhenSelecting.{100,200}extraKeys:\{)": r'\1!1\2Enter:e=>e.replaceSelection("\\n"),',
+}
+_STYLE = """<style>
+*, *::before, *::after { transition-duration: 0s !important; animation-duration: 0s !important; }
+</style></head>"""
+
+bundles = {path: path.read_text() for path in _PAGES.glob("_next/static/chunks/*.js")}
+for pattern, replacement in _EDITS.items():
+    matching = [path for path, code in bundles.items() if re.search(pattern, code)]
+    if not matching:
+        raise SystemExit(f"no bundle has anything like {pattern}")
+    for path in matching:
+        bundles[path] = re.sub(pattern, replacement, bundles[path])
+        path.write_text(bundles[path])
+
+index = _PAGES / "index.html"
+index.write_text(index.read_text().replace("</head>", _STYLE))

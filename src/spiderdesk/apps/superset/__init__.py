@@ -1,0 +1,63 @@
+"""Apache Superset. The packages_layer under `metadata` installs its requirements.txt."""
+
+import json
+import shlex
+from typing import Any
+from urllib.parse import quote
+
+from spiderdesk.apps.superset import metadata
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.layer import app_layer
+from spiderdesk.errors import GuestError
+from spiderdesk.observation import Observation
+
+_PORT = 8088
+ADDRESS = f"http://localhost:{_PORT}"
+SERVER_USER = metadata.SERVER_USER
+
+_SOCKET = "/opt/superset-metadata/home/private.sock"
+_INSTALL = """
+    python3 etc/mend_pages.py
+    python3 -m compileall -q etc
+"""
+
+
+class Superset(App):
+    """The server has a Unix user of its own, so its state changes only through its pages and its REST API."""
+
+    recipe = app_layer("superset", __file__, _INSTALL, on=metadata.RECIPE)
+    opens = (f"{ADDRESS}/*",)
+    memory_mb = 900
+
+    def start(self, desktop: Desktop) -> None:
+        desktop.launch("superset", ["/opt/superset/libexec/serve", str(_PORT)], user=SERVER_USER)
+
+    def open(self, desktop: Desktop, target: str) -> None:
+        """The page opens signed in as the administrator."""
+        await_server(desktop)
+        page = quote(target.removeprefix(ADDRESS), safe="")
+        desktop.launch("chromium", ["chromium", f"{ADDRESS}/login/desktop?next={page}"])
+        desktop.wait_for(f"Superset to show {target}", _has_loaded)
+
+
+def _has_loaded(seen: Observation) -> object:
+    return not seen.partial and seen.find(name="*Settings*") and not seen.find(name="Loading*")
+
+
+def await_server(desktop: Desktop) -> None:
+    desktop.await_port("superset", _PORT)
+
+
+def call(desktop: Desktop, method: str, path: str, body: object = None) -> Any:
+    """Ask the REST API as the administrator, as a set-up does. `path` follows /api/v1/. A refusal raises GuestError."""
+    await_server(desktop)
+    curl = ["curl", "-sSg", "--fail-with-body", "--unix-socket", _SOCKET, "-X", method, f"{ADDRESS}/api/v1/{path}"]
+    result = desktop.run([*curl, *(["--json", json.dumps(body)] if body is not None else [])], user=SERVER_USER)
+    if result.returncode:
+        raise GuestError(f"Superset refused {method} {path}: {result.stdout[-1000:]}{result.stderr[-200:]}")
+    return json.loads(result.stdout)
+
+
+def evidence_command(*arguments: str) -> str:
+    """A command for evidence, to be run as `SERVER_USER`. The layer's libexec/read lists what it takes."""
+    return shlex.join(["/opt/superset/libexec/read", *arguments])
