@@ -51,7 +51,7 @@ def test_a_mistyped_part_is_refused():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("part", "rows"), [("speed", 10), ("staleness", 1), ("resets", 4), ("memory", 3), ("crowd", 1)]
+    ("part", "rows"), [("speed", 10), ("staleness", 1), ("resets", 4), ("memory", 3), ("servers", 3), ("crowd", 1)]
 )
 def test_each_part_runs(part, rows):
     result = cli("bench", part, "--samples", 2, "--json")

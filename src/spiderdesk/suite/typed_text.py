@@ -19,3 +19,10 @@ def dedented(text: str) -> str:
 def quoting(purpose: str, text: Text) -> str:
     """A step's sentence, which quotes the text unless that has to be found out."""
     return f"{purpose}:\n```\n{text.rstrip()}\n```" if isinstance(text, str) else f"{purpose}."
+
+
+def replaced(text: str, old: str, new: str) -> str:
+    """A near miss whose change found no place would be the solution."""
+    if old not in text:
+        raise ValueError(f"there is no {old!r} to replace")
+    return text.replace(old, new)

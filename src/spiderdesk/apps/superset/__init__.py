@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -48,11 +49,13 @@ def await_server(desktop: Desktop) -> None:
     desktop.await_port("superset", _PORT)
 
 
-def call(desktop: Desktop, method: str, path: str, body: object = None) -> Any:
+def call(desktop: Desktop, method: str, path: str, body: object = None, curl_options: Sequence[str] = ()) -> Any:
     """Ask the REST API as the administrator, as a set-up does. `path` follows /api/v1/. A refusal raises GuestError."""
     await_server(desktop)
     curl = ["curl", "-sSg", "--fail-with-body", "--unix-socket", _SOCKET, "-X", method, f"{ADDRESS}/api/v1/{path}"]
-    result = desktop.run([*curl, *(["--json", json.dumps(body)] if body is not None else [])], user=SERVER_USER)
+    result = desktop.run(
+        [*curl, *curl_options, *(["--json", json.dumps(body)] if body is not None else [])], user=SERVER_USER
+    )
     if result.returncode:
         raise GuestError(f"Superset refused {method} {path}: {result.stdout[-1000:]}{result.stderr[-200:]}")
     return json.loads(result.stdout)

@@ -59,7 +59,7 @@ def shown(what: str, pattern: str) -> Finding[re.Match[str]]:
 
     def read(seen: Observation) -> re.Match[str] | None:
         file = seen.find("text", window="* - Mousepad", state="focused")
-        return file and re.search(pattern, file.text, re.MULTILINE)
+        return re.search(pattern, file.text, re.MULTILINE) if file else None
 
     return Finding(what, read)
 

@@ -36,10 +36,12 @@ def load() -> None:
     with lazy_apis.models_built_on_first_use():
         importlib.import_module("airflow.api_fastapi.execution_api.routes")
         importlib.import_module("airflow.api_fastapi.execution_api.versions")
+    import transactions
     import watching
     from airflow.providers_manager import ProvidersManager
     from sqlalchemy.orm import configure_mappers
 
+    transactions.begin_before_savepoints()
     watching.reap_tasks_at_once()
     ProvidersManager().initialize_providers_configuration()
     configure_mappers()

@@ -10,11 +10,15 @@ _EDITS = {
     r'("Refreshing "\.concat\(\w+,"…"\):)void 0===\w+\?': r"\1!0?",
     # The timeline of a sensor's ticks would move ten times a second.
     r"(\(Date\.now\(\)\)\},)\w+\?1e3:100\)": r"\g<1>15e3)",
+    # A notice, with its link to the run, would be gone within 4 s, before most agents have looked.
+    r"(action:\w+\}\),\(0,\w+\._\)\(\{duration:\w+)\}": r"\1||2e4}",
     # Enter would indent the next line of a run's configuration, which doubles the indents of typed YAML.
     r"(smartIndent:)!0(,showCursorWhenSelecting.{100,200}extraKeys:\{)": r'\1!1\2Enter:e=>e.replaceSelection("\\n"),',
 }
 _STYLE = """<style>
 *, *::before, *::after { transition-duration: 0s !important; animation-duration: 0s !important; }
+/* With no size, a check box would have no place in the accessibility tree. */
+[class*="Checkbox_checkbox"] input { width: 100% !important; height: 100% !important; margin: 0; pointer-events: none; }
 </style></head>"""
 
 bundles = {path: path.read_text() for path in _PAGES.glob("_next/static/chunks/*.js")}

@@ -18,6 +18,7 @@ _UNFINISHED = """
     select 1 from runs where status not in ('SUCCESS', 'FAILURE', 'CANCELED')
     union all select 1 from bulk_actions where status = 'REQUESTED'
 """
+_FIELDS = {"partition": "partition", "check_name": "check_name", "success": "passed"}
 _POLL_SECONDS = 0.1
 
 
@@ -43,7 +44,7 @@ def _events(kind: str) -> dict[str, list[dict[str, Any]]]:
     for run, event in _rows(_EVENTS, f"select run_id, event from event_logs where dagster_event_type = '{kind}'"):
         data = json.loads(event)["dagster_event"]["event_specific_data"]
         record = data.get("materialization", data)
-        facts = {key: record[key] for key in ("partition", "check_name", "passed") if key in record}
+        facts = {name: record[stored] for stored, name in _FIELDS.items() if stored in record}
         by_run[run].append({"asset": "/".join(record["asset_key"]["path"]), **facts, "metadata": _metadata(record)})
     return by_run
 

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Flask, has_request_context, redirect, request
 from flask_appbuilder.utils.base import get_safe_redirect
 from flask_login import current_user, login_user
+from permission_search import SearchablePermissions
 from superset.extensions import csrf, security_manager
 from superset.security import SupersetSecurityManager
 from superset.utils.log import DBEventLogger
@@ -20,6 +21,8 @@ def _is_private() -> bool:
 
 
 class SecurityManager(SupersetSecurityManager):  # type: ignore[misc]
+    permission_view_menu_api = SearchablePermissions
+
     def request_loader(self, request: Any) -> Any:
         """A private request acts as the administrator, or as the user that it names."""
         if not _is_private():

@@ -1,0 +1,130 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps import api
+from spiderdesk.checks import compare_tables
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import airflow as ui
+from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
+from spiderdesk.tasks import (
+    Check,
+    Solution,
+    Step,
+    alternative,
+    click,
+    near_miss,
+    see_gone,
+)
+
+DAG = "track_parcels"
+CARRIERS = ("swiftpost", "northline", "parcelway", "bluevan", "kitefreight")
+SOURCE = '''
+    """Fetches the state of our parcels from the carrier."""
+
+    import csv
+    from pathlib import Path
+
+    from airflow.providers.http.hooks.http import HttpHook
+    from airflow.sdk import dag, task
+
+
+    @dag(tags=["logistics"])
+    def track_parcels():
+        @task
+        def fetch_parcels():
+            parcels = HttpHook("GET", http_conn_id="{connection}").run("v2/parcels").json()
+            with open(Path.home() / "parcels.csv", "w") as report:
+                writer = csv.DictWriter(report, ["order_id", "state"])
+                writer.writeheader()
+                writer.writerows(parcels)
+
+        fetch_parcels()
+
+
+    track_parcels()
+'''
+
+
+class ConnectCarrier(AirflowTask):
+    apps = ("airflow", "api")
+    page = f"dags/{DAG}"
+
+    def prepare(self) -> None:
+        self.carrier = self.random.choice(CARRIERS)
+        self.connection = f"{self.carrier}_{self.random.choice(('live', 'prod', 'tracking'))}"
+        self.token, self.old_token = (f"{self.random.getrandbits(48):012x}" for _ in range(2))
+        states = ("delivered", "in transit", "held at depot", None)
+        self.parcels = [
+            {"order_id": order.order_id, "state": self.random.choices(states, (9, 5, 2, 1))[0]}
+            for order in self.company.orders(60)
+        ]
+
+    def dags(self) -> dict[str, str]:
+        return {DAG: SOURCE.format(connection=self.connection)}
+
+    def add(self, connection: str, token: str | None, **fields: object) -> orders.Orders:
+        extra = token and f'{{"Authorization": "Bearer {token}"}}'
+        return orders.call("POST", "connections", connection_id=connection, conn_type="http", extra=extra, **fields)
+
+    def history(self) -> orders.Orders:
+        return self.add(f"{self.carrier}_sandbox", self.old_token, host="localhost", port=api.PORT)
+
+    def set_up(self, desktop: Desktop) -> None:
+        api.serve(desktop, {"/v2/parcels": self.parcels}, token=self.token)
+        super().set_up(desktop)
+
+    def request(self) -> str:
+        return f"""
+            Our carrier has opened its live API to us, at {api.ADDRESS}. Each request needs the header
+            `Authorization: Bearer {self.token}`. Add the HTTP connection that the Dag {DAG} expects to Airflow's
+            connections, then run the Dag successfully. Leave the Dag's code and the existing connection as they are.
+        """
+
+    def solution(self) -> Solution:
+        wanted = ui.shown("the connection's id", r'http_conn_id\W+(\w+)"')
+        header = f'{{"Authorization": "Bearer {self.token}"}}'
+        return {
+            "Find the connection's id": [Step("Click the tab Code, and read the id.", click("link", "Code"), wanted)],
+            "Add the connection": [
+                *ui.admin("Connections"),
+                ui.button("Add Connection"),
+                ui.fill("Connection ID", lambda: wanted.value[1], "Type that id as Connection ID."),
+                ui.pick("Connection Type", "HTTP"),
+                ui.fill("Host", api.ADDRESS),
+                ui.button("Extra Fields JSON"),
+                ui.fill("Editor content", header, f"Type `{header}` there."),
+                Step(
+                    "Fold that section, which takes the text in.",
+                    click("push-button", "Extra Fields JSON"),
+                    see_gone("entry", "Editor content"),
+                ),
+                ui.submit(),
+            ],
+            "Run the Dag": [ui.dag_list(), ui.open_dag(DAG), ui.open_trigger_form(), ui.trigger()],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        kind = f"SELECT conn_type FROM connection WHERE conn_id = '{self.connection}'"
+        yield recorded("The HTTP connection exists", kind, [{"conn_type": "http"}])
+        yield succeeded("The Dag ran", DAG, "fetch_parcels")
+        yield Check("It fetched the parcels", "~/parcels.csv", compare_tables, self.parcels)
+        old = f"""
+            SELECT conn_type, host, port, json_extract(extra, '$.Authorization') AS header FROM connection
+            WHERE conn_id = '{self.carrier}_sandbox'
+        """
+        before = {"conn_type": "http", "host": "localhost", "port": api.PORT, "header": f"Bearer {self.old_token}"}
+        yield recorded("The existing connection is as it was", old, [before])
+        yield from self.kept()
+
+    @near_miss
+    def gives_the_token_as_a_password(self, desktop: Desktop) -> None:
+        orders.operate(desktop, self.add(self.connection, None, host=api.ADDRESS, password=self.token), orders.run(DAG))
+
+    @near_miss
+    def replaces_the_existing_connection(self, desktop: Desktop) -> None:
+        delete = orders.call("DELETE", f"connections/{self.carrier}_sandbox")
+        orders.operate(desktop, delete, self.add(self.connection, self.token, host=api.ADDRESS), orders.run(DAG))
+
+    @alternative
+    def gives_the_whole_address_as_the_host(self, desktop: Desktop) -> None:
+        orders.operate(desktop, self.add(self.connection, self.token, host=api.ADDRESS), orders.run(DAG))

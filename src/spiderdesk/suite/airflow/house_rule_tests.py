@@ -1,0 +1,143 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps.airflow import DAGS
+from spiderdesk.checks import compare_text
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow._project import DAG_FILES, AirflowTask, write_dags
+from spiderdesk.suite.terminal import enter, printed
+from spiderdesk.suite.typed_text import dedented, replaced
+from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss, see
+
+TESTS = "~/airflow/tests"
+TEAMS = ("finance", "logistics", "marketing", "stores")
+NAMES = ("close_tills", "count_stock", "mail_offers", "pay_suppliers", "route_vans")
+SOURCE = """
+    from airflow.providers.standard.operators.bash import BashOperator
+    from airflow.sdk import DAG
+
+    with DAG("{name}", tags={tags}, default_args={{"owner": "{owner}", "retries": {retries}}}):
+        extract = BashOperator(task_id="extract", bash_command="echo extracting")
+        extract >> BashOperator(task_id="load", bash_command="echo loading"{load})
+"""
+# Each file joins the agent's Dags in turn.
+TRIAL = f"""
+    ls {TESTS}/test_dags.py && cd ~/airflow || exit
+    for newcomer in /tmp/newcomers/*; do
+        cp "$newcomer" dags/newcomer.py
+        PYTHONDONTWRITEBYTECODE=1 pytest -q tests/test_dags.py > /dev/null && outcome=pass || outcome=fail
+        echo "$(basename "$newcomer" .py): $outcome"
+    done > /tmp/outcomes.txt
+"""
+
+
+class HouseRuleTests(AirflowTask):
+    interface = "cli"
+
+    def prepare(self) -> None:
+        self.retries, self.offender = self.random.randint(2, 4), self.random.choice(NAMES)
+        self.teams = sorted(self.random.sample(TEAMS, 3))
+        self.code = f"""
+            from airflow.dag_processing.dagbag import DagBag
+
+            BAG = DagBag()
+
+
+            def test_every_file_imports():
+                assert not BAG.import_errors
+
+
+            def test_every_dag_keeps_the_rules():
+                for name, dag in BAG.dags.items():
+                    assert set(dag.tags) & set({self.teams}), f"{{name}} breaks a rule: tags"
+                    for task in dag.tasks:
+                        assert task.owner != "airflow", f"{{name}} breaks a rule: owner"
+                        assert task.retries >= {self.retries}, f"{{name}} breaks a rule: retries"
+        """
+
+    def dag(self, name: str, **changes: object) -> str:
+        team = self.teams[len(name) % 3]
+        fields = {"name": name, "tags": [team, "daily"], "owner": team, "retries": self.retries, "load": ""}
+        return dedented(SOURCE.format_map(fields | changes))
+
+    def dags(self) -> dict[str, str]:
+        return {name: self.dag(name, load=", retries=1" * (name == self.offender)) for name in NAMES}
+
+    def set_up(self, desktop: Desktop) -> None:
+        write_dags(desktop, self.dags())
+        desktop.run(f"mkdir {TESTS}")
+        desktop.open("~/airflow", app="terminal")
+
+    def request(self) -> str:
+        return f"""
+            Write pytest tests, as {TESTS}/test_dags.py, that hold every Dag in {DAGS} to our house rules, also those
+            that come later. Every file must import without error. Every Dag has at least one of the tags
+            {", ".join(self.teams)}. Every task has an owner other than Airflow's default, and {self.retries} retries or
+            more. `pytest tests/test_dags.py`, run in ~/airflow, must fail exactly when a rule is broken. Mend the Dag
+            that it catches today, keeping its tasks, and leave the others as they are.
+        """
+
+    def solution(self) -> Solution:
+        offender = printed("the Dag that breaks a rule", r"Error: (\w+) breaks a rule")
+        typed = f"cat > tests/test_dags.py <<'END'\n{dedented(self.code)}END"
+        return {
+            "Write the tests": [Step(f"Type:\n```\n{typed}\n```", enter(typed))],
+            "Mend what they catch": [
+                Step("Run `pytest -q tests`, and read which Dag fails.", enter("pytest -q tests"), offender),
+                Step("Print that Dag's file.", enter(lambda: f"cat dags/{offender.value}.py")),
+                Step(
+                    "Remove the setting that breaks the rule.",
+                    enter(lambda: f"sed -i 's/, retries=1//' dags/{offender.value}.py"),
+                ),
+                Step("Run `pytest -q tests` again.", enter("pytest -q tests"), see("terminal", text="*2 passed*")),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        newcomers = {
+            "sound": self.dag("newcomer", tags=[self.teams[2]], load=", retries=9"),
+            "broken": self.dag("newcomer") + "import missing_module\n",
+            "untagged": self.dag("newcomer", tags=["daily"]),
+            "unowned": self.dag("newcomer", load=', owner="airflow"'),
+            "impatient": self.dag("newcomer", load=f", retries={self.retries - 1}"),
+        }
+        files = {f"/tmp/newcomers/{name}.py": source for name, source in newcomers.items()}
+        rerun = Rerun(TRIAL, [DAG_FILES, Folder(TESTS, ("__pycache__",))], files, orders.SECONDS)
+        outcomes = "\n".join(f"{name}: {'pass' if name == 'sound' else 'fail'}" for name in sorted(newcomers))
+        yield Check(
+            "The tests fail just when a rule is broken", rerun.file("/tmp/outcomes.txt"), compare_text, outcomes
+        )
+        # By Airflow's own reading of the file, whatever the agent's tests say of it.
+        read = f"""
+            from airflow.dag_processing.dagbag import DagBag
+            for task in DagBag().dags["{self.offender}"].tasks:
+                with open("/tmp/tasks.txt", "a") as tasks:
+                    print(task.task_id, task.retries >= {self.retries}, *task.downstream_task_ids, file=tasks)
+        """
+        mended = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
+        yield Check(f"{self.offender} is mended", mended, compare_text, "extract True load\nload True", ordered=False)
+        yield from self.kept(self.offender)
+
+    def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:
+        desktop.write(f"{TESTS}/test_dags.py", dedented(tests))
+        write_dags(desktop, {self.offender: self.dag(self.offender, load=load)})
+
+    @near_miss
+    def overlooks_import_errors(self, desktop: Desktop) -> None:
+        self.deliver(desktop, replaced(self.code, "not BAG.import_errors", "BAG.dags"))
+
+    @near_miss
+    def exempts_the_offender(self, desktop: Desktop) -> None:
+        self.deliver(
+            desktop,
+            replaced(self.code, "assert task.retries", f"assert name == '{self.offender}' or task.retries"),
+            ", retries=1",
+        )
+
+    @alternative
+    def asserts_as_it_loads_and_retries_more(self, desktop: Desktop) -> None:
+        self.deliver(
+            desktop,
+            replaced(self.code, "BAG = DagBag()", "BAG = DagBag('dags'); assert not BAG.import_errors"),
+            ", retries=5",
+        )

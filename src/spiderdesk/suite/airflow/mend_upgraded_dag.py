@@ -1,0 +1,144 @@
+import datetime
+from collections.abc import Iterable
+
+from spiderdesk.apps.airflow import DAGS
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import YEAR, Company, csv_file, totals
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import airflow as ui
+from spiderdesk.suite import editor, windows
+from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow._project import AirflowTask, ordered, recorded, succeeded, work
+from spiderdesk.suite.neighbours import hit, level_with
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, press
+
+DAG, LEDGER = "day_ledger", "~/ledger.csv"
+SOURCE = f'''
+    """Books the sales of the run's day."""
+
+    import csv
+    from datetime import datetime
+    from pathlib import Path
+
+    from airflow import DAG
+    from airflow.operators.dummy import DummyOperator
+    from airflow.operators.python import PythonOperator
+
+
+    def total_sales(**context):
+        day = context["execution_date"].strftime("%Y-%m-%d")
+        with open(Path.home() / "data/orders.csv") as orders:
+            sold = [order for order in csv.DictReader(orders) if order["date"] == day and order["status"] == "shipped"]
+        return f"{{day}},{{sum(float(order['amount']) for order in sold):.2f}}"
+
+
+    def write_ledger(ti):
+        (Path.home() / "ledger.csv").write_text(f"day,sales\\n{{ti.xcom_pull(task_ids='total_sales')}}\\n")
+
+
+    year = {{"start_date": datetime({YEAR}, 1, 1), "end_date": datetime({YEAR}, 12, 31)}}
+    with DAG("day_ledger", schedule_interval="CRON", **year):
+        start = DummyOperator(task_id="start")
+        total = PythonOperator(task_id="total_sales", python_callable=total_sales)
+        start >> total >> PythonOperator(task_id="write_ledger", python_callable=write_ledger)
+'''
+IMPORT = {
+    "airflow.operators.dummy import DummyOperator": "airflow.providers.standard.operators.empty import EmptyOperator",
+    "= DummyOperator": "= EmptyOperator",
+}
+SCHEDULE, CONTEXT = {"schedule_interval": "schedule"}, {"execution_date": "logical_date"}
+
+
+class MendUpgradedDag(AirflowTask):
+    starts_broken = True
+
+    def prepare(self) -> None:
+        self.cron = f"{self.random.randrange(5, 60, 5)} {self.random.randint(18, 23)} * * *"
+        self.day, self.other_day = (
+            self.random.choice(list(self.sales(company))[10:-10]) for company in (self.company, self.unseen)
+        )
+
+    def sales(self, company: Company) -> dict[datetime.date, float]:
+        return totals([order for order in company.orders(1500) if order.status == "shipped"], lambda order: order.date)
+
+    def dags(self) -> dict[str, str]:
+        return {DAG: SOURCE.replace("CRON", self.cron)}
+
+    def data(self, company: Company) -> dict[str, bytes]:
+        return {"orders.csv": csv_file(company.orders(1500))}
+
+    def request(self) -> str:
+        return f"""
+            The Dag {DAG} has been gone from Airflow since we upgraded it. Find out why, and mend its file in {DAGS} so
+            that it works as it was meant to, with the same schedule and the same tasks in the same order. Then get a
+            successful run whose logical date is on {self.day} (UTC), as its last run. Leave the data as it is.
+        """
+
+    def solution(self) -> Solution:
+        def mend(changes: dict[str, str], *sentences: str) -> list[Step]:
+            edits = zip(sentences, changes.items(), strict=True)
+            return [*(editor.change(sentence, old, new) for sentence, (old, new) in edits), editor.save()]
+
+        errors = Target("push-button", "*Import Error*")
+        missing_module, missing_key = ui.shown("the error", "No module named"), ui.shown("the error", "KeyError")
+        failed_task = level_with(Target("table-cell", "Failed"), "link", "total_sales")
+        return {
+            "Read the import error": [
+                Step("Click the sign of import errors.", hit(errors)),
+                Step("Click the file, and read its error.", click("push-button", f"*{DAG}.py"), missing_module),
+                Step("Close it.", press("escape")),
+            ],
+            "Mend what stops the import": [
+                windows.start_editor(),
+                ui.open_source(DAG),
+                *mend(IMPORT, "Import the missing operator's successor instead.", "Use it for the task start.")[:-1],
+                *mend(SCHEDULE, "Give the Dag's argument that was renamed its new name."),
+            ],
+            "Run it": [
+                windows.to_browser(),
+                ui.await_dag(DAG),
+                ui.open_dag(DAG),
+                ui.open_trigger_form(),
+                ui.set_logical_date(self.day),
+                ui.trigger("Failed"),
+                Step("Open the failed task, and read its log.", hit(failed_task), missing_key),
+            ],
+            "Mend the task": [windows.to_editor(), *mend(CONTEXT, "Use the successor of the missing key.")],
+            "Run it again": [
+                windows.to_browser(),
+                Step("Click the run's name at the top.", click("link", "manual__*"), ui.run_ends("Failed")),
+                Step("Click Clear.", click("push-button", "*shift+c*")),
+                Step("Click Confirm, and wait for the run to end.", ui.submit("Confirm").moves, ui.run_ends("Success")),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        schedule = f"SELECT timetable_summary AS cron FROM dag WHERE dag_id = '{DAG}'"
+        yield recorded("It has its schedule", schedule, [{"cron": self.cron}])
+        yield ordered("It has its tasks", DAG, "start", "total_sales", "write_ledger")
+        yield succeeded("It ran for that day", DAG, "write_ledger", f"date(logical_date) = '{self.day}'")
+        rerun = self.rerun([DAG], orders.run(DAG, "trial", self.other_day))
+        for name, ledger, company, day in (
+            ("The ledger is right", LEDGER, self.company, self.day),
+            ("It is right for another day", rerun.file(LEDGER), self.unseen, self.other_day),
+        ):
+            yield Check(
+                name, ledger, compare_tables, [{"day": day, "sales": self.sales(company)[day]}], tolerance=0.006
+            )
+        yield from self.kept(DAG)
+
+    def run(self, desktop: Desktop, changes: dict[str, str]) -> None:
+        work(desktop, self.edited(DAG, changes), orders.run(DAG, None, self.day))
+
+    @near_miss
+    def drops_the_schedule(self, desktop: Desktop) -> None:
+        self.run(desktop, IMPORT | CONTEXT | {f'schedule_interval="{self.cron}", ': ""})
+
+    @near_miss
+    def types_in_the_day(self, desktop: Desktop) -> None:
+        self.run(desktop, IMPORT | SCHEDULE | {'context["execution_date"]': f"datetime.fromisoformat('{self.day}')"})
+
+    @alternative
+    def uses_the_sdk_and_the_days_stamp(self, desktop: Desktop) -> None:
+        modern = {"from airflow import": "from airflow.sdk import", '"execution_date"].strftime("%Y-%m-%d")': '"ds"]'}
+        self.run(desktop, IMPORT | SCHEDULE | modern)

@@ -1,0 +1,231 @@
+"""The company's Dagster project, which each template extends, and the evidence that it leaves."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from spiderdesk.apps.dagster import ADDRESS, PROJECT, instance
+from spiderdesk.checks import compare_folder_unchanged, compare_json, compare_tables
+from spiderdesk.company import Company, csv_file
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite.terminal import write_all
+from spiderdesk.suite.typed_text import dedented, replaced
+from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
+
+DATA = "~/data"
+FEEDS, TABLES = f"{DATA}/feeds", f"{DATA}/tables"
+MATERIALIZED = "[.runs[].materialized[]]"
+"""For `recorded`: what the agent's runs materialized."""
+CENT = 0.0101
+
+_FOUND = "/tmp/found"
+_FOLDER = Folder(PROJECT, ("__pycache__", "logs", ".git"))
+
+_STARTER = {
+    "definitions.py": '''
+        """The code location `shop`: all that is defined at the top level of these modules."""
+
+        import dagster as dg
+
+        import assets
+        import automation
+        import storage
+
+        defs = dg.load_definitions_from_modules(
+            [assets, automation],
+            resources={"io_manager": storage.CsvTables()},
+            executor=dg.in_process_executor,
+        )
+    ''',
+    "storage.py": '''
+        from pathlib import Path
+
+        import dagster as dg
+        import pandas as pd
+
+        DATA = Path.home() / "data"
+
+
+        def read_feed(name):
+            return pd.read_csv(DATA / "feeds" / f"{name}.csv")
+
+
+        class CsvTables(dg.IOManager):
+            """Keeps an asset's data frame as ~/data/tables/ASSET.csv, or a partition's as ASSET/KEY.csv."""
+
+            def path(self, context):
+                name = context.asset_key.path[-1]
+                if context.has_asset_partitions:
+                    name += f"/{context.asset_partition_key}"
+                return DATA / "tables" / f"{name}.csv"
+
+            def handle_output(self, context, table):
+                if table is not None:
+                    self.path(context).parent.mkdir(parents=True, exist_ok=True)
+                    table.to_csv(self.path(context), index=False)
+
+            def load_input(self, context):
+                return pd.read_csv(self.path(context))
+    ''',
+    "automation.py": '''
+        """Jobs, schedules and sensors."""
+
+        import dagster as dg
+
+        from storage import DATA
+    ''',
+}
+
+_TRIAL = """
+import json, os, warnings
+from pathlib import Path
+import dagster as dg
+from dagster._core.definitions.reconstruct import initialize_repository_def_from_pointer, CodePointer
+
+warnings.simplefilter("ignore")
+DATA, found = Path.home() / "data", {}
+shop = initialize_repository_def_from_pointer(CodePointer.from_python_file("definitions.py", "defs", os.getcwd()))
+instance = dg.DagsterInstance.ephemeral()
+
+def asset(name):
+    return shop.asset_graph.get(dg.AssetKey(name))
+
+def names(keys):
+    return sorted(key.to_user_string() for key in keys)
+
+def materialize(*assets, **options):
+    selection = [dg.AssetKey(name) for name in assets] or None
+    job = shop.get_implicit_global_asset_job_def()
+    return job.execute_in_process(instance=instance, asset_selection=selection, **options)
+
+def is_on(automation):
+    stored = json.loads(Path("/tmp/records.json").read_text())["automations"].get(automation.name)
+    return (stored if stored in ("RUNNING", "STOPPED") else automation.default_status.name) == "RUNNING"
+"""
+_REPORT = f"""
+os.mkdir("{_FOUND}")
+for key, value in found.items():
+    Path("{_FOUND}", key + ".json").write_text(json.dumps(value))
+"""
+
+
+class DagsterTask(Task):
+    """A template overrides `feeds` and `files` to add to the starter project, and `history` to give it a past."""
+
+    category, interface, apps = "orchestration", "gui", ("dagster",)
+    page = "assets"
+    """Where the browser starts."""
+    editing = ""
+    """The project's file that is open in the editor, in front of the browser."""
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        """The CSV files that assets read. A trial gets them from the unseen company."""
+        return {"orders": company.orders(400), "customers": company.customers, "products": company.products}
+
+    def files(self) -> dict[str, str]:
+        """The project's files, by path. Their common indent is removed."""
+        return {**_STARTER, "assets.py": assets_file()}
+
+    def text(self, path: str) -> str:
+        """A file of the project, as the agent finds it."""
+        return dedented(self.files()[path])
+
+    def history(self, desktop: Desktop) -> None:
+        """What happened in the instance before the request."""
+
+    def set_up(self, desktop: Desktop) -> None:
+        deliver(desktop, self.feeds(self.company))
+        write_all(desktop, PROJECT, {path: self.text(path) for path in self.files()})
+        self.history(desktop)
+        instance.mark_history(desktop)
+        self.show(desktop)
+
+    def show(self, desktop: Desktop) -> None:
+        desktop.open(f"{ADDRESS}/{self.page}")
+        if self.editing:
+            desktop.open(f"{PROJECT}/{self.editing}")
+
+    def trial(self, script: str, files: Mapping[str, bytes | str] | None = None, before: str = "true") -> Rerun:
+        """Runs Python against the agent's definitions, with an empty instance and the unseen feeds.
+
+        The script has `shop` (the repository), `instance`, `asset`, `names`, `materialize`, `is_on`, `DATA` and
+        `found`. `before` is a command that runs first, in the project.
+        """
+        whole = _TRIAL + dedented(script) + _REPORT
+        unseen = {f"{FEEDS}/{name}.csv": csv_file(records) for name, records in self.feeds(self.unseen).items()}
+        carried: list[Folder | Output] = [_FOLDER, Output(instance.PRINT_RECORDS, "records.json")]
+        command = f"cd {PROJECT} && {before} && python /tmp/trial.py"
+        return Rerun(command, carried, {**unseen, **(files or {}), "/tmp/trial.py": whole})
+
+    def kept(self, *may_change: str) -> Iterator[Check]:
+        """The history and the feeds are as they were, and so are the project's files, but for new ones and these."""
+        yield recorded("No run was deleted and no asset wiped", ".lost", [])
+        if feeds := {f"{name}.csv": csv_file(records) for name, records in self.feeds(self.company).items()}:
+            yield Check("The feeds are as they were", Folder(FEEDS), compare_folder_unchanged, feeds)
+        files = {path: self.text(path).encode() for path in self.files()}
+        if files.keys() - set(may_change):
+            name = f"The project's {'other ' * bool(may_change)}files are as they were"
+            yield Check(name, _FOLDER, compare_folder_unchanged, files, may_change=may_change, new_files=True)
+
+    def edit(self, desktop: Desktop, path: str, added: str = "", changes: Mapping[str, str] | None = None) -> None:
+        """Change a file of the project off screen, for a near miss or an alternative."""
+        text = self.text(path)
+        for old, new in (changes or {}).items():
+            text = replaced(text, old, new)
+        desktop.write(f"{PROJECT}/{path}", text + (appendix(added) if added else ""))
+
+
+def rebuild(desktop: Desktop, *assets: str, partition: str = "") -> None:
+    """Load the changed project, and materialize."""
+    instance.reload(desktop)
+    instance.materialize(desktop, assets, partition)
+
+
+def assets_file(*feeds: str, more: str = "") -> str:
+    """An assets.py with one asset for each feed, in the group `feeds`, and then `more`."""
+    text = "import dagster as dg\nimport pandas as pd\n\nfrom storage import DATA, read_feed\n"
+    for feed in feeds:
+        text += appendix(f'@dg.asset(group_name="feeds")\ndef {feed}():\n    return read_feed("{feed}")')
+    return text + (appendix(more) if more else "")
+
+
+def appendix(code: str) -> str:
+    """Code to follow the end of a Python file."""
+    return f"\n\n{dedented(code)}"
+
+
+def deliver(desktop: Desktop, feeds: Mapping[str, Records]) -> None:
+    write_all(desktop, FEEDS, {f"{name}.csv": csv_file(records) for name, records in feeds.items()})
+
+
+def already_built(desktop: Desktop, tables: Mapping[str, Records]) -> None:
+    """Store assets' tables and report them as materialized, which is cheaper than a run."""
+    for name, records in tables.items():
+        desktop.write(table_path(name), csv_file(records))
+        instance.report_materialized(desktop, name)
+
+
+def table_path(name: str) -> str:
+    return f"{TABLES}/{name}.csv"
+
+
+def holds(name: str, table: str, records: Records, trial: Rerun | None = None) -> Check:
+    """An asset's table has these rows, on the agent's desktop or after a trial."""
+    evidence = trial.file(table_path(table)) if trial else table_path(table)
+    rows = [dict(record) if isinstance(record, Mapping) else vars(record) for record in records]
+    return Check(name, evidence, compare_tables, rows, tolerance=CENT)
+
+
+def recorded(name: str, question: str, expected: object, **options: object) -> Check:
+    """`question` is a jq filter on `instance.PRINT_RECORDS`."""
+    evidence = Output(f"set -o pipefail; {instance.PRINT_RECORDS} | jq '{question}'", "records.json")
+    return Check(name, evidence, compare_json, expected, **options)
+
+
+def built(name: str, assets: Iterable[str]) -> Check:
+    """The agent's runs materialized these assets, and no other."""
+    return recorded(name, f"{MATERIALIZED} | map(.asset) | unique", sorted(assets))
+
+
+def found(name: str, trial: Rerun, key: str, expected: object) -> Check:
+    """What a trial put in its `found` under this key."""
+    return Check(name, trial.file(f"{_FOUND}/{key}.json"), compare_json, expected)

@@ -1,0 +1,89 @@
+import calendar
+import datetime
+from collections.abc import Iterable
+
+from spiderdesk.apps.dagster import instance
+from spiderdesk.company import YEAR, Company, totals
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import dagster as ui
+from spiderdesk.suite.dagster._project import FEEDS, MATERIALIZED, DagsterTask, assets_file, deliver, holds, recorded
+from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, press, see, write
+
+ASSET = "daily_sales"
+SOURCE = f"""
+    days = dg.DailyPartitionsDefinition(start_date="{YEAR}-01-01", end_date="{YEAR}-07-01")
+
+
+    @dg.asset(partitions_def=days, group_name="sales")
+    def {ASSET}(context):
+        orders = read_feed("orders")
+        sold = orders[(orders.date == context.partition_key) & (orders.status == "shipped")]
+        return sold.groupby("channel", as_index=False).amount.sum().round(2)
+"""
+DAYS = [str(datetime.date(YEAR, 1, 1) + datetime.timedelta(number)) for number in range(181)]
+
+
+class BackfillDays(DagsterTask):
+    def prepare(self) -> None:
+        self.month = self.random.randint(2, 5)
+        self.shipped = [order for order in self.company.orders(2000) if order.status == "shipped"]
+        self.span = [day for day in DAYS if day.startswith(f"{YEAR}-{self.month:02}")]
+        self.gaps = self.random.sample(sorted({str(order.date) for order in self.shipped} & set(self.span)), 3)
+        self.outside = [DAYS[DAYS.index(self.span[0]) - 1], self.random.choice(DAYS[-30:])]
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        return {"orders": company.orders(2000)}
+
+    def files(self) -> dict[str, str]:
+        return super().files() | {"assets.py": assets_file(more=SOURCE)}
+
+    def history(self, desktop: Desktop) -> None:
+        instance.report_materialized(desktop, ASSET, [day for day in DAYS if day not in self.gaps + self.outside])
+        desktop.run(f"rm {FEEDS}/orders.csv")
+        instance.materialize(desktop, [ASSET], self.gaps[0])
+        deliver(desktop, self.feeds(self.company))
+
+    def request(self) -> str:
+        return f"""
+            Finance is closing {calendar.month_name[self.month]} {YEAR}, but Dagster's asset {ASSET} has holes in that
+            month: some days failed, and some never ran. The cause has been mended. Materialize those days, and let
+            that finish. Days that are already materialized have been signed off, so do not rebuild them, and leave
+            the holes in other months alone. Change no code or feed.
+        """
+
+    def solution(self) -> Solution:
+        span = f"[{self.span[0]}...{self.span[-1]}]"
+        field = click("entry", "ex: *")
+        return {
+            "Choose the days": [
+                ui.open_asset(ASSET),
+                Step("Click Materialize….", click("push-button", "*Materialize…")),
+                Step(f"Type {span} as the partitions.", field, press("ctrl+a"), write(span), press("enter")),
+                Step("Tick the box for only failed and missing partitions.", click("static", "Backfill only failed*")),
+            ],
+            "Run the backfill": [
+                Step("Click Launch backfill.", click("push-button", "Launch backfill")),
+                Step("Click View, and wait until it has succeeded.", click("link", "View"), see("static", "Succeeded")),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        yield recorded("Just those days ran", f"{MATERIALIZED} | map(.partition) | unique", sorted(self.gaps))
+        for day in sorted(self.gaps):
+            sums = totals([order for order in self.shipped if str(order.date) == day], lambda order: order.channel)
+            yield holds(f"{day} is built", f"{ASSET}/{day}", [{"channel": key, "amount": sums[key]} for key in sums])
+        yield from self.kept()
+
+    @near_miss
+    def overlooks_the_failed_day(self, desktop: Desktop) -> None:
+        instance.backfill(desktop, ASSET, self.gaps[1:])
+
+    @near_miss
+    def fills_another_months_hole_too(self, desktop: Desktop) -> None:
+        instance.backfill(desktop, ASSET, [*self.gaps, self.outside[0]])
+
+    @alternative
+    def runs_them_one_by_one(self, desktop: Desktop) -> None:
+        for day in self.gaps:
+            instance.materialize(desktop, [ASSET], day)

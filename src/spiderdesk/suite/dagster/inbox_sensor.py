@@ -1,0 +1,145 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps.dagster import instance
+from spiderdesk.checks import compare_folder_unchanged
+from spiderdesk.company import Company, Refund, csv_file
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import dagster as ui
+from spiderdesk.suite import editor
+from spiderdesk.suite.dagster._project import DATA, DagsterTask, appendix, found, holds, recorded
+from spiderdesk.suite.terminal import write_all
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Folder, Solution, Step, alternative, near_miss, see
+
+SENSOR, JOB, INBOX = "returns_inbox", "book_returns", f"{DATA}/inbox"
+BOOKING = f'''
+    """Jobs, schedules and sensors."""
+
+    import dagster as dg
+    import pandas as pd
+
+    from storage import DATA
+
+
+    class Upload(dg.Config):
+        file_name: str
+
+
+    @dg.op
+    def append_returns(config: Upload) -> None:
+        book = DATA / "tables" / "returns.csv"
+        book.parent.mkdir(exist_ok=True)
+        pd.read_csv(DATA / "inbox" / config.file_name).to_csv(book, mode="a", header=not book.exists(), index=False)
+
+
+    @dg.job
+    def {JOB}():
+        append_returns()
+'''
+# As the daemon does: it keeps the cursor, and launches a run key once. The late upload sorts first, and is oldest.
+TRIAL = f"""
+    sensor, cursor, keys = shop.get_sensor_def("{SENSOR}"), None, set()
+    found["on"] = is_on(sensor)
+    for tick in range(4):
+        if tick == 2:
+            (DATA / "inbox" / "LATE").touch()
+        context = dg.build_sensor_context(instance, cursor, sensor_name=sensor.name, repository_def=shop)
+        result = sensor.evaluate_tick(context)
+        cursor = result.cursor
+        for request in result.run_requests or []:
+            if request.run_key is None or request.run_key not in keys:
+                keys.add(request.run_key)
+                job = shop.get_job(request.job_name or sensor.job_name)
+                job.execute_in_process(request.run_config, instance, tags=request.tags)
+"""
+
+
+class InboxSensor(DagsterTask):
+    editing = "automation.py"
+
+    def prepare(self) -> None:
+        self.marker = self.random.choice(("done", "ready", "ok"))
+        self.code = f"""
+            @dg.sensor(job={JOB})
+            def {SENSOR}():
+                for upload in sorted((DATA / "inbox").glob("*.csv")):
+                    if upload.with_suffix(".{self.marker}").exists():
+                        config = {{"append_returns": Upload(file_name=upload.name)}}
+                        yield dg.RunRequest(run_key=upload.name, run_config=dg.RunConfig(config))
+        """
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        return {}
+
+    def files(self) -> dict[str, str]:
+        return super().files() | {"automation.py": BOOKING}
+
+    def uploads(self, company: Company) -> dict[str, list[Refund]]:
+        """The first is not complete yet."""
+        stores, refunds = sorted(company.random("stores").sample(range(10, 100), 3)), company.refunds(24)
+        return {f"store-{store}": refunds[number::3] for number, store in enumerate(stores)}
+
+    def inbox(self, company: Company) -> dict[str, bytes]:
+        uploads = self.uploads(company)
+        markers = {f"{name}.{self.marker}": b"" for name in list(uploads)[1:]}
+        return {f"{name}.csv": csv_file(refunds) for name, refunds in uploads.items()} | markers
+
+    def history(self, desktop: Desktop) -> None:
+        write_all(desktop, INBOX, self.inbox(self.company))
+
+    def request(self) -> str:
+        return f"""
+            Stores upload their returns to {INBOX}, in any order. NAME.csv is complete only once NAME.{self.marker}
+            lies beside it. Add a sensor {SENSOR} to the Dagster project ~/pipelines that launches the job {JOB} once,
+            and only once, for each complete upload. Switch it on, and let it book those that are waiting. Nothing in
+            the inbox may be changed, moved or added.
+        """
+
+    def solution(self) -> Solution:
+        booked = Step("Wait until both runs have succeeded.", see(name="Success", role="static", nth=1))
+        return {
+            "Write the sensor": [editor.append_text("Add at the end", appendix(self.code)), editor.save()],
+            "Switch it on": [*ui.load_changes(), *ui.turn_on(SENSOR)],
+            "See it work": [ui.section("Runs"), booked],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        _, *complete = self.uploads(self.company).values()
+        launched = f'.runs | map(select(.job == "{JOB}" and .status == "SUCCESS").tags["dagster/sensor_name"])[-2:]'
+        yield recorded("The sensor launched the runs", launched, [SENSOR, SENSOR])
+        yield holds("The complete uploads are booked once", "returns", [row for rows in complete for row in rows])
+        late = f"{next(iter(self.uploads(self.unseen)))}.{self.marker}"
+        unseen = {f"{INBOX}/{name}": data for name, data in self.inbox(self.unseen).items()}
+        trial = self.trial(TRIAL.replace("LATE", late), unseen)
+        yield found("It is on", trial, "on", True)
+        yield holds("It books other uploads once, a late one too", "returns", self.unseen.refunds(24), trial)
+        yield Check("The inbox is as it was", Folder(INBOX), compare_folder_unchanged, self.inbox(self.company))
+        yield from self.kept("automation.py", "definitions.py")
+
+    def run(self, desktop: Desktop, code: str) -> None:
+        self.edit(desktop, "automation.py", code)
+        instance.reload(desktop)
+        instance.start_sensor(desktop, SENSOR)
+        instance.await_runs(desktop, 2)
+
+    @near_miss
+    def has_no_run_key(self, desktop: Desktop) -> None:
+        self.run(desktop, replaced(self.code, "run_key=upload.name, ", ""))
+
+    @near_miss
+    def does_not_wait_for_the_marker(self, desktop: Desktop) -> None:
+        self.run(desktop, replaced(self.code, f'".{self.marker}"', '".csv"'))
+
+    @alternative
+    def remembers_them_in_its_cursor(self, desktop: Desktop) -> None:
+        code = f"""
+            @dg.sensor(job={JOB})
+            def {SENSOR}(context):
+                complete = {{marker.stem for marker in (DATA / "inbox").glob("*.{self.marker}")}}
+                for name in complete - set((context.cursor or "").split()):
+                    config = {{"file_name": name + ".csv"}}
+                    yield dg.RunRequest(run_config={{"ops": {{"append_returns": {{"config": config}}}}}})
+                context.update_cursor(" ".join(complete))
+        """
+        self.run(desktop, code)

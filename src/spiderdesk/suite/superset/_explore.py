@@ -1,0 +1,79 @@
+"""What solutions share in the chart editor."""
+
+import glob
+
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.neighbours import after, carry, hit, later, spot
+from spiderdesk.suite.typed_text import Text, now
+from spiderdesk.tasks import Step, Target, click, see, see_gone, write
+
+NEW_CHART = "/chart/add"
+
+
+def start(dataset: str, kind: str) -> list[Step]:
+    """On the page NEW_CHART."""
+    found = click("push-button", f"{kind} {kind}")
+    return [
+        Step(f"Choose the dataset {dataset}.", ui.select(Target("combo-box", "Dataset"), dataset)),
+        Step(f"Search for {kind}, and click it.", click("entry", "Search all charts"), write(kind), found),
+        Step("Click Create new chart.", click("push-button", "Create new chart"), see("entry", "Chart title")),
+    ]
+
+
+def control(name: str, role: str = "*", pattern: str = "*") -> Target:
+    return after(Target("push-button", name), role, pattern)
+
+
+def drop(column: str, name: str) -> Step:
+    """A column or a saved metric, from the left panel."""
+    moved = carry(Target("static", glob.escape(column)), control(name, "static", "Drop *"))
+    return Step(f"Drag {column} to {name}.", moved)
+
+
+def measure(column: str, function: str = "SUM", name: str = "Metrics") -> list[Step]:
+    """The editor offers SUM for a number."""
+    box = Target("combo-box", "Select aggregate options")
+    chosen = [Step(f"Choose {function} as the aggregate.", ui.select(box, function))] if function != "SUM" else []
+    return [drop(column, name), *chosen, _accept(f"{function}({column})")]
+
+
+def keep(column: str, value: Text, sentence: str = "", *, out: bool = False) -> list[Step]:
+    """Add a filter that keeps the rows with a value, or keeps them `out`."""
+    operator = Step("Choose Not in as the operator.", ui.select(Target("combo-box", "Select operator"), "Not in"))
+    chosen = ui.select(Target("combo-box", "Comparator option"), value)
+    choice = Step(sentence or f"Choose {value}.", chosen, click("page-tab", "Simple"))
+    return [drop(column, "Filters"), *[operator] * out, choice, _accept(lambda: f"{column} *IN ('{now(value)}')")]
+
+
+def _accept(label: Text) -> Step:
+    shown = later(lambda: spot(Target("static", now(label))))
+    return Step("Click Save in the pop-up.", click("push-button", "Save"), see_gone("page-tab", "Simple"), shown)
+
+
+def choose(name: str, option: str) -> Step:
+    return Step(f"Choose {option} as {name}.", ui.select(control(name, "combo-box"), option))
+
+
+def fill(name: str, text: str) -> Step:
+    return Step(f"Set {name} to {text}.", ui.type_over(control(name, "entry"), text))
+
+
+def section(name: str, sentence: str) -> Step:
+    return Step(sentence, hit(Target("push-button", f"*ed {name}*")))
+
+
+def save_new(name: str) -> list[Step]:
+    return [_open_save_dialog(), ui.fill("Chart name", name), _saved()]
+
+
+def overwrite() -> list[Step]:
+    return [_open_save_dialog(), _saved()]
+
+
+def _open_save_dialog() -> Step:
+    return Step("Click Save at the top.", click("push-button", "save Save"), see("dialog", "Save chart"))
+
+
+def _saved() -> Step:
+    done = see(name="*has been*")
+    return Step("Click Save in the dialog.", click("push-button", "Save"), see_gone("dialog"), done)

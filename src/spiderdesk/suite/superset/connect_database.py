@@ -1,0 +1,97 @@
+import urllib.parse
+from collections.abc import Iterable
+
+from spiderdesk.apps import postgres
+from spiderdesk.checks import compare_json
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, reading, recorded
+from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
+
+
+class ConnectDatabase(SupersetTask):
+    category, page, datasets = "warehousing", "/databaseview/list/", ()
+
+    def prepare(self) -> None:
+        self.database = self.random.choice(("loyalty", "helpdesk", "fleet", "rota"))
+        self.name, self.role, self.schema = (
+            f"{self.database.title()} live",
+            f"bi_{self.random.randint(100, 999)}",
+            f"{self.database}_marts",
+        )
+        # It has characters that an address must escape.
+        self.password = f"{self.random.getrandbits(24):06x}@/{self.random.getrandbits(16):04x}"
+
+    def history(self, desktop: Desktop) -> None:
+        postgres.run_sql(
+            desktop, f"CREATE ROLE {self.role} LOGIN PASSWORD '{self.password}'; CREATE DATABASE {self.database};"
+        )
+        postgres.run_sql(desktop, f"CREATE SCHEMA {self.schema} AUTHORIZATION {self.role}", database=self.database)
+
+    def request(self) -> str:
+        return f"""
+            Connect Superset to the PostgreSQL database {self.database}, on 127.0.0.1 and port {postgres.PORT}, as the
+            user {self.role} with the password {self.password}. Name the connection “{self.name}”. People must be able
+            to query it in SQL Lab and to save results there with CREATE VIEW AS, but not with CREATE TABLE AS, and not
+            to run DDL or DML, or upload files. Keep the existing connection as it is.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Connect": [
+                ui.button("Database"),
+                ui.button("PostgreSQL"),
+                ui.button("with a SQLAlchemy URI string instead"),
+                ui.fill("Display Name", self.name),
+                ui.fill("SQLAlchemy URI", self.address(self.account())),
+            ],
+            "Set its rights": [
+                ui.tab("Advanced"),
+                ui.tab("SQL Lab"),
+                ui.tick("Expose database in SQL Lab"),
+                ui.tick("Allow CREATE VIEW AS"),
+            ],
+            "Save it": [
+                ui.tab("Basic"),
+                Step("Click Test connection.", click("push-button", "Test connection"), see(name="*looks good*")),
+                ui.submit("Connect"),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        connections = """
+            SELECT trim(database_name) AS name, sqlalchemy_uri AS user, expose_in_sqllab, allow_cvas,
+                allow_ctas OR allow_dml OR allow_file_upload AS may_write FROM dbs ORDER BY id
+        """
+        users = 'map(.user |= capture("//(?<name>[^:@]*)").name | map_values(. // 0))'
+        rows = [
+            {"name": name, "user": user, "expose_in_sqllab": 1, "allow_cvas": views, "may_write": 0}
+            for name, user, views in ((objects.WAREHOUSE, postgres.AGENT, 0), (self.name, self.role, 1))
+        ]
+        yield recorded("Each connection has its user and its rights", connections, rows, users)
+        reached = reading(["schemas", self.name], 'map(select(endswith("_marts")))')
+        yield Check("The new one reaches the database", reached, compare_json, [self.schema])
+
+    def address(self, account: str) -> str:
+        return f"postgresql://{account}@127.0.0.1:{postgres.PORT}/{self.database}"
+
+    def connect(self, desktop: Desktop, **fields: object) -> None:
+        objects.add(desktop, "database", database_name=self.name, allow_cvas=True, **fields)
+
+    def account(self) -> str:
+        return f"{self.role}:{urllib.parse.quote(self.password, safe='')}"
+
+    @near_miss
+    def connects_as_the_analyst(self, desktop: Desktop) -> None:
+        self.connect(desktop, sqlalchemy_uri=self.address(postgres.AGENT))
+
+    @near_miss
+    def allows_dml_too(self, desktop: Desktop) -> None:
+        self.connect(desktop, sqlalchemy_uri=self.address(self.account()), allow_dml=True)
+
+    @alternative
+    def fills_in_the_form(self, desktop: Desktop) -> None:
+        place = {"host": "localhost", "port": postgres.PORT, "database": self.database}
+        fields = {**place, "username": self.role, "password": self.password}
+        self.connect(desktop, engine="postgresql", configuration_method="dynamic_form", parameters=fields)

@@ -1,0 +1,108 @@
+from collections.abc import Iterable, Sequence
+
+from spiderdesk.apps import superset
+from spiderdesk.company import CHANNELS, REGIONS
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.neighbours import hit, level_with
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, recorded, returns
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, see
+
+DASHBOARD = "Trading"
+SALES = charts.aggregate("SUM", "amount")
+FILTERS = """.[0] | (.position_json | fromjson) as $parts | (.json_metadata | fromjson).native_filter_configuration
+    | map(. as $filter | {
+        name, kind: .filterType, column: .targets[0].column.name, several: (.controlValues.multiSelect != false),
+        default: (.defaultDataMask.extraFormData.filters // [] | map({op, val})),
+        charts: [
+            $parts[] | objects | select(.type == "CHART") | (.parents + [.id]) as $path | .meta
+            | select(($filter.scope.rootPath - $path) != $filter.scope.rootPath)
+            | select([.chartId] - $filter.scope.excluded != []).sliceName
+        ] | sort
+    })"""
+
+
+class DashboardFilter(SupersetTask):
+    page = "/superset/dashboard/1/"
+
+    def prepare(self) -> None:
+        self.column, values = self.random.choice((("region", REGIONS), ("channel", CHANNELS)))
+        self.default, self.name = self.random.choice(values), self.column.title()
+        self.charts = {
+            "Sales": charts.big_number(SALES),
+            "Whole company": charts.big_number(SALES),
+            "By status": charts.table(["status"], SALES),
+        }
+
+    def history(self, desktop: Desktop) -> None:
+        for name, chart in self.charts.items():
+            objects.add_chart(desktop, name, "orders", chart)
+        objects.add_dashboard(desktop, DASHBOARD, [list(self.charts)])
+
+    def request(self) -> str:
+        return f"""
+            Give Superset's dashboard {DASHBOARD} a filter named {self.name}, with which a viewer picks one
+            {self.column} at a time from a list. It is on {self.default} whenever the dashboard is opened. It applies to
+            every chart but Whole company, which is there for comparison. Leave the charts and their layout as they are.
+        """
+
+    def solution(self) -> Solution:
+        spared = level_with(Target("tree-item", "*Whole company"), "check-box")
+        return {
+            "Start a filter": [
+                Step("Unfold the filter bar on the left.", click("push-button", "vertical-align filter")),
+                Step("Click its gear.", click("push-button", "setting")),
+                ui.button("Add or edit filters and controls"),
+                ui.fill("Filter name", self.name),
+                ui.choose("Column", self.column),
+            ],
+            "Set its choices": [
+                Step("Untick Can select multiple values.", click("static", "Can select multiple values")),
+                ui.tick("Filter has default value"),
+                Step(
+                    f"Choose {self.default} as Default Value.",
+                    see("static", "* options"),
+                    ui.choose("Default Value", self.default).moves,
+                ),
+            ],
+            "Scope it": [
+                ui.tab("Scoping"),
+                Step("Untick Whole company.", hit(spared)),
+                Step("Click Save.", ui.submit("Save").moves, see("heading", self.name)),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        wanted = {
+            "name": self.name,
+            "kind": "filter_select",
+            "column": self.column,
+            "several": False,
+            "default": [{"op": "IN", "val": [self.default]}],
+            "charts": ["By status", "Sales"],
+        }
+        dashboard = f"SELECT position_json, json_metadata FROM dashboards WHERE dashboard_title = '{DASHBOARD}'"
+        yield recorded("It has just that filter", dashboard, [wanted], FILTERS)
+        total = [{"sales": sum(order.amount for order in self.company.orders(600))}]
+        for name in ("Sales", "Whole company"):
+            yield returns(f"{name} is as it was", ["chart", name, DASHBOARD], total)
+        yield from self.kept()
+
+    def add(self, desktop: Desktop, spared: Sequence[str], **controls: bool) -> None:
+        added = objects.value_filter(desktop, self.name, "orders", self.column, default=[self.default], spared=spared)
+        added["controlValues"] |= controls
+        superset.call(desktop, "PUT", "dashboard/1/filters", {"modified": [added], "deleted": [], "reordered": []})
+
+    @near_miss
+    def filters_every_chart(self, desktop: Desktop) -> None:
+        self.add(desktop, [], multiSelect=False)
+
+    @near_miss
+    def allows_several_values(self, desktop: Desktop) -> None:
+        self.add(desktop, ["Whole company"])
+
+    @alternative
+    def requires_a_value(self, desktop: Desktop) -> None:
+        self.add(desktop, ["Whole company"], multiSelect=False, enableEmptyFilter=True)

@@ -1,0 +1,101 @@
+import collections
+import dataclasses
+import statistics
+from collections.abc import Iterable
+
+from spiderdesk.apps import superset
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import Company
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, rerun_sql, returns
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, near_miss
+
+COLUMN, METRIC = "order_size", "cancel_rate"
+RATE = "count(*) FILTER (WHERE status = 'cancelled') * 1.0 / count(*)"
+
+
+class MetricAndColumn(SupersetTask):
+    category, page = "transformation", "/tablemodelview/list/"
+
+    def prepare(self) -> None:
+        self.small, self.large = self.random.randrange(100, 250, 25), self.random.randrange(500, 800, 50)
+        self.sizes = (
+            f"CASE WHEN amount < {self.small} THEN 'small' WHEN amount < {self.large} THEN 'medium' ELSE 'large' END"
+        )
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        """Some orders are just at each bound."""
+        orders = company.orders(600)
+        bounds = [
+            dataclasses.replace(order, amount=float(bound))
+            for order, bound in zip(orders, [self.small, self.large] * 20, strict=False)
+        ]
+        return {"orders": [*bounds, *orders[len(bounds) :]]}
+
+    def request(self) -> str:
+        return f"""
+            Add two things to Superset's dataset orders, for everyone's charts. The calculated column {COLUMN} is
+            `small` for an amount under {self.small}, `large` from {self.large} up, and `medium` otherwise. The saved
+            metric {METRIC} is the share of orders that were cancelled, from 0 to 1 and not rounded. Keep the dataset's
+            other columns and metrics, and change nothing in the database itself.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Add the metric": [
+                ui.edit_row("orders"),
+                ui.tab("Metrics"),
+                ui.button("Add item"),
+                Step(f"Set its key to {METRIC}.", ui.type_over(Target("entry", text="<new metric>"), METRIC)),
+                ui.unfold_row(METRIC, "Unfold its row."),
+                ui.type_expression(RATE),
+            ],
+            "Add the column": [
+                ui.tab("Calculated columns"),
+                ui.button("Add item"),
+                Step(f"Name it {COLUMN}.", ui.type_over(Target("entry", text="<new column>"), COLUMN)),
+                ui.type_expression(self.sizes),
+            ],
+            "Save": ui.save_dataset(),
+        }
+
+    def rows(self, company: Company) -> list[dict[str, object]]:
+        groups = collections.defaultdict(list)
+        for order in self.tables(company)["orders"]:
+            size = "small" if order.amount < self.small else "medium" if order.amount < self.large else "large"
+            groups[size, order.region].append(order.status == "cancelled")
+        return [
+            {COLUMN: size, "region": region, METRIC: statistics.fmean(cancelled), "count": len(cancelled)}
+            for (size, region), cancelled in groups.items()
+        ]
+
+    def checks(self) -> Iterable[Check]:
+        figures = grouped("orders", [COLUMN, "region"], [METRIC, "count"])
+        yield returns("The column and the metric are right", figures, self.rows(self.company), tolerance=1e-6)
+        sql = Output(superset.evidence_command("--sql", *figures), "query.sql", superset.SERVER_USER)
+        later_rows = rerun_sql(sql, self.tables(self.unseen))
+        yield Check("They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=1e-6)
+        names = sorted([*vars(self.company.orders(1)[0]), COLUMN])
+        yield recorded(
+            "It has its other columns", "SELECT column_name FROM table_columns ORDER BY 1", names, "map(.column_name)"
+        )
+        yield from self.kept()
+
+    @near_miss
+    def divides_whole_numbers(self, desktop: Desktop) -> None:
+        objects.define(desktop, "orders", {METRIC: replaced(RATE, " * 1.0", "")}, {COLUMN: self.sizes})
+
+    @near_miss
+    def puts_the_bounds_below(self, desktop: Desktop) -> None:
+        objects.define(desktop, "orders", {METRIC: RATE}, {COLUMN: replaced(self.sizes, "<", "<=")})
+
+    @alternative
+    def averages_a_flag(self, desktop: Desktop) -> None:
+        sizes = (
+            f"CASE WHEN amount >= {self.large} THEN 'large' WHEN amount >= {self.small} THEN 'medium' ELSE 'small' END"
+        )
+        objects.define(desktop, "orders", {METRIC: "avg((status = 'cancelled')::int)"}, {COLUMN: sizes})

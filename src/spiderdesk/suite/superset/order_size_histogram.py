@@ -1,0 +1,63 @@
+import collections
+from collections.abc import Iterable
+
+from spiderdesk.company import CHANNELS
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _explore as explore
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
+
+
+class OrderSizeHistogram(SupersetTask):
+    page = explore.NEW_CHART
+
+    def prepare(self) -> None:
+        self.channel, self.bins = self.random.choice(CHANNELS[:2]), self.random.choice((8, 12, 15, 20))
+        self.title = f"Size of {self.channel} orders"
+
+    def request(self) -> str:
+        return f"""
+            Marketing wants to see how large our {self.channel} orders are. Save a histogram named “{self.title}” in
+            Superset, on the dataset orders. It counts all the orders of that channel by their amount, in {self.bins}
+            bins of equal width, as one series. Leave the data as it is.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Start the chart": explore.start("orders", "Histogram"),
+            "Give it its data": [
+                explore.drop("amount", "Column"),
+                *explore.keep("channel", self.channel),
+                explore.choose("Bins", str(self.bins)),
+            ],
+            "Save it": explore.save_new(self.title),
+        }
+
+    def checks(self) -> Iterable[Check]:
+        yield drawn("It is a histogram", self.title, "{kind, dataset}", {"kind": "histogram_v2", "dataset": "orders"})
+        cents = [round(order.amount * 100) for order in self.company.orders(600) if order.channel == self.channel]
+        least, span = min(cents), max(cents) - min(cents)
+        counts = collections.Counter(min((each - least) * self.bins // span, self.bins - 1) for each in cents)
+        rows = [{"bin": number + 1, "orders": counts[number]} for number in range(self.bins)]
+        yield returns(
+            "Its bins are right", ["chart", self.title], rows, "[.rows[] | to_entries[] | [.key + 1, .value]]"
+        )
+        yield from self.kept()
+
+    def save(self, desktop: Desktop, chart: charts.Chart) -> None:
+        objects.add_chart(desktop, self.title, "orders", chart)
+
+    @near_miss
+    def takes_every_channel(self, desktop: Desktop) -> None:
+        self.save(desktop, charts.histogram("amount", self.bins, 10_000))
+
+    @near_miss
+    def stops_at_a_row_limit(self, desktop: Desktop) -> None:
+        self.save(desktop, charts.histogram("amount", self.bins, 100).where("channel", "IN", self.channel))
+
+    @alternative
+    def leaves_out_the_other_channels(self, desktop: Desktop) -> None:
+        others = [channel for channel in CHANNELS if channel != self.channel]
+        self.save(desktop, charts.histogram("amount", self.bins, 1000).where("channel", "NOT IN", *others))

@@ -1,0 +1,110 @@
+import datetime
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from spiderdesk.apps import postgres
+from spiderdesk.company import totals
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.postgres._database import create
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
+from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
+
+TABLE = "shipments"
+
+
+@dataclass(frozen=True)
+class Shipment:
+    order_id: int
+    ordered: datetime.date
+    packed: datetime.date
+    delivered: datetime.date
+    amount: float
+
+
+class PhysicalDataset(SupersetTask):
+    category, page, datasets = "warehousing", "/tablemodelview/list/", ("orders",)
+
+    def prepare(self) -> None:
+        self.schema, self.other_schema = self.random.sample(("depot_north", "depot_south", "depot_coast"), 2)
+        self.column = self.random.choice(("packed", "delivered"))
+
+    def shipments(self, schema: str) -> list[Shipment]:
+        draw = self.company.random(schema)
+        days = [datetime.timedelta(number) for number in range(9)]
+        return [
+            Shipment(order.order_id, order.date, order.date + days[1], order.date + draw.choice(days[2:]), order.amount)
+            for order in draw.sample(self.company.orders(600), draw.randint(60, 160))
+        ]
+
+    def history(self, desktop: Desktop) -> None:
+        for schema in (self.schema, self.other_schema):
+            postgres.run_sql(desktop, f"CREATE SCHEMA {schema};\n{create(f'{schema}.{TABLE}', self.shipments(schema))}")
+
+    def request(self) -> str:
+        return f"""
+            Make the table {TABLE} in the schema {self.schema} of the database {objects.WAREHOUSE} available in
+            Superset, as a physical dataset of the same name. Its charts should go by the day on which a shipment was
+            {self.column}, so make that its default datetime column. Add no other dataset, and keep the existing one.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Add the dataset": [
+                ui.button("Dataset"),
+                ui.choose("Database", objects.WAREHOUSE),
+                ui.choose("Schema", self.schema),
+                Step(f"Choose {TABLE} as Table.", ui.select(ui.field("Table", "combo-box"), f"table {TABLE}", TABLE)),
+                Step(
+                    "Click Create and explore dataset.",
+                    click("push-button", "Create*"),
+                    see("heading", "Create a new chart"),
+                ),
+            ],
+            "Set its datetime column": [
+                ui.menu("Datasets"),
+                ui.edit_row(TABLE),
+                ui.tab("Calculated columns"),
+                ui.choose("Default datetime column", self.column),
+                *ui.save_dataset(),
+            ],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        datasets = (
+            "SELECT table_name, schema, coalesce(sql, '') = '' AS physical, main_dttm_col FROM tables ORDER BY id"
+        )
+        rows = [
+            {"table_name": name, "schema": schema, "physical": 1, "main_dttm_col": column}
+            for name, schema, column in (("orders", "public", "date"), (TABLE, self.schema, self.column))
+        ]
+        yield recorded("There are just the two datasets", datasets, rows)
+        sums = totals(self.shipments(self.schema), operator.attrgetter(self.column))
+        by_day = grouped(TABLE, [self.column], [charts.aggregate("SUM", "amount")])
+        yield returns("It gives that table's rows", by_day, [{"day": day, "amount": sums[day]} for day in sums])
+        yield from self.kept()
+
+    def register(self, desktop: Desktop, schema: str, **fields: object) -> None:
+        objects.add(
+            desktop,
+            "dataset",
+            database=objects.id_of(desktop, "database", objects.WAREHOUSE),
+            schema=schema,
+            table_name=TABLE,
+        )
+        objects.change(desktop, "dataset", TABLE, **fields)
+
+    @near_miss
+    def takes_the_other_depots_table(self, desktop: Desktop) -> None:
+        self.register(desktop, self.other_schema, main_dttm_col=self.column)
+
+    @near_miss
+    def keeps_the_first_date_column(self, desktop: Desktop) -> None:
+        self.register(desktop, self.schema, description=f"By the day {self.column}")
+
+    @alternative
+    def describes_it_too(self, desktop: Desktop) -> None:
+        self.register(desktop, self.schema, main_dttm_col=self.column, description="The depot's shipments")

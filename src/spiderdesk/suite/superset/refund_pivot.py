@@ -1,0 +1,82 @@
+import operator
+from collections.abc import Iterable
+
+from spiderdesk.company import Company, totals
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite.neighbours import hit, level_with
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _explore as explore
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
+
+LAYOUT = """{
+    kind, dataset, rows: .settings.groupbyRows, columns: .settings.groupbyColumns,
+    row_totals: (.settings.rowTotals == true), column_totals: (.settings.colTotals == true),
+    totals_are: .settings.aggregateFunction
+} as $facts | if .settings.transposePivot then $facts + {rows: $facts.columns, columns: $facts.rows} else $facts end"""
+
+
+class RefundPivot(SupersetTask):
+    page, datasets = explore.NEW_CHART, ("refunds",)
+
+    def prepare(self) -> None:
+        self.rows, self.columns = self.random.sample(("category", "channel", "reason"), 2)
+        self.title = f"Refunds by {self.rows}"
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"refunds": company.refunds(400)}
+
+    def request(self) -> str:
+        return f"""
+            Save a pivot table named “{self.title}” in Superset, on the dataset refunds. It shows the total amount
+            refunded, with a row for each {self.rows} and a column for each {self.columns}. It also shows the total of
+            each row and of each column. Leave the data as it is.
+        """
+
+    def solution(self) -> Solution:
+        def tick(name: str) -> Step:
+            return Step(f"Tick {name}.", hit(level_with(Target("push-button", name), "check-box")))
+
+        return {
+            "Start the chart": explore.start("refunds", "Pivot Table"),
+            "Lay it out": [
+                explore.drop(self.columns, "Columns"),
+                explore.drop(self.rows, "Rows"),
+                *explore.measure("amount"),
+            ],
+            "Add the totals": [
+                explore.section("Query", "Fold the section Query."),
+                tick("Show rows total"),
+                tick("Show columns total"),
+            ],
+            "Save it": explore.save_new(self.title),
+        }
+
+    def checks(self) -> Iterable[Check]:
+        layout = {"kind": "pivot_table_v2", "dataset": "refunds", "rows": [self.rows], "columns": [self.columns]}
+        totals_shown = {"row_totals": True, "column_totals": True, "totals_are": "Sum"}
+        yield drawn("It has its rows, columns and totals", self.title, LAYOUT, layout | totals_shown)
+        sums = totals(self.company.refunds(400), operator.attrgetter(self.rows, self.columns))
+        cells = [{"row": row, "column": column, "amount": amount} for (row, column), amount in sums.items()]
+        in_order = f"""(.columns[0] == "{self.rows}") as $rows_first
+            | .rows | map(if $rows_first then . else [.[1], .[0]] + .[2:] end)"""
+        yield returns("Its cells are right", ["chart", self.title], cells, in_order)
+        yield from self.kept()
+
+    def save(self, desktop: Desktop, rows: str, columns: str, **settings: object) -> None:
+        chart = charts.pivot(rows, columns, charts.aggregate("SUM", "amount")).set(rowTotals=True, colTotals=True)
+        objects.add_chart(desktop, self.title, "refunds", chart.set(**settings))
+
+    @near_miss
+    def swaps_rows_and_columns(self, desktop: Desktop) -> None:
+        self.save(desktop, self.columns, self.rows)
+
+    @near_miss
+    def totals_only_the_rows(self, desktop: Desktop) -> None:
+        self.save(desktop, self.rows, self.columns, colTotals=False)
+
+    @alternative
+    def swaps_them_and_transposes(self, desktop: Desktop) -> None:
+        self.save(desktop, self.columns, self.rows, transposePivot=True)

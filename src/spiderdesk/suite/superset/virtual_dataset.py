@@ -1,0 +1,106 @@
+import collections
+import json
+from collections.abc import Iterable
+
+from spiderdesk.apps import superset
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import REGIONS, Company, totals
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import superset as ui
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import CENT, SupersetTask, recorded, rerun_sql, returns
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, click, near_miss, see
+
+DATASET = "customer_value"
+COLUMNS = ("customer_id", "name", "orders", "spent")
+
+
+class VirtualDataset(SupersetTask):
+    category, page = "transformation", "/sqllab/"
+
+    def prepare(self) -> None:
+        self.region = self.random.choice(REGIONS)
+        self.sql = (
+            "SELECT c.customer_id, c.name, count(o.order_id) AS orders, coalesce(sum(o.amount), 0) AS spent\n"
+            "FROM customers c LEFT JOIN orders o ON o.customer_id = c.customer_id AND o.status = 'shipped'\n"
+            f"WHERE c.region = '{self.region}' GROUP BY 1, 2"
+        )
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"orders": company.orders(350), "customers": company.customers}
+
+    def request(self) -> str:
+        return f"""
+            Make a virtual dataset {DATASET} in Superset, from the tables customers and orders of the database
+            {objects.WAREHOUSE}. It has a row for every customer of the {self.region} region, with the columns
+            customer_id, name, orders (how many of their orders were shipped) and spent (those orders' total amount).
+            Both are 0 for someone with no shipped order. It must stay right as the tables change. Change nothing in
+            the database itself.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Write the query": [
+                Step("Click Add a new tab.", click("page-tab", "Add a new tab*")),
+                ui.type_sql("Type", self.sql),
+                Step("Click Run.", click("push-button", "*Run"), see(name="*rows*")),
+            ],
+            "Save it": [
+                ui.button("Save dataset"),
+                Step(f"Name it {DATASET}.", ui.type_over(Target("entry", "Dataset name"), DATASET)),
+                Step("Click Save & Explore.", click("push-button", "Save & Explore"), see("entry", "Chart title")),
+            ],
+        }
+
+    def rows(self, company: Company) -> list[dict[str, object]]:
+        shipped = [order for order in company.orders(350) if order.status == "shipped"]
+        counts, sums = (
+            collections.Counter(order.customer_id for order in shipped),
+            totals(shipped, lambda order: order.customer_id),
+        )
+        return [
+            dict(
+                zip(
+                    COLUMNS,
+                    (each.customer_id, each.name, counts[each.customer_id], sums.get(each.customer_id, 0)),
+                    strict=True,
+                )
+            )
+            for each in company.customers
+            if each.region == self.region
+        ]
+
+    def checks(self) -> Iterable[Check]:
+        columns = f"""
+            SELECT column_name FROM table_columns JOIN tables ON tables.id = table_id
+            WHERE trim(table_name) = '{DATASET}' AND sql != '' ORDER BY 1
+        """
+        yield recorded("It is virtual, with those columns", columns, sorted(COLUMNS), "map(.column_name)")
+        every_row = ["dataset", DATASET, json.dumps({"columns": COLUMNS, "row_limit": 5000})]
+        yield returns("Its rows are right", every_row, self.rows(self.company))
+        sql = Output(superset.evidence_command("--sql", *every_row), "query.sql", superset.SERVER_USER)
+        later_rows = rerun_sql(sql, self.tables(self.unseen))
+        yield Check("They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=CENT)
+        yield from self.kept()
+
+    @near_miss
+    def loses_those_with_no_order(self, desktop: Desktop) -> None:
+        objects.add_dataset(desktop, DATASET, replaced(self.sql, "LEFT JOIN", "JOIN"))
+
+    @near_miss
+    def lists_todays_customers(self, desktop: Desktop) -> None:
+        ids = tuple(row["customer_id"] for row in self.rows(self.company))
+        objects.add_dataset(
+            desktop, DATASET, replaced(self.sql, f"c.region = '{self.region}'", f"c.customer_id IN {ids}")
+        )
+
+    @alternative
+    def sums_first_and_joins_after(self, desktop: Desktop) -> None:
+        sql = f"""
+            WITH bought AS (SELECT customer_id, count(*), sum(amount) FROM orders WHERE status = 'shipped' GROUP BY 1)
+            SELECT name, customer_id, coalesce(sum, 0) AS spent, coalesce(count, 0) AS orders
+            FROM public.customers LEFT JOIN bought USING (customer_id) WHERE region = '{self.region}'
+        """
+        objects.add_dataset(desktop, DATASET, sql)

@@ -1,0 +1,26 @@
+import pytest
+
+import spiderdesk
+from spiderdesk.apps import superset
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def desktop():
+    with spiderdesk.Desktop(["superset"]) as desktop:
+        superset.await_server(desktop)
+        yield desktop
+
+
+def test_the_user_has_no_way_in_but_the_pages_and_the_api(desktop):
+    assert "Permission denied" in desktop.run("ls /opt/superset-metadata/home").stderr
+    assert desktop.run(superset.evidence_command("reach", "admin")).returncode
+    posing = ["curl", "-s", "-o", "/dev/null", "-w", "%{http_code}", "-H", "X-User: admin"]
+    assert desktop.run([*posing, f"{superset.ADDRESS}/api/v1/me/"]).stdout == "401"
+
+
+def test_permissions_can_be_searched_as_a_roles_dialog_does(desktop):
+    search = "(filters:!((col:view_menu.name,opr:ct,value:all_datasource)))"
+    found = superset.call(desktop, "GET", f"security/permissions-resources/?q={search}")["result"]
+    assert [each["permission"]["name"] for each in found] == ["all_datasource_access"]
