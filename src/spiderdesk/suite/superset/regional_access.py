@@ -12,7 +12,7 @@ from spiderdesk.suite.neighbours import page_text
 from spiderdesk.suite.superset import _charts as charts
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, reading, recorded, returns
-from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, see
+from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see
 
 DASHBOARD, LEAD, COLLEAGUE = "Regional sales", "area_lead", "controller"
 SALES = charts.aggregate("SUM", "amount")
@@ -89,6 +89,7 @@ class RegionalAccess(SupersetTask):
             "Restrict the rows": [
                 *ui.settings("Row Level Security"),
                 *rule("orders", lambda: self.clauses["orders"], "first"),
+                Step("Reload the page.", press("f5")),
                 *rule("budgets", lambda: f"territory = '{code.value[0]}'", "second"),
             ],
         }
