@@ -58,7 +58,7 @@ class ConfigureRun(DagsterTask):
     def solution(self) -> Solution:
         config = json.dumps({"ops": {"clearance_prices": {"config": self.settings}}})
         typed: Work = [click("static", "min_stock"), press("ctrl+a"), write(config)]
-        launch = click("push-button", "*Materialize", nth=-1)
+        launch = click("push-button", "open_in_new Materialize")
         return {
             "Configure the run": [
                 ui.open_job(JOB),
