@@ -13,7 +13,7 @@ from spiderdesk.tasks import (
     alternative,
     click,
     near_miss,
-    see_gone,
+    see,
 )
 
 DAG = "track_parcels"
@@ -94,9 +94,9 @@ class ConnectCarrier(AirflowTask):
                 ui.button("Extra Fields JSON"),
                 ui.fill("Editor content", header, f"Type `{header}` there."),
                 Step(
-                    "Fold that section, which takes the text in.",
-                    click("push-button", "Extra Fields JSON"),
-                    see_gone("entry", "Editor content"),
+                    "Click the title, so that the form takes it in.",
+                    click("heading", "Add Connection"),
+                    see("push-button", "Extra Fields"),
                 ),
                 ui.submit(),
             ],
