@@ -15,7 +15,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite.terminal import shell, write_all
-from spiderdesk.suite.vscode import dedented
+from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Folder, Rerun, Task
 
 PROJECT = "~/shop"

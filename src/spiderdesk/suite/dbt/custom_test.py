@@ -14,6 +14,7 @@ from spiderdesk.suite.dbt import (
     source,
     work,
 )
+from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 TEST, USE = "tests/generic/within_days_of.sql", "models/staging/stg_deliveries.yml"
@@ -121,6 +122,6 @@ class CustomTest(DbtTask):
         """
         work(
             desktop,
-            {"macros/tests.sql": macro, SOURCES: self.text(SOURCES) + vscode.dedented(self.use())},
+            {"macros/tests.sql": macro, SOURCES: self.text(SOURCES) + dedented(self.use())},
             "dbt build || true",
         )

@@ -7,6 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import MANIFEST, PROJECT, SOURCES, DbtTask, ref, source, work
+from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see
 
 EXPOSURES = "models/exposures.yml"
@@ -139,7 +140,7 @@ class LineageExposure(DbtTask):
         listed = desktop.run(f"cd {PROJECT}; dbt -q ls --output name --select source:raw.{self.table}+,marts").stdout
         sources = self.text(SOURCES).replace(*self.described()).replace(self.note, "'{{ doc(\"move\") }}'")
         block = f"{{% docs move %}}\n{self.note}\n{{% enddocs %}}"
-        files = {SOURCES: sources + vscode.dedented(self.exposure(listed.split())), "models/notes.md": block}
+        files = {SOURCES: sources + dedented(self.exposure(listed.split())), "models/notes.md": block}
         work(desktop, files, "dbt docs generate")
 
 

@@ -6,6 +6,7 @@ from spiderdesk.protocol import HOME
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import GENERATED, WAREHOUSE, DbtTask, load, table
 from spiderdesk.suite.terminal import shell
+from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss
 
 PROJECTS, PROFILES = "~/projects", "~/.dbt/profiles.yml"
@@ -38,7 +39,7 @@ class NewProject(DbtTask):
         desktop.open(PROJECTS, app="vscode")
 
     def profile(self, default: str = "dev") -> str:
-        return vscode.dedented(f"""
+        return dedented(f"""
             {self.name}:
               target: {default}
               outputs:
@@ -90,7 +91,7 @@ class NewProject(DbtTask):
             {self.threads} threads (target='{self.target}')
             OK created sql table model {self.schema}
         """
-        yield Check("The targets are as asked", rerun.file("/tmp/runs.txt"), compare_text, vscode.dedented(said))
+        yield Check("The targets are as asked", rerun.file("/tmp/runs.txt"), compare_text, dedented(said))
         yield Check("They build in the warehouse", rerun.file(WAREHOUSE), compare_database, built)
         profiles = {"shop": SHOP, self.name: {"outputs": {"dev": {"type": "duckdb"}}}}
         yield Check("The profiles file has both profiles", PROFILES, compare_yaml, profiles, subset=True)
@@ -118,4 +119,4 @@ class NewProject(DbtTask):
                 {self.target}: {{<<: *dev, schema: {self.schema}, threads: {self.threads}}}
               target: dev
         """
-        self.start_with(desktop, vscode.dedented(profile) + self.text("profiles.yml"), init="")
+        self.start_with(desktop, dedented(profile) + self.text("profiles.yml"), init="")

@@ -6,6 +6,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import MANIFEST, PROJECT, WAREHOUSE, DbtTask, ref, source, table, work
+from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MACRO, MODEL = "macros/sum_columns.sql", "models/marts/channel_sales.sql"
@@ -22,7 +23,7 @@ class PivotMacro(DbtTask):
 
     def files(self) -> dict[str, str]:
         files = super().files() | self.sources_with("refunds") | {"macros/.gitkeep": ""}
-        settings = vscode.dedented(files["dbt_project.yml"]) + f"\nvars:\n  channels: [{', '.join(self.channels)}]"
+        settings = dedented(files["dbt_project.yml"]) + f"\nvars:\n  channels: [{', '.join(self.channels)}]"
         return files | {"dbt_project.yml": settings}
 
     def request(self) -> str:

@@ -3,13 +3,10 @@
 import glob
 import posixpath
 import re
-import textwrap
-from collections.abc import Callable
 
 from spiderdesk.observation import Observation
+from spiderdesk.suite.typed_text import Text, dedented, now
 from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, see_gone, write
-
-Text = str | Callable[[], str]
 
 _TERMINAL = Target("entry", "Terminal 1*")
 _UNSAVED = "Explorer * unsaved file*"
@@ -87,17 +84,8 @@ def printed(what: str, pattern: str) -> Finding[str]:
     return Finding(what, lambda seen: _last_match(pattern, _terminal_text(seen)))
 
 
-def dedented(text: str) -> str:
-    """A file's text, from a string that is indented with the code around it."""
-    return textwrap.dedent(text).strip("\n") + "\n"
-
-
 def _see_file(role: str, path: Text, state: str) -> Work:
-    return lambda seen: see(role, glob.escape(posixpath.basename(_now(path))) + "*", state=state)(seen)
-
-
-def _now(text: Text) -> str:
-    return text if isinstance(text, str) else text()
+    return lambda seen: see(role, glob.escape(posixpath.basename(now(path))) + "*", state=state)(seen)
 
 
 def _last_match(pattern: str, text: str) -> str | None:
