@@ -8,7 +8,7 @@ from spiderdesk.suite.superset import _charts as charts
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
-from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss, scroll_to
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 # A row for each bar's part, from a result that has a column for each series.
 PARTS = """.columns as $names | [
@@ -31,7 +31,6 @@ class StackedBar(SupersetTask):
         """
 
     def solution(self) -> Solution:
-        style = explore.control("Stacked Style", "combo-box")
         return {
             "Start the chart": explore.start("orders", "Bar Chart"),
             "Give it its data": [
@@ -41,11 +40,9 @@ class StackedBar(SupersetTask):
             ],
             "Stack it": [
                 ui.tab("Customize"),
-                Step(
-                    "Scroll down, and choose Stack as Stacked Style.",
-                    scroll_to(style, over=Target("combo-box", nth=-1)),
-                    ui.select(style, "Stack"),
-                ),
+                explore.section("Chart Orientation", "Fold Chart Orientation."),
+                explore.section("Chart Title", "Fold Chart Title."),
+                explore.choose("Stacked Style", "Stack"),
             ],
             "Save it": explore.save_new(self.title),
         }

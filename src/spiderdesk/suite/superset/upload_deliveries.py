@@ -76,6 +76,8 @@ class UploadDeliveries(SupersetTask):
             press("alt+o"),
             see("static", "*weight_kg*"),
         ]
+        # What is typed there would become a delimiter of its own.
+        delimiter = [hit(ui.field("Delimiter", "combo-box")), hit(ui.Option(name="Semicolon*"))]
         day_first = level_with(Target("static", "DD/MM format*"), "toggle-button")
         return {
             "Look at the file": [
@@ -95,9 +97,7 @@ class UploadDeliveries(SupersetTask):
             "Describe the upload": [
                 Step("Click Upload file to database.", click("menu-item", "*Upload file to database")),
                 Step("Choose Upload CSV.", click("link", "Upload CSV")),
-                Step(
-                    "Choose the file's delimiter.", ui.select(ui.field("Delimiter", "combo-box"), "Semicolon", "Semi")
-                ),
+                Step("Choose the file's delimiter.", delimiter),
                 Step(f"Click Select, and choose {FILE}.", chosen),
                 ui.choose("Database", objects.WAREHOUSE),
                 ui.choose("Schema", "public"),
