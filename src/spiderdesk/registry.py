@@ -30,6 +30,8 @@ APPS = {
     "superset": "spiderdesk.apps.superset:Superset",
 }
 
+SUITES = {"spider2v": "spiderdesk.spider2v.clone:Clone"}
+
 AGENTS = {
     "reference": "spiderdesk.agents.reference:ReferenceAgent",
     "noop": "spiderdesk.agents.noop:NoopAgent",

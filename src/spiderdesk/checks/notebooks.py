@@ -117,7 +117,7 @@ def compare_notebook(
     for cell in wanted:
         parts = [*cell.get("contains", []), *cell.get("shows", [])]
         require(all(str(part).strip() for part in parts), "contains and shows must not hold blank text")
-    cells = _cells(read_json(actual_path))
+    cells = read_cells(read_json(actual_path))
     difference = next(_run_faults(cells, run), None) or _cells_difference(cells, wanted, only, tolerance)
     return verdict(difference, "the notebook has the expected cells")
 
@@ -128,12 +128,12 @@ def compare_notebook_unchanged(
 ) -> Comparison:
     """The original's cells keep their source and order, except those at the indexes (from 0) in `may_change`."""
     try:
-        original = _cells(parse_json(validated(expected, bytes).decode(), "the original"))
+        original = read_cells(parse_json(validated(expected, bytes).decode(), "the original"))
     except Unreadable as fault:
         raise ValueError(str(fault)) from None
     free = set(validated(may_change, list[int], "may_change"))
     require(all(0 <= index < len(original) for index in free), f"the original has only {len(original)} cells")
-    cells = [cell for cell in _cells(read_json(actual_path)) if cell.source.strip()]
+    cells = [cell for cell in read_cells(read_json(actual_path)) if cell.source.strip()]
     kept = [cell for index, cell in enumerate(original) if index not in free and cell.source.strip()]
     remaining = iter(cells)
     for old in kept:
@@ -248,7 +248,7 @@ def _parsed(source: str) -> ast.Module | None:
     return None
 
 
-def _cells(notebook: Any) -> list[_Cell]:
+def read_cells(notebook: Any) -> list[_Cell]:
     try:
         if len(notebook["cells"]) > MAX_CELLS:
             raise Unreadable(f"expected a notebook within the limit of {MAX_CELLS:,} cells, found more")

@@ -28,7 +28,12 @@ Globs = Annotated[
     list[str] | None, typer.Argument(metavar="[GLOB]...", help="Templates, such as 'calc/*'. All by default.")
 ]
 SuitePath = Annotated[
-    Path | None, typer.Option("--suite", metavar="PATH", help="A folder of templates, in place of ours.")
+    Path | None,
+    typer.Option("--suite", metavar="PATH", help="A folder of templates, or a clone of Spider2-V, in place of ours."),
+]
+ClonePath = Annotated[
+    Path | None,
+    typer.Option("--suite", metavar="PATH", help="A clone of Spider2-V, to describe the tasks of its results folder."),
 ]
 Seeds = Annotated[str, typer.Option(metavar="0,1,2", help="The seeds to run each template on.")]
 Jobs = Annotated[

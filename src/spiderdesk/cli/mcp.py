@@ -20,7 +20,7 @@ def mcp(
     ] = None,
     suite: SuitePath = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The tasks' seed.")] = 0,
-    instruction: Annotated[str, option("STYLE", "abstract (the default) or verbose.")] = "abstract",
+    instruction: Annotated[str | None, option("STYLE", "abstract (the default) or verbose.")] = None,
     observation: ObservationKind = None,
     action_space: ActionSpace = None,
     max_steps: MaxSteps = None,
@@ -32,9 +32,9 @@ def mcp(
     """Serve tasks to an MCP client on stdio. Each is recorded, graded and given only once."""
     from spiderdesk import registry
     from spiderdesk.retrieval import Warehouse
+    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import make_settings
     from spiderdesk.serve.mcp.proctor import Proctor
-    from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import STYLES
 
     try:
@@ -43,18 +43,14 @@ def mcp(
         if (error.name or "").partition(".")[0] not in ("mcp", "anyio"):
             raise
         raise missing_extra("serving MCP", "mcp") from None
-    if instruction not in STYLES:
-        raise registry.unknown("instruction style", instruction, STYLES)
-    templates = Suite(suite)
+    if instruction not in (None, *STYLES):
+        raise registry.unknown("instruction style", str(instruction), STYLES)
     # Stdout is the protocol's, and a template may print as it loads.
     with contextlib.redirect_stdout(sys.stderr):
-        versions = {task_id: templates.load(task_id, seed).version for task_id in templates.select(globs or [])}
+        chosen = select_tasks(suite, globs or [], (seed,), instruction)
     settings = make_settings(
         agent="mcp",
-        tasks=versions,
-        suite=suite and str(templates.folder),
-        seeds=(seed,),
-        instructions=(instruction,),
+        **chosen,
         observation=observation,
         action_space=action_space,
         max_steps=max_steps,

@@ -12,7 +12,7 @@ def play(
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/play-TIME]")] = None,
     suite: SuitePath = None,
     seeds: Seeds = "0",
-    instruction: Annotated[str, option("STYLE", "abstract (the default), outline or verbose.")] = "abstract",
+    instruction: Annotated[str | None, option("STYLE", "abstract (the default), outline or verbose.")] = None,
     port: Port = 0,
     browser: Browser = True,
 ) -> None:
@@ -21,21 +21,13 @@ def play(
 
     from spiderdesk.runs.description import describe_run
     from spiderdesk.runs.folder import open_for_writing
+    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import make_settings
     from spiderdesk.serve.live import server
     from spiderdesk.serve.live.playing import MOST_TURNS, Playing
-    from spiderdesk.tasks.suite import Suite
 
-    templates = Suite(suite)
-    settings = make_settings(
-        agent="human",
-        tasks={task_id: templates.load(task_id).version for task_id in templates.select(globs)},
-        suite=suite and str(templates.folder),
-        seeds=parse_seeds(seeds),
-        instructions=(instruction,),
-        observation="screenshot",
-        max_steps=MOST_TURNS,
-    )
+    chosen = select_tasks(suite, globs, parse_seeds(seeds), instruction)
+    settings = make_settings(agent="human", observation="screenshot", max_steps=MOST_TURNS, **chosen)
     with build_progress() as progress:
         server.prepare(progress)
         description = describe_run(settings, progress) | {"warehouse": None}

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from spiderdesk.cli.arguments import AsJson, RunPath, option
+from spiderdesk.cli.arguments import AsJson, ClonePath, RunPath, option
 from spiderdesk.cli.terminal import print_table, printable
 from spiderdesk.errors import UsageError
 
@@ -17,16 +17,18 @@ _FORMATS = ("terminal", "json", "csv", "markdown")
 
 def report(
     folder: RunPath,
+    suite: ClonePath = None,
     format: Format = None,
     as_json: AsJson = False,
     episodes: Annotated[bool, typer.Option("--episodes", help="A row for each episode, not each split.")] = False,
 ) -> None:
     """Print a run's results, overall and for each split."""
     from spiderdesk.report import layout, summarize
-    from spiderdesk.runs.folder import RunFolder
+    from spiderdesk.runs.published_results import open_any_run
 
     format = chosen_format(format, as_json)
-    summary = summarize(RunFolder(folder))
+    with open_any_run(folder, suite) as run:
+        summary = summarize(run)
     if format == "json":
         print(json.dumps(summary, indent=2))
     elif format == "csv":

@@ -39,7 +39,7 @@ def run(
     model: Annotated[str | None, option("PROVIDER:NAME", "Such as openai:gpt-4o.")] = None,
     base_url: Annotated[str | None, option("URL", "The model's server, such as any OpenAI-compatible one.")] = None,
     seeds: Seeds = "0",
-    instruction: Annotated[str, option("STYLE", "abstract (the default), verbose, both, or outline.")] = "abstract",
+    instruction: Annotated[str | None, option("STYLE", "abstract (the default), verbose, both, or outline.")] = None,
     attempts: Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")] = None,
     observation: ObservationKind = None,
     action_space: ActionSpace = None,
@@ -77,31 +77,21 @@ def run(
 ) -> None:
     """Run an agent on tasks, and record every turn."""
     given = dict(locals())
-    from spiderdesk import registry
     from spiderdesk.report import summarize
     from spiderdesk.runs import cluster
     from spiderdesk.runs.description import describe_run
     from spiderdesk.runs.documents import open_warehouse
     from spiderdesk.runs.folder import open_for_writing
     from spiderdesk.runs.runner import AgentMaker, Bounds, Runner
+    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import Settings, make_settings
-    from spiderdesk.tasks.suite import Suite
-    from spiderdesk.tasks.task import STYLES
 
-    if instruction not in (*STYLES, "both"):
-        raise registry.unknown("instruction style", instruction, (*STYLES, "both"))
     if watch and ray:
         raise UsageError("--watch shows this machine's desktops, so it cannot go with --ray")
     choose_runtime(runtime)
-    templates = Suite(suite)
-    given |= {
-        "tasks": {task_id: templates.load(task_id).version for task_id in templates.select(globs or [])},
-        "suite": suite and str(templates.folder),
-        "seeds": parse_seeds(seeds),
-        "instructions": ("abstract", "verbose") if instruction == "both" else (instruction,),
-    }
+    given |= select_tasks(suite, globs or [], parse_seeds(seeds), instruction)
     settings = make_settings(**{name: value for name, value in given.items() if name in Settings.model_fields})
-    warehouse = open_warehouse(index) if rag else None
+    warehouse = open_warehouse(index) if settings.needs_warehouse else None
     make_agent = AgentMaker(settings, warehouse)
     with build_progress() as progress:
         if watch:

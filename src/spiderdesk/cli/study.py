@@ -49,21 +49,17 @@ def study(
     """Run one of the paper's ablations, or your own, and compare its arms episode by episode."""
     given = dict(locals())
     from spiderdesk.runs.folder import write_json
+    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import Settings
     from spiderdesk.studies.designs import design_named
     from spiderdesk.studies.estimate import estimate
     from spiderdesk.studies.findings import findings_of
     from spiderdesk.studies.plot import plot
     from spiderdesk.studies.study import Study
-    from spiderdesk.tasks.suite import Suite
 
     choose_runtime(runtime)
-    design, templates = design_named(name), Suite(suite)
-    given |= {
-        "tasks": {task_id: templates.load(task_id).version for task_id in templates.select(globs or [])},
-        "suite": suite and str(templates.folder),
-        "seeds": parse_seeds(seeds),
-    }
+    design = design_named(name)
+    given |= select_tasks(suite, globs or [], parse_seeds(seeds))
     shared = {setting: value for setting, value in given.items() if setting in Settings.model_fields}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
     print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))

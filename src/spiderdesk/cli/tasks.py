@@ -6,18 +6,12 @@ from spiderdesk.cli.terminal import print_table
 
 def tasks(globs: Globs = None, suite: SuitePath = None, as_json: AsJson = False) -> None:
     """List the templates. Each is two tasks: one with the abstract instruction and one with the verbose."""
-    from spiderdesk.desktop.app import load_apps
-    from spiderdesk.errors import UsageError
     from spiderdesk.tasks.suite import Suite
 
     templates = Suite(suite)
     listed = []
     for task in map(templates.load, templates.select(globs or [])):
-        try:
-            load_apps(task.apps)
-            availability: dict[str, object] = {"available": True}
-        except UsageError as error:
-            availability = {"available": False, "reason": str(error)}
+        availability = {"available": False, "reason": why} if (why := task.obstacle()) else {"available": True}
         listed.append({"id": task.id, **task.summary(), **availability})
     if as_json:
         print(json.dumps(listed, indent=2))

@@ -18,12 +18,13 @@ def verify(
     from spiderdesk.desktop.app import memory_mb_for
     from spiderdesk.desktop.desktop import recipes_for
     from spiderdesk.runs.capacity import default_jobs
+    from spiderdesk.runs.selection import available_among
     from spiderdesk.runs.workers import in_parallel
     from spiderdesk.tasks import verification
     from spiderdesk.tasks.suite import Suite
 
     templates, chosen_seeds = Suite(suite), parse_seeds(seeds)
-    ids = templates.select(globs or [])
+    ids = [task.id for task in available_among([templates.load(each) for each in templates.select(globs or [])])]
     unproved = set()
     for task_id in ids:
         for lack in verification.lacks_of(templates, task_id, chosen_seeds[0]):

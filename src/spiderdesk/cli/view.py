@@ -2,12 +2,13 @@ import contextlib
 from pathlib import Path
 from typing import Annotated
 
-from spiderdesk.cli.arguments import Browser, Port, RunPath, option
+from spiderdesk.cli.arguments import Browser, ClonePath, Port, RunPath, option
 from spiderdesk.cli.terminal import open_in_browser, printable
 
 
 def view(
     folder: RunPath,
+    suite: ClonePath = None,
     reference: Annotated[Path | None, option("DIR", "A run of --agent reference, to show beside this one.")] = None,
     export: Annotated[Path | None, option("DIR", "Write a static site there, and serve nothing.")] = None,
     port: Port = 0,
@@ -17,13 +18,15 @@ def view(
     from spiderdesk.report.viewer.server import Server
     from spiderdesk.report.viewer.site import Site
     from spiderdesk.runs.folder import RunFolder
+    from spiderdesk.runs.published_results import open_any_run
 
-    site = Site(RunFolder(folder), RunFolder(reference) if reference else None, live=export is None)
-    if export:
-        site.export(export)
-        print(printable(f"Open {export / 'index.html'} in a browser. It needs no server and no network."))
-        return
-    with Server(site, port) as server, contextlib.suppress(KeyboardInterrupt):
-        print(printable(f"{folder} is at {server.url} until you press Ctrl+C."), flush=True)
-        open_in_browser(server.url, browser)
-        server.serve_forever()
+    with open_any_run(folder, suite, screens=True) as run:
+        site = Site(run, RunFolder(reference) if reference else None, live=export is None)
+        if export:
+            site.export(export)
+            print(printable(f"Open {export / 'index.html'} in a browser. It needs no server and no network."))
+            return
+        with Server(site, port) as server, contextlib.suppress(KeyboardInterrupt):
+            print(printable(f"{folder} is at {server.url} until you press Ctrl+C."), flush=True)
+            open_in_browser(server.url, browser)
+            server.serve_forever()

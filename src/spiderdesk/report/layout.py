@@ -35,7 +35,23 @@ def summary_document(summary: Figures) -> Document:
     if summary["failures"]:
         rows = [[TAGS.get(tag, tag), n, f"{n / summary['failed']:.0%}"] for tag, n in summary["failures"].items()]
         document.append(Table(["failure"], ["episodes", "of those failed"], rows))
-    return [*document, *_account(summary)]
+    if differing := summary.get("published", {}).get("strict_differs"):
+        rows = [[each["episode"], each["status"], each["strict"][:160]] for each in differing]
+        document.append(Table(["the strict verdict differs", "as published", "the strict check says"], [], rows))
+    return [*document, *_account(summary), *(_coverage(summary["published"]) if "published" in summary else ())]
+
+
+def _coverage(published: Figures) -> Iterator[str]:
+    if "tasks" in published:
+        yield (
+            f"This covers {published['covered']} of Spider2-V's {published['tasks']} tasks, of which "
+            f"{published['available']} can run here."
+        )
+    if published["mean_score"] is not None:
+        yield f"Scored as Spider2-V does, with fractions and without errors, it has {published['mean_score']:.1%}."
+    if published["strictly_judged"]:
+        judged = _count(published["strictly_judged"], "episode")
+        yield f"The strict verdict differs in {len(published['strict_differs'])} of the {judged} with a gold file."
 
 
 def _account(summary: Figures) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spiderdesk.report import statistics
 from spiderdesk.report.failures import TAGS, tags_of
 from spiderdesk.report.splits import facts_of, grouped
-from spiderdesk.report.stored import StoredEpisode
+from spiderdesk.report.stored import StoredEpisode, episode_id
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 
 _EVERY_K_UP_TO = 10
@@ -28,7 +28,24 @@ def summarize(run: RunFolder) -> dict[str, Any]:
     listed = [
         {**each.result.model_dump(), "tags": each.tags, "reference_turns": each.reference_turns} for each in episodes
     ]
-    return {**overview(run, episodes), "episodes": listed}
+    published = {"published": _as_published(run, [each.result for each in episodes])} if run.settings.own_styles else {}
+    return {**overview(run, episodes), **published, "episodes": listed}
+
+
+def _as_published(run: RunFolder, results: Sequence[EpisodeResult]) -> dict[str, Any]:
+    """For Spider2-V's tasks. Its own figure is the mean score, fractions included, of the episodes that have one."""
+    scores = [result.score for result in results if result.status != "error"]
+    return {
+        **run.record.get("published", {}),
+        "covered": len({result.task for result in results}),
+        "mean_score": fmean(scores) if scores else None,
+        "strictly_judged": sum(result.strict is not None for result in results),
+        "strict_differs": [
+            {"episode": episode_id(result.key), "status": result.status, "strict": result.strict.reason}
+            for result in results
+            if result.strict and result.strict.passed != (result.status == "passed")
+        ],
+    }
 
 
 def finished(run: RunFolder, result: EpisodeResult) -> Finished:

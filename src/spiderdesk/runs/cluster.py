@@ -156,7 +156,7 @@ def _prepared_node(order: _Order, settings: Settings, key: EpisodeKey, layers: l
     if [recipe.key for recipe in recipes] != layers or task.version != settings.tasks[key.task]:
         raise HostError("it has another release of spiderdesk; install the same one on every node")
     runtime.current().ensure(recipes)
-    warehouse = open_warehouse(order.index) if settings.rag else None
+    warehouse = open_warehouse(order.index) if settings.needs_warehouse else None
     if warehouse and order.warehouse and warehouse.describe()["fingerprint"] != order.warehouse["fingerprint"]:
         raise HostError("its document index differs from this run's; copy the index to every node")
     return AgentMaker(settings, warehouse)

@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 from spiderdesk.desktop.desktop import recipes_for
+from spiderdesk.runs.published_results import coverage_of
 from spiderdesk.runs.settings import Settings
 from spiderdesk.sandbox import layers, runtime
 from spiderdesk.sandbox.recipe import stacked
@@ -26,6 +27,7 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "python_actions": settings.allows_python,
         "templates": {task.id: task.summary() | {"sign_in": bool(apps_with_sign_in(task))} for task in tasks},
+        **({"published": coverage_of(suite)} if settings.own_styles else {}),
         "versions": {
             **{name: metadata.version(name) for name in ("spiderdesk", "pydantic-ai-slim")},
             "python": platform.python_version(),

@@ -31,6 +31,7 @@ class EpisodeResult(BaseModel):
     score: float = 0
     partial: float = 0
     checks: list[CheckResult] = []
+    strict: CheckResult | None = None
     ending: Literal["done", "fail", "out_of_turns", "out_of_time"] | None = None
     error: str | None = None
     turns: int = 0
@@ -45,7 +46,7 @@ class EpisodeResult(BaseModel):
 
     def judged(self, verdict: Verdict) -> Self:
         status = "passed" if verdict.passed else "failed"
-        scores = {"score": verdict.score, "partial": verdict.partial}
+        scores = {"score": verdict.score, "partial": verdict.partial, "strict": verdict.strict}
         return self.model_copy(update={"status": status, "checks": verdict.checks, "error": None, **scores})
 
 

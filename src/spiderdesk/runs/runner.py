@@ -14,7 +14,7 @@ from spiderdesk.agents.grounding import GroundingProbe
 from spiderdesk.agents.options import Assignment
 from spiderdesk.desktop.app import memory_mb_for
 from spiderdesk.errors import ModelUnavailable, RunStopped, SpiderdeskError, UsageError
-from spiderdesk.retrieval import Warehouse
+from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs import capacity
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.recording import Recording
@@ -22,6 +22,7 @@ from spiderdesk.runs.seat import Seat
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.runs.workers import in_parallel
 from spiderdesk.tasks import Step, Task
+from spiderdesk.tasks.published import PublishedTask
 from spiderdesk.tasks.suite import Suite
 
 TRIES = 3
@@ -53,9 +54,11 @@ class AgentMaker:
 
     def __call__(self, task: Task, steps: Sequence[Step] = ()) -> Agent:
         # As in the paper, of the built-in manuals only those of the task's own applications are searched.
-        search = None
-        if self._warehouse:
-            count, form = self._settings.rag_passages, self._settings.rag_form
+        search: Callable[[str], Sequence[Passage]] | None = None
+        count, form = self._settings.rag_passages, self._settings.rag_form
+        if isinstance(task, PublishedTask):
+            search = functools.partial(_shipped_passages, task, count, form)
+        elif self._warehouse:
             search = functools.partial(self._warehouse.search, k=count, form=form, apps=task.apps)
         assignment = Assignment(task, self._settings, search, steps)
 
@@ -154,6 +157,10 @@ class Runner:
         refuse_overspending(sum(self._costs), self._bounds.max_cost)
         if self._reason or self._stopping.is_set():
             raise RunStopped(self._reason or "the run was stopped")
+
+
+def _shipped_passages(task: PublishedTask, count: int, form: str, _query: str) -> list[Passage]:
+    return task.passages(count, form)
 
 
 def refuse_overspending(spent: float, max_cost: float | None) -> None:

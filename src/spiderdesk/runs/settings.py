@@ -23,6 +23,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
         "rag_passages": 4,
     }
 }
+_NEED_A_SOLUTION = ("handover", "grounding")
 
 
 class EpisodeKey(NamedTuple):
@@ -44,6 +45,8 @@ class Settings(AgentOptions):
     suite: str | None = None
     seeds: tuple[int, ...] = (0,)
     instructions: tuple[Literal["abstract", "outline", "verbose"], ...] = ("abstract",)
+    own_styles: dict[str, Literal["abstract", "verbose", "unknown"]] = Field(default_factory=dict)
+    """By id, for published tasks, each of which has one instruction. They take no other."""
     attempts: int = Field(1, ge=1)
     protocol: str | None = None
     max_steps: int | None = Field(None, ge=1)
@@ -68,13 +71,19 @@ class Settings(AgentOptions):
     def allows_python(self) -> bool:
         return self.action_space == "pyautogui" and self.agent != "computer-use"
 
+    @property
+    def needs_warehouse(self) -> bool:
+        """A published task ships its own passages."""
+        return self.rag and not self.own_styles
+
     def episodes(self) -> list[EpisodeKey]:
         return [
             EpisodeKey(task, seed, style, attempt)
             for attempt in range(1, self.attempts + 1)
             for seed in self.seeds
-            for style in self.instructions
+            for style in sorted(set(self.own_styles.values())) or self.instructions
             for task in self.tasks
+            if self.own_styles.get(task, style) == style
         ]
 
 
@@ -87,6 +96,8 @@ def make_settings(**given: Any) -> Settings:
         values.setdefault("observation", "screenshot")
     if "base_url" in values:
         _refuse_bad_url(values["base_url"])
+    if values.get("own_styles") and (values.get("agent") == "reference" or any(map(values.get, _NEED_A_SOLUTION))):
+        raise UsageError("this needs reference solutions, and Spider2-V's tasks have none; --agent noop tries them")
     try:
         return Settings(**{**PROTOCOLS.get(protocol or "", {}), **values})
     except ValidationError as error:

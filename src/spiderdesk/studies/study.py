@@ -52,7 +52,7 @@ class Study:
         progress: layers.Progress | None = None,
     ) -> None:
         """Have `follow` take each arm's runner to its end. What is finished already is not run again."""
-        warehouse = open_warehouse(self._index) if any(arm.settings.rag for arm in self.arms) else None
+        warehouse = open_warehouse(self._index) if any(arm.settings.needs_warehouse for arm in self.arms) else None
         makers = [AgentMaker(arm.settings, warehouse if arm.settings.rag else None) for arm in self.arms]
         self._claim_folder()
         with locked(self.folder):

@@ -2,7 +2,6 @@
 
 from spiderdesk.tasks.episode import Episode, Turn
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
-from spiderdesk.tasks.grading import CheckResult, Verdict
 from spiderdesk.tasks.hand import (
     Finding,
     Step,
@@ -19,6 +18,7 @@ from spiderdesk.tasks.hand import (
 )
 from spiderdesk.tasks.pool import Pool
 from spiderdesk.tasks.task import Check, Solution, Task, alternative, near_miss
+from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 __all__ = [
     "Check",

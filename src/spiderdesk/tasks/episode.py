@@ -15,10 +15,10 @@ from spiderdesk.observation import Observation
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.tasks import grading
 from spiderdesk.tasks.course import Course
-from spiderdesk.tasks.grading import Verdict
 from spiderdesk.tasks.hand import perform
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import Task
+from spiderdesk.tasks.verdict import Verdict
 
 TURN_SECONDS = 600
 """After this long, no more of one turn's actions are begun."""
@@ -59,6 +59,8 @@ class Episode:
         with_apps: Sequence[str] = (),
     ) -> None:
         self.task = Suite(suite).load(task, seed) if isinstance(task, str) else task
+        if obstacle := self.task.obstacle():
+            raise UsageError(f"{self.task.id} cannot run here: {obstacle}")
         self.course = Course(self.task, instruction, start_at, signed_out)
         self.instruction = self.course.instruction
         self._allow_python = allow_python

@@ -1,7 +1,6 @@
 """From an end state to a verdict: collect evidence into a folder, then judge that folder alone."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 from spiderdesk.desktop import Desktop
@@ -9,40 +8,20 @@ from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import UsageError
 from spiderdesk.tasks import plain_data
 from spiderdesk.tasks.evidence import Collection
+from spiderdesk.tasks.published import PublishedTask
 from spiderdesk.tasks.task import Check, Task
+from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 EXPECTED_FILE = "expected.json"
 
 
-@dataclass(frozen=True)
-class CheckResult:
-    name: str
-    passed: bool
-    reason: str
-    """For a failure, what was expected and what was found."""
-
-
-@dataclass(frozen=True)
-class Verdict:
-    checks: list[CheckResult]
-
-    @property
-    def passed(self) -> bool:
-        return all(check.passed for check in self.checks)
-
-    @property
-    def score(self) -> float:
-        """All or nothing."""
-        return float(self.passed)
-
-    @property
-    def partial(self) -> float:
-        """The share of the checks that passed, for training. Doing nothing passes those that guard against damage."""
-        return sum(check.passed for check in self.checks) / len(self.checks)
-
-
 def collect(task: Task, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
     """Copy the evidence into `folder`, beside the expected values. Unless `final`, the agent can go on afterwards."""
+    if isinstance(task, PublishedTask):
+        if not final:
+            raise UsageError(f"{task.id} is graded by scripts that change the guest, so only finish() can judge it")
+        task.collect(desktop, folder, gave_up)
+        return
     checks = _checks_of(task)
     collection = Collection([check.evidence for check in checks], folder)
     if final:
@@ -66,6 +45,8 @@ def collect(task: Task, desktop: Desktop, folder: Path, gave_up: bool, final: bo
 
 def judge(task: Task, folder: Path) -> Verdict:
     """Needs no sandbox. The comparisons are the template's, and the values are those in the folder."""
+    if isinstance(task, PublishedTask):
+        return task.judge(folder)
     record = json.loads((folder / EXPECTED_FILE).read_bytes())
     checks = _checks_of(task)
     if record["checks"].keys() != {check.name for check in checks}:

@@ -19,7 +19,14 @@ _loading = threading.RLock()
 
 
 class Suite:
-    """A folder of `APP/NAME.py` files, each with one subclass of `Task`. By default, spiderdesk's own."""
+    """A folder of `APP/NAME.py` files, each with one subclass of `Task`. By default, spiderdesk's own.
+
+    A clone of Spider2-V gives the subclass that reads it.
+    """
+
+    def __new__(cls, folder: str | os.PathLike[str] | None = None) -> "Suite":
+        is_clone = cls is Suite and folder is not None and Path(folder, "evaluation_examples").is_dir()
+        return super().__new__(registry.resolve("suite", "spider2v", registry.SUITES) if is_clone else cls)
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = _BUILT_IN if folder is None else Path(folder).resolve()
@@ -50,6 +57,11 @@ class Suite:
             template = _template_in(self.files[task_id])
         return template(task_id, seed)
 
+    def files_under_a_proof(self, task_id: str) -> list[Path]:
+        """The template's file, and a suite's shared modules and data files: whatever in it is no template."""
+        shared = [] if self.folder == _BUILT_IN else files_in(self.folder)
+        return [self.files[task_id], *(path for path in shared if path not in self.files.values())]
+
     def _unknown(self, name: str) -> UsageError:
         return registry.unknown("task", name, self.files, "`spiderdesk tasks` lists them")
 
@@ -75,3 +87,12 @@ def _template_in(path: Path) -> type[Task]:
     if not isinstance(getattr(template, "apps", None), tuple | list):
         raise UsageError(f'{path} must set `apps` to a tuple of names, such as ("calc",)')
     return template
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those that are not hidden, at any depth."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+    )

@@ -9,6 +9,8 @@ from spiderdesk import registry
 from spiderdesk.checks import Comparison
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
+from spiderdesk.desktop.app import load_apps
+from spiderdesk.errors import UsageError
 from spiderdesk.tasks.evidence import File, Source
 from spiderdesk.tasks.hand import Step
 
@@ -42,6 +44,10 @@ def alternative(method: _Method) -> _Method:
     return method
 
 
+def difficulty_for(steps: int) -> str:
+    return "easy" if steps <= 5 else "medium" if steps <= 15 else "hard"
+
+
 def turn_limit_for(steps: Sequence[Step]) -> int:
     return max(15, 3 * len(steps))
 
@@ -68,7 +74,7 @@ class Task:
 
     category: ClassVar[str]
     interface: ClassVar[str]
-    apps: ClassVar[tuple[str, ...]]
+    apps: tuple[str, ...]
     version: ClassVar[int] = 1
     """Raise this when the request or the checks change."""
     feasible: ClassVar[bool] = True
@@ -100,12 +106,19 @@ class Task:
     def checks(self) -> Iterable[Check]:
         raise NotImplementedError
 
+    def obstacle(self) -> str:
+        """Why it cannot run here, or nothing if it can."""
+        try:
+            load_apps(self.apps)
+        except UsageError as error:
+            return str(error)
+        return ""
+
     def steps(self) -> list[Step]:
         return [step for phase in self.solution().values() for step in phase]
 
     def difficulty(self) -> str:
-        count = len(self.steps())
-        return "easy" if count <= 5 else "medium" if count <= 15 else "hard"
+        return difficulty_for(len(self.steps()))
 
     def summary(self) -> dict[str, Any]:
         facts = {"category": self.category, "apps": list(self.apps), "interface": self.interface}

@@ -14,11 +14,12 @@ from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.errors import SpiderdeskError
 from spiderdesk.sandbox import host, runtime
 from spiderdesk.tasks.episode import Episode
-from spiderdesk.tasks.grading import Verdict
 from spiderdesk.tasks.hand import perform
-from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.tasks.suite import Suite, files_in
+from spiderdesk.tasks.verdict import Verdict
 
-SOLUTION = "the solution"
+SOLUTION, NOTHING = "the solution", "doing nothing"
 
 _PACKAGE = Path(__file__).parent.parent
 _ROOMS_UNDER_A_PROOF = ("tasks", "desktop", "sandbox", "actions", "observation", "checks", "company")
@@ -39,6 +40,8 @@ class Claim:
     should_pass: bool
 
     def __str__(self) -> str:
+        if self.case == NOTHING:
+            return f"{self.task}: it sets up, and doing nothing scores 0"
         first = "doing nothing fails and " if self.case == SOLUTION else ""
         return f"{self.task} seed {self.seed}: {first}{self.case} {'passes' if self.should_pass else 'fails'}"
 
@@ -64,8 +67,11 @@ class Outcome:
 
 
 def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Claim]:
-    yield from (Claim(task_id, seed, SOLUTION, True) for seed in seeds)
     task = suite.load(task_id, seeds[0])
+    if isinstance(task, PublishedTask):
+        yield Claim(task_id, 0, NOTHING, False)
+        return
+    yield from (Claim(task_id, seed, SOLUTION, True) for seed in seeds)
     for should_pass in (False, True):
         yield from (Claim(task_id, seeds[0], name, should_pass) for name in task.end_states(should_pass))
 
@@ -73,6 +79,8 @@ def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Clai
 def lacks_of(suite: Suite, task_id: str, seed: int) -> Iterator[str]:
     """What can be seen to be wrong with a template without a sandbox."""
     task = suite.load(task_id, seed)
+    if isinstance(task, PublishedTask):
+        return
     if len(task.end_states(False)) < 2:
         yield "it needs at least two methods marked @near_miss"
     if not task.end_states(True):
@@ -97,7 +105,7 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
     screenshot = b""
     failed: tuple[str, ...] = ()
     try:
-        episode_type = Episode if claim.case == SOLUTION else _OffScreenEpisode
+        episode_type = Episode if claim.case in (SOLUTION, NOTHING) else _OffScreenEpisode
         with episode_type(suite.load(claim.task, claim.seed)) as episode:
             try:
                 _reach_end_state(episode, claim.case)
@@ -110,7 +118,7 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
         fault = str(error) if isinstance(error, SpiderdeskError) else f"{type(error).__name__}: {error}"
     # An author looks at where a solution ended even when it passed.
-    picture = proof.with_suffix(".png") if screenshot and (fault or claim.case == SOLUTION) else None
+    picture = proof.with_suffix(".png") if screenshot and (fault or claim.case in (SOLUTION, NOTHING)) else None
     if picture:
         picture.write_bytes(screenshot)
     if not fault:
@@ -124,48 +132,36 @@ def _reach_end_state(episode: Episode, case: str) -> None:
         if episode.check().passed:
             raise _Unproved("doing nothing passed every check, so the checks are too lenient")
         perform(episode.desktop, task.steps(), task.turn_limit())
-    else:
+    elif case != NOTHING:
         getattr(task, case)(episode.desktop)
     episode._ending = Done() if task.feasible else Fail()
 
 
 def _fault_in(verdict: Verdict, should_pass: bool) -> str:
-    if verdict.passed == should_pass:
+    if verdict.score == should_pass:
         return ""
     if verdict.passed:
         return "every check passed, so the checks are too lenient"
+    if not should_pass:
+        return f"it scored {verdict.score:g}"
     return "\n".join(f"the check “{check.name}” failed: {check.reason}" for check in verdict.checks if not check.passed)
 
 
 def _fingerprint(suite: Suite, claim: Claim) -> str:
-    template = suite.files[claim.task]
     apps = suite.load(claim.task, claim.seed).apps
-    # A suite's shared modules and data files are whatever in it is no template.
-    shared = [
-        path for path in _files_in(suite.folder) if path not in suite.files.values() and _PACKAGE not in path.parents
-    ]
-    shared += sorted(_PACKAGE.glob("suite/*.py"))
+    files = [*suite.files_under_a_proof(claim.task), *sorted(_PACKAGE.glob("suite/*.py"))]
     for app in sorted({*apps, *_MOVES_FOR_ANY_TEMPLATE}):
-        shared += [*_files_in(_PACKAGE / "apps" / app), *_PACKAGE.glob(f"suite/{app.partition(':')[0]}/_*.py")]
+        files += [*files_in(_PACKAGE / "apps" / app), *_PACKAGE.glob(f"suite/{app.partition(':')[0]}/_*.py")]
     layers = [recipe.key for recipe in recipes_for(apps)]
     return hashlib.sha256(
-        repr((claim, layers, runtime.current().name, _harness(), _digest([template, *shared]))).encode()
+        repr((claim, layers, runtime.current().name, _harness(), _digest(files))).encode()
     ).hexdigest()
 
 
 @cache
 def _harness() -> tuple[str, ...]:
-    code = _digest([path for room in _ROOMS_UNDER_A_PROOF for path in _files_in(_PACKAGE / room)])
+    code = _digest([path for room in _ROOMS_UNDER_A_PROOF for path in files_in(_PACKAGE / room)])
     return code, *map(metadata.version, _LIBRARIES_UNDER_A_PROOF)
-
-
-def _files_in(folder: Path) -> list[Path]:
-    visible = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(
-        path
-        for path in visible
-        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-    )
 
 
 def _digest(paths: Sequence[Path]) -> str:

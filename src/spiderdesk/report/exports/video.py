@@ -3,21 +3,20 @@
 import io
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from spiderdesk.errors import UsageError, missing_extra
+from spiderdesk.errors import UsageError
 from spiderdesk.report.gestures import Gesture, gestures_of
 from spiderdesk.report.output import new_path
 from spiderdesk.report.phrasing import in_words
 from spiderdesk.report.stored import StoredEpisode
+from spiderdesk.video import write_mp4
 
 _WIDTH, _HEIGHT, _CAPTION, _MARGIN = 1280, 720, 72, 16
 _POINTER, _BAR, _DIM = "#ff2d78", "#14171f", "#aab2c5"
 _FONT = ImageFont.load_default(19)
-_FRAMES_A_SECOND = 10
 
 
 def write_video(episode: StoredEpisode, out: Path, seconds: float = 1.5) -> None:
@@ -30,26 +29,9 @@ def write_video(episode: StoredEpisode, out: Path, seconds: float = 1.5) -> None
     frames = _frames(episode)
     with new_path(out) as draft:
         if suffix == ".mp4":
-            _write_mp4(frames, draft, seconds)
+            write_mp4(frames, draft, seconds)
         else:
             next(frames).save(draft, save_all=True, append_images=frames, duration=round(seconds * 1000), loop=0)
-
-
-def _write_mp4(frames: Iterator[Image.Image], out: Path, seconds: float) -> None:
-    try:
-        import av
-    except ImportError:
-        raise missing_extra("MP4, unlike .webp and .gif,", "video") from None
-    with av.open(str(out), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", Fraction(_FRAMES_A_SECOND), options={"preset": "veryfast"})
-        stream.width, stream.height, stream.pix_fmt = _WIDTH, _HEIGHT + _CAPTION, "yuv420p"
-        shown = 0
-        for image in frames:
-            frame = av.VideoFrame.from_image(image).reformat(format="yuv420p")  # type: ignore[no-untyped-call]
-            for _ in range(max(1, round(seconds * _FRAMES_A_SECOND))):
-                frame.pts, shown = shown, shown + 1
-                container.mux(stream.encode(frame))
-        container.mux(stream.encode())
 
 
 def _frames(episode: StoredEpisode) -> Iterator[Image.Image]:

@@ -14,6 +14,7 @@ from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.recording import Recording
 from spiderdesk.serve.live.gestures import Gestures, Reader
 from spiderdesk.serve.live.server import Listener
+from spiderdesk.tasks.published import PublishedTask
 
 MOST_TURNS = 10_000
 
@@ -89,6 +90,10 @@ class Playing:
             if command == "hint":
                 helps["hints"] = min(helps["hints"] + 1, len(recording.steps))
                 self._shown = self._shown | {"hints": [step.sentence for step in recording.steps[: helps["hints"]]]}
+            elif command == "check" and isinstance(recording.task, PublishedTask):
+                self._shown = self._shown | {
+                    "status": "Spider2-V's checks change the desktop, so they run only at the end."
+                }
             elif command == "check" and not recording.over:
                 helps["checks"] += 1
                 self._shown = self._shown | {"status": "Checking…", "checks": []}

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from spiderdesk.apps import airflow
 from spiderdesk.checks import compare_folder_unchanged, compare_query
@@ -31,7 +31,7 @@ _RESTORE = f"sed 's/^INSERT/REPLACE/' /tmp/settings.sql | sqlite3 -cmd '.timeout
 
 class AirflowTask(Task):
     category, interface = "orchestration", "gui"
-    apps: ClassVar[tuple[str, ...]] = ("airflow",)
+    apps: tuple[str, ...] = ("airflow",)
     page = "dags"
     """Where the browser starts."""
     starts_broken = False

@@ -20,7 +20,7 @@ CENT = 0.0101
 
 class SupersetTask(Task):
     category, interface = "visualization", "gui"
-    apps: ClassVar[tuple[str, ...]] = ("superset", "postgres")
+    apps: tuple[str, ...] = ("superset", "postgres")
     page = "/chart/list/"
     """Where the browser starts."""
     datasets: ClassVar[tuple[str, ...]] = ("orders",)

@@ -1,0 +1,85 @@
+"""One published task, as the harness sees it."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from spiderdesk.desktop import Desktop
+from spiderdesk.errors import GuestError, UsageError
+from spiderdesk.retrieval import Passage
+from spiderdesk.spider2v import guest, needs, scoring, steps
+from spiderdesk.spider2v.format import TaskFile
+from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.tasks.task import INTERFACES, difficulty_for
+from spiderdesk.tasks.verdict import Verdict
+
+_TURNS = 15
+_CATEGORIES = {
+    "data_warehousing": "warehousing",
+    "data_ingestion_and_integration": "ingestion",
+    "data_transformation": "transformation",
+    "data_analysis_and_visualization": "visualization",
+    "traditional_data_processing": "processing",
+    "data_orchestration": "orchestration",
+    "it_service_management": "it-service",
+}
+_SUFFIXES = {"text": "txt", "markdown": "md", "html": "html"}
+_PASSAGE = re.compile(r"(?s)\s*(.*?)\s*Documentation Title:\s*(.*?)\s*Documentation Content:\s*(.*?)\s*")
+
+
+class Spider2VTask(PublishedTask):
+    def __init__(self, task_id: str, file: TaskFile, clone: Path, folder: Path | None = None) -> None:
+        super().__init__(task_id, 0)
+        self.file, self._clone, self._folder = file, clone, folder
+        self.style = "verbose" if "verbose" in file.tags else "abstract"
+        self.apps = guest.apps_for(needs.scripts_of(file, clone))
+
+    def request(self) -> str:
+        return self.file.instruction
+
+    def obstacle(self) -> str:
+        return self._obstacle
+
+    @cached_property
+    def _obstacle(self) -> str:
+        return needs.obstacle_to(self.file, self._clone)
+
+    def turn_limit(self) -> int:
+        return _TURNS
+
+    def summary(self) -> dict[str, Any]:
+        tags, count = self.file.tags, self.file.action_number
+        return {
+            "category": next((_CATEGORIES[tag] for tag in tags if tag in _CATEGORIES), "unknown"),
+            "apps": [self.id.partition("/")[0]],
+            "interface": next((tag for tag in tags if tag in INTERFACES), "unknown"),
+            "steps": count,
+            "difficulty": difficulty_for(count),
+            "version": self.version,
+            "instruction": self.style,
+        }
+
+    def set_up(self, desktop: Desktop) -> None:
+        scene = steps.Scene(desktop, self._clone)
+        for number, step in enumerate(self.file.config):
+            try:
+                steps.do(scene, step)
+            except GuestError as error:
+                raise GuestError(f"the set-up failed at config.{number}: {error}") from None
+        scene.await_idle()
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        scoring.collect(self.file.evaluator, steps.Scene(desktop, self._clone), folder, gave_up)
+
+    def judge(self, folder: Path) -> Verdict:
+        return scoring.judge(self.file.evaluator, folder)
+
+    def passages(self, count: int, form: str) -> list[Passage]:
+        pattern = f"retrieved_*.{_SUFFIXES[form]}"
+        files = sorted(self._folder.glob(pattern)) if self._folder else []
+        if not files or not files[0].resolve().is_relative_to(self._clone):
+            raise UsageError(f"{self.id} ships no passages: its folder has no {pattern}")
+        parts = map(_PASSAGE.fullmatch, files[0].read_text(errors="replace").split("Documentation Source:")[1:])
+        return [Passage(part[2], part[1], part[3], -rank) for rank, part in enumerate(filter(None, parts))][:count]
