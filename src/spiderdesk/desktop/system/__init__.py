@@ -37,6 +37,9 @@ SYSTEM = Recipe(
         useradd --uid 903 --user-group --no-create-home --shell /usr/sbin/nologin mysql
         useradd --uid 904 --user-group --no-create-home --shell /usr/sbin/nologin superset
         useradd --uid 905 --user-group --no-create-home --shell /usr/sbin/nologin service
+        useradd --uid 906 --user-group --no-create-home --shell /usr/sbin/nologin snowflake
+        useradd --uid 907 --user-group --no-create-home --shell /usr/sbin/nologin bigquery
+        useradd --uid 908 --user-group --no-create-home --shell /usr/sbin/nologin tracker
         rm -rf /etc/chromium/policies && ln -s /opt/chromium/policies /etc/chromium/policies
         fc-cache --system-only --force
         python3 -m venv --system-site-packages /opt/python
