@@ -5,6 +5,7 @@ python packages.py install conda.txt PREFIX
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -42,3 +43,6 @@ async def install(locked: Path, prefix: str) -> None:
 if __name__ == "__main__":
     verb, source, *rest = sys.argv[1:]
     asyncio.run(lock(Path(source)) if verb == "lock" else install(Path(source), *rest))
+    # rattler's threads may still use the interpreter while it shuts down, which crashes it now and then.
+    sys.stdout.flush()
+    os._exit(0)
