@@ -28,6 +28,12 @@ APPS = {
     "dagster": "spiderdesk.apps.dagster:Dagster",
     "airflow": "spiderdesk.apps.airflow:Airflow",
     "superset": "spiderdesk.apps.superset:Superset",
+    "snowflake": "spiderdesk.apps.snowflake:Snowflake",
+    "bigquery": "spiderdesk.apps.bigquery:BigQuery",
+    "airbyte": "spiderdesk.apps.airbyte:Airbyte",
+    "meltano": "spiderdesk.apps.meltano:Meltano",
+    "tracker": "spiderdesk.apps.tracker:Tracker",
+    "postgraphile": "spiderdesk.apps.postgraphile:PostGraphile",
 }
 
 SUITES = {"spider2v": "spiderdesk.spider2v.clone:Clone"}

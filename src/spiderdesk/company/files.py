@@ -33,7 +33,7 @@ def totals(records: Iterable[_Record], by: Callable[[_Record], _Key], of: str = 
 
 
 def csv_file(records: Records, delimiter: str = ",", encoding: str = "utf-8") -> bytes:
-    rows = _as_dicts(records)
+    rows = as_dicts(records)
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter, lineterminator="\n")
     writer.writeheader()
@@ -42,7 +42,7 @@ def csv_file(records: Records, delimiter: str = ",", encoding: str = "utf-8") ->
 
 
 def json_lines(records: Records) -> bytes:
-    return "".join(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in _as_dicts(records)).encode()
+    return "".join(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in as_dicts(records)).encode()
 
 
 def notebook(*cells: str) -> bytes:
@@ -67,7 +67,7 @@ def workbook(sheets: Mapping[str, Records], adjust: Callable[["Workbook"], objec
     book = Workbook()
     book.remove(book.worksheets[0])
     for name, records in sheets.items():
-        sheet, rows = book.create_sheet(name), _as_dicts(records)
+        sheet, rows = book.create_sheet(name), as_dicts(records)
         for column, heading in enumerate(rows[0] if rows else (), 1):
             sheet.cell(1, column, heading).font = Font(name="Calibri", size=11, bold=True)
             for number, row in enumerate(rows, 2):
@@ -94,5 +94,5 @@ def _without_times(saved: io.BytesIO) -> bytes:
     return steady.getvalue()
 
 
-def _as_dicts(records: Records) -> list[Mapping[str, Any]]:
-    return [record if isinstance(record, Mapping) else vars(record) for record in records]
+def as_dicts(records: Records) -> list[dict[str, Any]]:
+    return [dict(record if isinstance(record, Mapping) else vars(record)) for record in records]

@@ -29,10 +29,22 @@ def packages_layer(name: str, module_file: str) -> Recipe:
     An application's layer that is built on it can change without the packages being installed again.
     """
     lock = (Path(module_file).parent / "requirements.txt").read_bytes()
-    script = f"""
-        cd /opt/{name}-packages
+    folder = f"/opt/{name}-packages"
+    return Recipe(f"{name}-packages", on=SYSTEM, files={f"{folder}/requirements.txt": lock}, script=_venv(folder))
+
+
+def environments_layer(name: str, module_file: str) -> Recipe:
+    """As `packages_layer`, for packages that conflict: each environments/X.txt becomes /opt/NAME-packages/X."""
+    locks = sorted((Path(module_file).parent / "environments").glob("*.txt"))
+    folders = {f"/opt/{name}-packages/{lock.stem}": lock.read_bytes() for lock in locks}
+    files = {f"{folder}/requirements.txt": lock for folder, lock in folders.items()}
+    return Recipe(f"{name}-packages", on=SYSTEM, files=files, script="".join(map(_venv, folders)))
+
+
+def _venv(folder: str) -> str:
+    return f"""
+        cd {folder}
         uv venv --no-cache --allow-existing --python /usr/bin/python3 .
         uv pip install --no-cache --python bin/python --require-hashes --no-deps --compile-bytecode -r requirements.txt
         chmod -R a+rX .
     """
-    return Recipe(f"{name}-packages", on=SYSTEM, files={f"/opt/{name}-packages/requirements.txt": lock}, script=script)

@@ -1,14 +1,14 @@
 # Functions for the script of a layer of manuals. Such a layer may change nothing of the system.
 export PYTHONDONTWRITEBYTECODE=1
 UNPACKED=/tmp/unpacked
+APT_ELSEWHERE="-qq -o Dir::State::Lists=/tmp/apt/lists -o Dir::Cache=/tmp/apt -o APT::Sandbox::User=root"
 
 # unpack PACKAGE...: put Debian packages' files under $UNPACKED.
 unpack() (
     mkdir -p /tmp/apt/lists/partial /tmp/apt/archives/partial /tmp/apt/debs
     cd /tmp/apt/debs
-    elsewhere="-qq -o Dir::State::Lists=/tmp/apt/lists -o Dir::Cache=/tmp/apt -o APT::Sandbox::User=root"
-    [ -e /tmp/apt/updated ] || { apt-get $elsewhere update --error-on=any; touch /tmp/apt/updated; }
-    apt-get $elsewhere download "$@"
+    [ -e /tmp/apt/updated ] || { apt-get $APT_ELSEWHERE update --error-on=any; touch /tmp/apt/updated; }
+    apt-get $APT_ELSEWHERE download "$@"
     for package in *.deb; do dpkg -x "$package" $UNPACKED; rm "$package"; done
 )
 

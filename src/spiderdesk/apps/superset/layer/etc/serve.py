@@ -5,9 +5,12 @@ import functools
 import gc
 import logging
 import os
+import runpy
+import site
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 
@@ -29,6 +32,17 @@ def _leave_out_idle_work() -> None:
     engines.get_available_engine_specs = functools.cache(engines.get_available_engine_specs)
 
 
+def _add_drivers() -> None:
+    """Another application on this desktop may bring its driver. Superset's own packages come first."""
+    for driver in Path("/opt").glob("*/superset-driver"):
+        site.addsitedir(str(driver))
+
+
+def _adapt_drivers() -> None:
+    for script in Path("/opt").glob("*/etc/for_superset.py"):
+        runpy.run_path(str(script))
+
+
 def _serve(port: int) -> None:
     from desktop_access import PRIVATE
     from jinja2 import ChoiceLoader, FileSystemLoader
@@ -37,6 +51,7 @@ def _serve(port: int) -> None:
     from werkzeug.serving import make_server
 
     app = create_app()
+    _adapt_drivers()
     app.jinja_env.loader = ChoiceLoader([FileSystemLoader("/opt/superset/etc/templates"), app.jinja_env.loader])
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     gc.freeze()
@@ -53,5 +68,6 @@ def _serve(port: int) -> None:
 
 
 gc.disable()  # Starting makes many objects and little garbage.
+_add_drivers()
 _leave_out_idle_work()
 _serve(int(sys.argv[1]))

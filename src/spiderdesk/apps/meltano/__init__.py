@@ -1,0 +1,18 @@
+"""Meltano, with taps and targets installed beside it, since its Hub is online only."""
+
+from typing import ClassVar
+
+from spiderdesk.desktop import App
+from spiderdesk.desktop.layer import app_layer, environments_layer
+
+_INSTALL = """
+    mkdir -p bin
+    cd /opt/meltano-packages
+    for program in meltano/bin/meltano */bin/tap-* */bin/target-*; do ln -s "$PWD/$program" /opt/meltano/bin; done
+"""
+
+
+class Meltano(App):
+    recipe = app_layer("meltano", __file__, _INSTALL, on=environments_layer("meltano", __file__))
+    memory_mb = 300
+    environment: ClassVar = {"MELTANO_SEND_ANONYMOUS_USAGE_STATS": "false"}

@@ -1,0 +1,1 @@
+send_anonymous_usage_stats: false

@@ -1,0 +1,47 @@
+"""PostGraphile, which serves a PostgreSQL schema as a GraphQL API, and GraphiQL to query it."""
+
+from spiderdesk.apps import postgres
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.layer import app_layer
+
+_PORT = 5000
+ADDRESS = f"http://localhost:{_PORT}/graphiql"
+SCHEMA, ROLE = "api", "graphql"
+"""It serves what that role may use in that schema of the database shop."""
+SERVER_USER = "service"
+QUERY = "/opt/postgraphile/libexec/query"
+"""A command for evidence. It answers the query of its input, with the variables of its argument."""
+
+_INSTALL = """
+    PATH=$PWD/conda/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund --cache /tmp/npm
+    conda/bin/node -e "process.stdout.write(require('postgraphile/build/assets/favicon.ico').default)" > share/icon.png
+"""
+# The triggers that tell the server of a change take a superuser to install.
+_PREPARE = f"""
+    CREATE ROLE {ROLE} LOGIN PASSWORD '{ROLE}';
+    CREATE SCHEMA {SCHEMA} AUTHORIZATION {postgres.AGENT};
+    GRANT USAGE ON SCHEMA {SCHEMA} TO {ROLE};
+    \\i /opt/postgraphile/node_modules/graphile-build-pg/res/watch-fixtures.sql
+"""
+
+
+class PostGraphile(App):
+    """It needs the application postgres, which has to come before it."""
+
+    recipe = app_layer("postgraphile", __file__, _INSTALL)
+    opens = (f"{ADDRESS}*",)
+    memory_mb = 550
+
+    def start(self, desktop: Desktop) -> None:
+        prepare_database(desktop)
+        desktop.launch("postgraphile", ["/opt/postgraphile/libexec/serve", str(_PORT)], user=SERVER_USER)
+
+    def open(self, desktop: Desktop, target: str) -> None:
+        desktop.await_port("postgraphile", _PORT)
+        desktop.launch("chromium", ["chromium", target])
+        desktop.wait_for("GraphiQL", lambda seen: not seen.partial and seen.find("push-button", "Execute Query*"))
+
+
+def prepare_database(desktop: Desktop) -> None:
+    """Make its role and its schema. A `Rerun`'s sandbox starts nothing, so its `set_up` calls this."""
+    postgres.run_sql(desktop, _PREPARE, role=postgres.SUPERUSER)

@@ -1,0 +1,72 @@
+"""Where fakesnow would give a wrong answer or none, the client gets an error that says so."""
+
+# mypy: disable-error-code="import-not-found"
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from fakesnow import cursor, transforms
+from snowflake.connector.errors import Error, ProgrammingError
+from sqlglot import exp
+
+# Snowflake takes a file format's name in these three ways, and fakesnow only as FORMAT_NAME = 'NAME'.
+_NAMED_FORMAT = re.compile(r"""\bFILE_FORMAT\s*=\s*(?:'?([\w.]+)'?|\(\s*FORMAT_NAME\s*=\s*([\w.]+)\s*\))""", re.I)
+# In a path without quotes, fakesnow would take /* for the start of a comment.
+_BARE_PATH = re.compile(r"^(\s*PUT\s+)(file://\S+)", re.IGNORECASE)
+
+
+def _ignored(statement: Any) -> Iterator[str]:
+    """What fakesnow would accept, and leave out."""
+    if any(call.args.get("format") for call in statement.find_all(exp.ToChar)):
+        yield "TO_CHAR with a format"
+    for argument in statement.find_all(exp.Kwarg):
+        if argument.find_ancestor(exp.Explode) and argument.this.name.upper() != "INPUT":
+            yield f"FLATTEN with {argument.this.name.upper()}"
+    if statement.find(exp.Clone) and statement.args.get("kind") != "TABLE":
+        yield "CLONE of anything but a table"
+    if statement.find(exp.HistoricalData):
+        yield "Time Travel"
+
+
+def _refusal(cause: str) -> Any:
+    return ProgrammingError(f"The emulator cannot run this: {cause}", errno=2, sqlstate="0A000")
+
+
+def _refusing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Another error would become status 500, which the connector retries without end."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        except ProgrammingError:
+            raise
+        except Exception as error:  # noqa: BLE001 - the client is told
+            raise _refusal(error.msg if isinstance(error, Error) else f"{type(error).__name__}: {error}") from None
+
+    return call
+
+
+def install(server: Any) -> None:
+    parse = cursor.parse_one
+
+    def parse_what_is_emulated(sql: str) -> Any:
+        if sql.lstrip().upper().startswith("COPY"):
+            sql = _NAMED_FORMAT.sub(lambda name: f"FILE_FORMAT = (FORMAT_NAME = '{name[1] or name[2]}')", sql)
+        statement = parse(_BARE_PATH.sub(r"\1'\2'", sql))
+        for feature in _ignored(statement):
+            raise _refusal(feature)
+        return statement
+
+    # Its cast would go around the word DISTINCT.
+    cast = transforms.numeric_agg_implicit_cast
+    transforms.numeric_agg_implicit_cast = lambda node: node if isinstance(node.this, exp.Distinct) else cast(node)
+    cursor.parse_one = parse_what_is_emulated
+    parse_request = server.parse_one
+    server.parse_one = lambda sql, **options: parse_request(_BARE_PATH.sub(r"\1'\2'", sql), **options)
+    for owner, name in (
+        (cursor.FakeSnowflakeCursor, "execute"),
+        (cursor.FakeSnowflakeCursor, "_describe_last_sql"),
+        (server, "describe_as_rowtype"),
+        (server, "parse_one"),
+    ):
+        setattr(owner, name, _refusing(getattr(owner, name)))

@@ -1,0 +1,89 @@
+"""Request Tracker: tickets, assets and articles."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from spiderdesk.apps.tracker import packages
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.layer import app_layer
+from spiderdesk.errors import GuestError
+from spiderdesk.observation import Observation
+
+_PORT = 8070
+ADDRESS = f"http://localhost:{_PORT}"
+SERVER_USER = "tracker"
+AGENT = "analyst"
+"""Who is signed in. A set-up gives this user its rights."""
+PRINT_STATE = "/opt/tracker/libexec/read"
+PRINT_SEARCHES = f"/opt/tracker/libexec/searches {AGENT}"
+"""Commands for evidence, to be run as `SERVER_USER`. Each script says what it prints."""
+
+_SERVER = ["/opt/tracker/libexec/perl", "/opt/tracker/etc/serve.pl", str(_PORT)]
+_CALLS = "/tmp/tracker-calls.json"
+
+
+class Call(NamedTuple):
+    """A method of one of Request Tracker's records. The layer's libexec/apply says what an argument can be."""
+
+    kind: str
+    name: str | int | None
+    method: str
+    arguments: Mapping[str, object] | Sequence[object]
+    user: str | None = None
+
+
+_MAIL_SCRIPS = (1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12)
+_FIRST_CALLS = [
+    Call("User", None, "Create", {"Name": AGENT, "RealName": "Desk Analyst", "Privileged": 1}),
+    *(Call("Scrip", number, "SetDisabled", [1]) for number in _MAIL_SCRIPS),
+]
+# A copy of the database takes the visits, which leave their pages compiled.
+_INSTALL = f"""
+    mkdir -p state/session_data state/mason_data
+    libexec/perl {packages.ROOT}/usr/sbin/rt-setup-database-5 --action init --skip-create
+    echo '{json.dumps(_FIRST_CALLS)}' | libexec/apply
+    cp state/rt.db /tmp
+    libexec/apply < etc/calls-before-visits.json
+    {" ".join(_SERVER)} &
+    xargs -I PAGE curl -sSf --retry 30 --retry-connrefused --retry-delay 1 -o /dev/null \\
+        http://127.0.0.1:{_PORT}/PAGE < etc/pages-to-visit.txt
+    kill $! && wait
+    cp /tmp/rt.db state
+    find state/session_data -type f -delete
+    chown -R {SERVER_USER}: state
+    chmod 700 state
+"""
+
+
+class Tracker(App):
+    """The server has a Unix user of its own, so its state changes only through its pages and its REST interfaces."""
+
+    recipe = app_layer("tracker", __file__, _INSTALL, on=packages.RECIPE)
+    opens = (f"{ADDRESS}/*",)
+    memory_mb = 750
+
+    def start(self, desktop: Desktop) -> None:
+        desktop.launch("tracker", _SERVER, user=SERVER_USER)
+
+    def open(self, desktop: Desktop, target: str) -> None:
+        await_server(desktop)
+        desktop.launch("chromium", ["chromium", target])
+        desktop.wait_for(f"Request Tracker to show {target}", _has_loaded)
+
+
+def _has_loaded(seen: Observation) -> object:
+    return not seen.partial and seen.find("link", "Logged in as*") and seen.find("push-button", "Reload")
+
+
+def await_server(desktop: Desktop) -> None:
+    desktop.await_port("tracker", _PORT)
+
+
+def apply(desktop: Desktop, calls: Iterable[Call]) -> None:
+    """Make the calls in order, as a set-up does. It needs no server. A refusal raises GuestError."""
+    desktop.write(_CALLS, json.dumps(list(calls), default=str))
+    result = desktop.run(f"/opt/tracker/libexec/apply < {_CALLS}", user=SERVER_USER, timeout=180)
+    desktop.run(["rm", _CALLS])
+    if result.returncode:
+        raise GuestError(f"Request Tracker refused a call: {result.stderr[-1000:]}")
