@@ -1,11 +1,12 @@
 """Web applications leave many fields unnamed, so these find an element by what is next to it, and act on it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from spiderdesk.actions import Click, MouseDown, MouseUp, Move
 from spiderdesk.observation import Element, Observation
-from spiderdesk.tasks import Target, Work
+from spiderdesk.tasks import Finding, Target, Work
 from spiderdesk.tasks.hand import Gesture, Look, NotYet
 
 _HALF_A_LINE = 14
@@ -97,3 +98,8 @@ def carry(source: Target, destination: Target, right: int = 0, down: int = 0) ->
 def page_text(seen: Observation) -> str:
     """With nothing between the pieces, since a page may split even a word among elements."""
     return "".join(each.text or each.name for each in seen.elements)
+
+
+def in_page(what: str, pattern: str) -> Finding[re.Match[str]]:
+    """The pattern's first match in the page's text."""
+    return Finding(what, lambda seen: re.search(pattern, page_text(seen)))

@@ -1,15 +1,14 @@
 """What solutions share in Airflow's pages. `_project` has what set-ups and checks share."""
 
 import datetime
-import re
 
 from spiderdesk.actions import Wait
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.observation import Observation
 from spiderdesk.suite import editor
-from spiderdesk.suite.neighbours import hit, level_with, page_text, spot
+from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.suite.typed_text import Text
-from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, see_gone, write
+from spiderdesk.tasks import Step, Target, Work, click, press, see, see_gone, write
 from spiderdesk.tasks.hand import Gesture
 
 
@@ -97,8 +96,3 @@ def await_dag(name: str) -> Step:
     """In the list."""
     sentence = f"Reload the page until it lists {name}."
     return reload_until(sentence, Target("link", name), loaded=Target("heading", "[0-9]* Dag*"))
-
-
-def shown(what: str, pattern: str) -> Finding[re.Match[str]]:
-    """The pattern's first match in the page's text."""
-    return Finding(what, lambda seen: re.search(pattern, page_text(seen)))

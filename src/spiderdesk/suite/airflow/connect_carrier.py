@@ -6,6 +6,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite.airflow import _orders as orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
+from spiderdesk.suite.neighbours import in_page
 from spiderdesk.tasks import (
     Check,
     Solution,
@@ -81,7 +82,7 @@ class ConnectCarrier(AirflowTask):
         """
 
     def solution(self) -> Solution:
-        wanted = ui.shown("the connection's id", r'http_conn_id\W+(\w+)"')
+        wanted = in_page("the connection's id", r'http_conn_id\W+(\w+)"')
         header = f'{{"Authorization": "Bearer {self.token}"}}'
         return {
             "Find the connection's id": [Step("Click the tab Code, and read the id.", click("link", "Code"), wanted)],

@@ -9,7 +9,7 @@ from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airflow import _orders as orders
 from spiderdesk.suite.airflow._project import AirflowTask, ordered, recorded, succeeded, work
-from spiderdesk.suite.neighbours import hit, level_with
+from spiderdesk.suite.neighbours import hit, in_page, level_with
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, press
 
 DAG, LEDGER = "day_ledger", "~/ledger.csv"
@@ -80,7 +80,7 @@ class MendUpgradedDag(AirflowTask):
             return [*(editor.change(sentence, old, new) for sentence, (old, new) in edits), editor.save()]
 
         errors = Target("push-button", "*Import Error*")
-        missing_module, missing_key = ui.shown("the error", "No module named"), ui.shown("the error", "KeyError")
+        missing_module, missing_key = in_page("the error", "No module named"), in_page("the error", "KeyError")
         failed_task = level_with(Target("table-cell", "Failed"), "link", "total_sales")
         return {
             "Read the import error": [

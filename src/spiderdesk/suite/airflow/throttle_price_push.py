@@ -7,6 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite.airflow import _orders as orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
+from spiderdesk.suite.neighbours import in_page
 from spiderdesk.tasks import (
     Check,
     Finding,
@@ -77,7 +78,7 @@ class ThrottlePricePush(AirflowTask):
         """
 
     def solution(self) -> Solution:
-        pool = ui.shown("the pool and the slots that a push takes", r"pool\W+(\w+)\W+pool_slots\W+(\d+)")
+        pool = in_page("the pool and the slots that a push takes", r"pool\W+(\w+)\W+pool_slots\W+(\d+)")
         discounts = Finding(
             "the variable's value", lambda seen: field.text if (field := seen.find("entry", "Value")) else None
         )

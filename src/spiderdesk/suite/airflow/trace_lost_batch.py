@@ -6,7 +6,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite.airflow import _orders as orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded
-from spiderdesk.suite.neighbours import hit, later, level_with
+from spiderdesk.suite.neighbours import hit, in_page, later, level_with
 from spiderdesk.suite.terminal import write_all
 from spiderdesk.tasks import (
     Check,
@@ -93,7 +93,7 @@ class TraceLostBatch(AirflowTask):
     def solution(self) -> Solution:
         # The run's name is at the top of a task's page.
         error = r"(?s)Dag Run(depot_[a-z]+).*Error\W+Batch (\w+) (is cut short|was still locked)"
-        logs = [ui.shown("the first try's error", error) for _ in range(2)]
+        logs = [in_page("the first try's error", error) for _ in range(2)]
 
         def lost() -> re.Match[str]:
             return next(log.value for log in logs if "cut" in log.value[3])

@@ -1,6 +1,8 @@
 """What solutions share in Dagster's pages. `_project` has what set-ups and checks share."""
 
+import json
 import re
+from collections.abc import Mapping
 
 from spiderdesk.apps.dagster import PROJECT
 from spiderdesk.observation import Observation
@@ -64,6 +66,19 @@ def select_assets(selection: str, count: int) -> Step:
 def materialize() -> list[Step]:
     """What the page shows: an asset, a job or a selection."""
     return [Step("Click Materialize.", click("push-button", "materialization Materialize*")), view_run()]
+
+
+def launch_with(config: Mapping[str, object], shown: str) -> list[Step]:
+    """On a job's page. `shown` is a key that the Launchpad's editor starts with."""
+    text, arrow = json.dumps(config), after(Target("push-button", "*Materialize*"), "push-button", "arrow_drop_down")
+    typed: Work = [click("static", shown), press("ctrl+a"), write(text)]
+    launch = click("push-button", "open_in_new Materialize")
+    return [
+        Step("Click the arrow beside Materialize.", hit(arrow)),
+        Step("Choose Open launchpad.", click("*", "*Open launchpad")),
+        Step(f"Replace the configuration with `{text}`.", typed, see("static", "*No errors*")),
+        Step("Click Materialize, and wait for the run to end.", launch, run_ends("Success")),
+    ]
 
 
 def view_run(ends_in: str = "Success") -> Step:

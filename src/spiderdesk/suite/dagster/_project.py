@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from spiderdesk.apps.dagster import ADDRESS, PROJECT, instance
+from spiderdesk.apps.dagster import ADDRESS, PROJECT, PYTHON, instance
 from spiderdesk.checks import compare_folder_unchanged, compare_json, compare_tables
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
@@ -111,7 +111,8 @@ for key, value in found.items():
 class DagsterTask(Task):
     """A template overrides `feeds` and `files` to add to the starter project, and `history` to give it a past."""
 
-    category, interface, apps = "orchestration", "gui", ("dagster",)
+    category, interface = "orchestration", "gui"
+    apps: tuple[str, ...] = ("dagster",)
     page = "assets"
     """Where the browser starts."""
     editing = ""
@@ -153,7 +154,7 @@ class DagsterTask(Task):
         whole = _TRIAL + dedented(script) + _REPORT
         unseen = {f"{FEEDS}/{name}.csv": csv_file(records) for name, records in self.feeds(self.unseen).items()}
         carried: list[Folder | Output] = [_FOLDER, Output(instance.PRINT_RECORDS, "records.json")]
-        command = f"cd {PROJECT} && {before} && python /tmp/trial.py"
+        command = f"cd {PROJECT} && {before} && {PYTHON} /tmp/trial.py"
         return Rerun(command, carried, {**unseen, **(files or {}), "/tmp/trial.py": whole})
 
     def kept(self, *may_change: str) -> Iterator[Check]:

@@ -1,20 +1,22 @@
 """The shop's tables: filling them from records, and reading them as evidence."""
 
 import datetime
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
 
 from spiderdesk.apps import pgadmin, postgres
 from spiderdesk.checks import compare_tables
-from spiderdesk.company.files import Records, csv_file
+from spiderdesk.company.files import Records, as_dicts, csv_file
 from spiderdesk.desktop import Desktop
-from spiderdesk.tasks import Check, Output
+from spiderdesk.tasks import Check, Output, Rerun
 
-_TYPES = {str: "text", int: "integer", float: "numeric(10, 2)", datetime.date: "date"}
+_SAVED = "/tmp/rows.json"
+_TYPES = {str: "text", int: "integer", float: "numeric(10, 2)", datetime.date: "date", datetime.datetime: "timestamp"}
 
 
 def create(table: str, records: Records, *, keyed: bool = True) -> str:
-    """SQL for a table of these dataclass instances. If it is `keyed`, its first column is the primary key."""
-    rows = [vars(record) for record in records]
+    """SQL for a table of these records. If it is `keyed`, its first column is the primary key."""
+    rows = as_dicts(records)
     types = {name: next(_TYPES[type(row[name])] for row in rows if row[name] is not None) for name in rows[0]}
     columns = [f"{name} {kind}" for name, kind in types.items()]
     columns[0] += " PRIMARY KEY" if keyed else ""
@@ -22,7 +24,7 @@ def create(table: str, records: Records, *, keyed: bool = True) -> str:
 
 
 def copy(table: str, records: Records) -> str:
-    columns = ", ".join(vars(records[0]))
+    columns = ", ".join(as_dicts(records)[0])
     return f"COPY {table} ({columns}) FROM STDIN (FORMAT csv, HEADER);\n{csv_file(records).decode()}\\.\n"
 
 
@@ -49,7 +51,23 @@ def stored_rows(table: str) -> Output:
 
 
 def holds(name: str, table: str, records: Records) -> Check:
-    return Check(name, stored_rows(table), compare_tables, [vars(record) for record in records], strict=True)
+    return Check(name, stored_rows(table), compare_tables, as_dicts(records), strict=True)
+
+
+def select_json(table: str, columns: Iterable[str], condition: str = "true") -> str:
+    """SQL for some columns of SCHEMA.TABLE, as JSON. A loader adds columns of its own, which this leaves out."""
+    return f"SELECT coalesce(json_agg(t.*), '[]') FROM (SELECT {', '.join(columns)} FROM {table} WHERE {condition}) t"
+
+
+def includes(name: str, table: str, records: Records, condition: str = "true", rerun: Rerun | None = None) -> Check:
+    """That SCHEMA.TABLE has these rows, in their columns. A `rerun`'s command ends with `save_rows`."""
+    rows = as_dicts(records)
+    found = rerun.file(_SAVED) if rerun else psql(select_json(table, rows[0], condition), name="rows.json")
+    return Check(name, found, compare_tables, rows, tolerance=0.0051)
+
+
+def save_rows(table: str, records: Records) -> str:
+    return f"psql -XAtc {shlex.quote(select_json(table, as_dicts(records)[0]))} > {_SAVED}"
 
 
 def unchanged(tables: Mapping[str, Records]) -> list[Check]:

@@ -33,6 +33,11 @@ def go_to(address: str) -> Step:
     return Step(f"Go to {address}.", press("ctrl+l"), write(address), press("delete", "enter"))
 
 
+def to_tab(number: int, application: str) -> Step:
+    """In the browser, which has the keyboard."""
+    return Step(f"Switch to {application}'s tab with Ctrl+{number}.", press(f"ctrl+{number}"))
+
+
 def _bring_up(title: str) -> Work:
     """A click on the button of the window in front would minimise it."""
     in_front = Target("toggle-button", title, state="checked")

@@ -1,0 +1,1 @@
+"""Templates on Airbyte's connectors, which PyAirbyte runs. `_project` has what they share."""

@@ -1,0 +1,1 @@
+"""`_project` has what the set-ups and checks of BigQuery's templates share."""

@@ -1,0 +1,104 @@
+import datetime
+from collections.abc import Iterable
+
+from spiderdesk.apps import postgres
+from spiderdesk.checks import compare_query
+from spiderdesk.company import Company
+from spiderdesk.company.files import Records, as_dicts
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import editor, meltano, windows
+from spiderdesk.suite.meltano._project import (
+    ORDERS_ALONE,
+    PROJECT,
+    RUN,
+    SOURCE,
+    SYNCED,
+    MeltanoTask,
+    incremental,
+    settings,
+)
+from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.terminal import command, printed, shell
+from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
+
+BOOKMARK = """
+    SELECT json_extract(completed_state, '$.singer_state.bookmarks."public-orders".replication_key') AS key FROM state
+"""
+
+
+class IncrementalOrders(MeltanoTask):
+    interface = "cli+gui"
+
+    def prepare(self) -> None:
+        self.key = self.random.choice(("touched_at", "modified_at", "last_edit_at"))
+
+    def source(self, company: Company) -> dict[str, Records]:
+        draw, rows = company.random("edits"), as_dicts(company.orders(300))
+        for row in rows:
+            row["entered_at"] = datetime.datetime.combine(row["date"], datetime.time(draw.randint(8, 19)))
+            row[self.key] = row["entered_at"] + datetime.timedelta(hours=draw.choice((0, 30, 200)))
+        return {"orders": rows}
+
+    def start_on_unseen(self, desktop: Desktop) -> None:
+        super().start_on_unseen(desktop)
+        postgres.run_sql(desktop, f"GRANT ALL ON orders TO {postgres.AGENT}", role=postgres.SUPERUSER, database=SOURCE)
+
+    def request(self) -> str:
+        return f"""
+            The Meltano project {PROJECT} copies all of the webshop's orders on every run. Make each run copy just
+            those that were entered or edited since the run before, so that an old order that is cancelled still
+            reaches the warehouse. Then run it once, from tap-postgres to target-postgres.
+        """
+
+    def solution(self) -> Solution:
+        key = printed("the last column", r"^ *(\w+) *\| timestamp")
+
+        def lines() -> str:
+            return "public-orders.*\n" + "\n".join(f"      {line}" for line in incremental(key.value).splitlines())
+
+        sentence = "Under the tap, add metadata that makes public-orders INCREMENTAL, with that column as its key."
+        return {
+            "Find the key": [
+                command("Describe the orders", f"psql {SOURCE} -c '\\d orders'"),
+                Step("Read which column says when an order last changed.", key),
+            ],
+            "Set it": [
+                windows.start_editor(),
+                meltano.open_settings(),
+                editor.change(sentence, "public-orders.*", lines),
+                editor.save(),
+            ],
+            "Sync": [windows.to_terminal(), meltano.sync()],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        rows = [{"order_id": each.order_id, "status": each.status} for each in self.company.orders(300)]
+        yield includes("The orders were synced", "raw.orders", rows, SYNCED)
+        state = f"{PROJECT}/.meltano/meltano.db"
+        yield Check("Meltano remembers where it got to", state, compare_query, [{"key": self.key}], query=BOOKMARK)
+        # The mark on an order that nobody edited would be lost if that order were copied again.
+        first, second, *rest = self.unseen.orders(300)
+        edit = f"UPDATE orders SET status = 'disputed', {self.key} = '2040-01-01' WHERE order_id = {first.order_id}"
+        mark = f"UPDATE raw.orders SET status = 'marked' WHERE order_id = {second.order_id}"
+        statuses = {first: "disputed", second: "marked"} | {each: each.status for each in rest}
+        rows = [{"order_id": order.order_id, "status": status} for order, status in statuses.items()]
+        yield self.on_other_data("raw.orders", rows, f'{RUN} && psql {SOURCE} -c "{edit}" && psql -c "{mark}" && {RUN}')
+
+    def sync_by(self, desktop: Desktop, key: str) -> None:
+        desktop.write(f"{PROJECT}/meltano.yml", settings(ORDERS_ALONE, incremental(key)))
+        shell(desktop, f"cd {PROJECT}; {RUN}")
+
+    @near_miss
+    def goes_by_the_time_of_entry(self, desktop: Desktop) -> None:
+        self.sync_by(desktop, "entered_at")
+
+    @near_miss
+    def names_the_key_but_keeps_copying_everything(self, desktop: Desktop) -> None:
+        self.sync_by(desktop, self.key)
+        self.configure(desktop, {})
+
+    @alternative
+    def sets_it_from_the_command_line(self, desktop: Desktop) -> None:
+        start = "meltano config set tap-postgres _metadata 'public-*'"
+        script = f"{start} replication-method INCREMENTAL; {start} replication-key {self.key}; {RUN}"
+        shell(desktop, f"cd {PROJECT}; {script}")

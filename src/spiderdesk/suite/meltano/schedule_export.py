@@ -1,0 +1,89 @@
+from collections.abc import Iterable
+
+from spiderdesk.checks import compare_json, compare_tables
+from spiderdesk.company.files import as_dicts
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite.meltano._project import FOLDER, PROJECT, SYNCED, MeltanoTask
+from spiderdesk.suite.postgres._database import includes, save_rows
+from spiderdesk.suite.terminal import command, shell
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
+
+SCHEDULE = "before-opening"
+LOADER = """\
+    - name: target-csv
+      namespace: target_csv
+      executable: target-csv
+      settings:
+        - {name: output_path, description: The folder of the files.}
+        - {name: file_naming_scheme, description: "A file's name, which may use {stream_name} and {datestamp}."}
+"""
+# The first ten times from a Monday on.
+TIMES = f"""
+import datetime, itertools, json, sys
+from cronsim import CronSim
+
+listed = json.load(sys.stdin)["schedules"]["job"]
+crons = [each["cron_interval"] for each in listed if each["name"] == "{SCHEDULE}"]
+times = [time for cron in crons for time in itertools.islice(CronSim(cron, datetime.datetime(2024, 1, 8)), 10)]
+print(json.dumps([f"{{time:%d %H:%M}}" for time in times]))
+"""
+
+
+class ScheduleExport(MeltanoTask):
+    def prepare(self) -> None:
+        self.hour, self.minute = self.random.randint(4, 7), self.random.randrange(5, 60, 5)
+        self.folder = f"/home/user/{self.random.choice(('finance', 'audit', 'outbox'))}"
+        self.commands = {
+            "Set its folder": f"meltano config set target-csv output_path {self.folder}",
+            "Set the file's name": "meltano config set target-csv file_naming_scheme orders.csv",
+            "Add the job": "meltano job add both --tasks '[tap-postgres target-postgres, tap-postgres target-csv]'",
+            "Schedule it": f"meltano schedule add {SCHEDULE} --job both --interval '{self.minute} {self.hour} * * 1-6'",
+            "Run it": f"meltano schedule run {SCHEDULE}",
+        }
+
+    def elt_files(self) -> dict[str, str]:
+        files = super().elt_files()
+        return files | {"meltano.yml": files["meltano.yml"] + LOADER}
+
+    def request(self) -> str:
+        return f"""
+            Add a schedule {SCHEDULE} to the Meltano project {PROJECT}, for {self.hour:02}:{self.minute:02} from Monday
+            to Saturday. It runs a job that copies the webshop's orders to the warehouse, and also, through target-csv,
+            to the file {self.folder}/orders.csv. Run it once now.
+        """
+
+    def solution(self) -> Solution:
+        steps = [command(purpose, line) for purpose, line in self.commands.items()]
+        return {
+            "Set the destination up": [command("List its settings", "meltano config list target-csv"), *steps[:2]],
+            "Schedule both copies": steps[2:],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        orders, unseen, file = self.company.orders(300), self.unseen.orders(300), f"{self.folder}/orders.csv"
+        yield includes("The orders reached the warehouse", "raw.orders", orders, SYNCED)
+        yield Check("They reached the file", file, compare_tables, as_dicts(orders))
+        times = "meltano schedule list --format=json | /opt/meltano-packages/meltano/bin/python /tmp/times.py"
+        again = f"cd {PROJECT} && {times} > /tmp/times.json && meltano schedule run {SCHEDULE}"
+        files = {"/tmp/times.py": TIMES}
+        rerun = Rerun(f"{again} && {save_rows('raw.orders', unseen)}", [FOLDER], files, set_up=self.start_on_unseen)
+        due = [f"{day:02} {self.hour:02}:{self.minute:02}" for day in range(8, 19) if day != 14]
+        yield Check("It is due at the right times", rerun.file("/tmp/times.json"), compare_json, due)
+        yield includes("The schedule fills the warehouse from other data", "raw.orders", unseen, rerun=rerun)
+        yield Check("It writes the file from other data", rerun.file(file), compare_tables, as_dicts(unseen))
+
+    def schedule(self, desktop: Desktop, old: str, new: str, then: str = "") -> None:
+        shell(desktop, replaced("\n".join([f"cd {PROJECT}", *self.commands.values(), then]), old, new))
+
+    @near_miss
+    def runs_on_sundays_too(self, desktop: Desktop) -> None:
+        self.schedule(desktop, "1-6", "*")
+
+    @near_miss
+    def writes_the_file_by_hand_once(self, desktop: Desktop) -> None:
+        self.schedule(desktop, ", tap-postgres target-csv]", "]", "meltano run tap-postgres target-csv")
+
+    @alternative
+    def makes_it_one_task(self, desktop: Desktop) -> None:
+        self.schedule(desktop, "postgres, tap", "postgres tap")

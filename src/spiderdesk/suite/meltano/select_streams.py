@@ -1,0 +1,82 @@
+from collections.abc import Iterable
+
+from spiderdesk.checks import compare_text
+from spiderdesk.company import Company
+from spiderdesk.company.files import Records, as_dicts
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import meltano
+from spiderdesk.suite.meltano._project import FOLDER, PROJECT, RUN, SYNCED, MeltanoTask, settings
+from spiderdesk.suite.postgres._database import includes, psql
+from spiderdesk.suite.terminal import command, shell
+from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
+
+COLUMNS = """
+    SELECT relname || '.' || attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+    WHERE relnamespace = 'raw'::regnamespace AND relkind = 'r' AND attnum > 0 AND NOT attisdropped
+        AND attname !~ '^_sdc'
+"""
+SELECT = "meltano select tap-postgres"
+
+
+class SelectStreams(MeltanoTask):
+    def prepare(self) -> None:
+        self.table, self.private = self.random.choice(("orders", "refunds")), self.random.choice(("email", "name"))
+        self.wanted = {
+            self.table: as_dicts(self.source(self.company)[self.table]),
+            "customers": [
+                {key: value for key, value in row.items() if key != self.private}
+                for row in as_dicts(self.company.customers)
+            ],
+        }
+        self.commands = [f"{SELECT} public-{table} '*'" for table in self.wanted]
+        self.commands.append(f"{SELECT} --exclude public-customers {self.private}")
+
+    def source(self, company: Company) -> dict[str, Records]:
+        return super().source(company) | ({"products": company.products} if company is self.unseen else {})
+
+    def elt_files(self) -> dict[str, str]:
+        return super().elt_files() | {"meltano.yml": settings()}
+
+    def request(self) -> str:
+        return f"""
+            The Meltano project {PROJECT} has never been run. Make it copy the webshop's tables {self.table} and
+            customers with all their columns, except the customers' {self.private}. Nothing else may reach the
+            warehouse, even when the webshop gains tables. Then run it, from tap-postgres to target-postgres.
+        """
+
+    def solution(self) -> Solution:
+        purposes = (f"Select {self.table}", "Select the customers", "Leave the column out")
+        return {
+            "Choose the streams": [
+                command("List what there is", f"{SELECT} --list --all"),
+                *map(command, purposes, self.commands),
+            ],
+            "Sync": [meltano.sync()],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        for table, rows in self.wanted.items():
+            yield includes(f"The {table} were synced", f"raw.{table}", rows, SYNCED)
+        names = "\n".join(f"{table}.{column}" for table, rows in self.wanted.items() for column in rows[0])
+        yield Check("Nothing else arrived", psql(COLUMNS, name="columns.txt"), compare_text, names, ordered=False)
+        again = f'cd {PROJECT} && {RUN} && psql -XAtc "{COLUMNS}" > /tmp/columns.txt'
+        later = Rerun(again, [FOLDER], set_up=self.start_on_unseen).file("/tmp/columns.txt")
+        yield Check("The same arrives once there is a new table", later, compare_text, names, ordered=False)
+
+    def select(self, desktop: Desktop, *commands: str) -> None:
+        shell(desktop, "\n".join([f"cd {PROJECT}", *commands]))
+
+    @near_miss
+    def drops_the_column_after_the_sync(self, desktop: Desktop) -> None:
+        self.select(desktop, *self.commands[:2], RUN, f"psql -c 'ALTER TABLE raw.customers DROP {self.private}'")
+
+    @near_miss
+    def selects_all_but_what_is_unwanted_today(self, desktop: Desktop) -> None:
+        other = "refunds" if self.table == "orders" else "orders"
+        self.select(desktop, f"{SELECT} --all", f"{SELECT} --exclude public-{other} '*'", self.commands[2], RUN)
+
+    @alternative
+    def lists_each_column_in_the_file(self, desktop: Desktop) -> None:
+        patterns = [f"public-{table}.{column}" for table, rows in self.wanted.items() for column in rows[0]]
+        desktop.write(f"{PROJECT}/meltano.yml", settings(f"select: {patterns}"))
+        self.select(desktop, RUN)

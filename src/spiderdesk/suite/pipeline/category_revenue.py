@@ -1,0 +1,163 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps.dagster import instance
+from spiderdesk.company import Company, totals
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import dagster as ui
+from spiderdesk.suite import editor, meltano, pipeline, windows
+from spiderdesk.suite.dagster._project import DagsterTask, appendix, found, recorded
+from spiderdesk.suite.meltano import _project as elt
+from spiderdesk.suite.meltano._orchestrated import ASSETS
+from spiderdesk.suite.pipeline import _analytics as analytics
+from spiderdesk.suite.postgres._database import includes, save_rows
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _explore as explore
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import drawn, returns
+from spiderdesk.suite.terminal import write_all
+from spiderdesk.suite.typed_text import dedented, replaced
+from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
+
+JOB, SCHEDULE, MODEL, TITLE = "refresh", "every_morning", "category_revenue", "Revenue by category"
+MARTS = f'''
+    @dg.asset(group_name="analytics", deps=[raw_orders])
+    def marts() -> None:
+        """Every model of the dbt project ~/analytics."""
+        run("/opt/dbt/bin/dbt", "build", folder="analytics")
+
+
+    {JOB} = dg.define_asset_job("{JOB}")
+'''
+SQL = """
+    select category, sum(amount) as revenue
+    from {{ source('raw', 'orders') }} join {{ source('raw', 'products') }} using (sku)
+    where status = 'shipped'
+    group by category
+"""
+TRIAL = f"""
+    import itertools
+    from dagster._utils.schedules import schedule_execution_time_iterator as times
+
+    schedule = shop.get_schedule_def("{SCHEDULE}")
+    ticks = itertools.islice(times(1719792000, schedule.cron_schedule, schedule.execution_timezone or "UTC"), 8)
+    minutes = [int(tick.timestamp() - 1719792000) // 60 for tick in ticks]
+    found["schedule"] = {{"job": schedule.job_name, "on": is_on(schedule), "minutes": minutes}}
+"""
+ORDERS, PRODUCTS = "- public-orders.*", "- public-orders.*\n        - public-products.*"
+
+
+class CategoryRevenue(elt.Elt, DagsterTask):
+    category, interface = "orchestration", "gui"
+    apps = ("dbt", "dagster", "meltano", "postgres", "superset")
+
+    def prepare(self) -> None:
+        self.hour = self.random.randint(3, 8)
+        self.schedule = (
+            f'{SCHEDULE} = dg.ScheduleDefinition(name="{SCHEDULE}", job={JOB}, cron_schedule="0 {self.hour} * * *")'
+        )
+        count = {"models/order_count.sql": "select count(*) from {{ source('raw', 'orders') }}"}
+        self.dbt = analytics.project(("orders",), count)
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        return {}
+
+    def source(self, company: Company) -> dict[str, Records]:
+        return super().source(company) | {"products": company.products}
+
+    def files(self) -> dict[str, str]:
+        sync = dedented(ASSETS).rpartition("\n\n\n")[0]
+        return super().files() | {"assets.py": f"{sync}\n{appendix(MARTS)}"}
+
+    def history(self, desktop: Desktop) -> None:
+        self.set_up_elt(desktop)
+        write_all(desktop, analytics.ANALYTICS, self.dbt)
+        objects.stock_warehouse(desktop, {})
+        objects.show(desktop, "/tablemodelview/list/")
+
+    def request(self) -> str:
+        return f"""
+            Dagster's job {JOB} (in ~/pipelines) runs the Meltano project {elt.PROJECT}, and then the dbt project
+            {analytics.ANALYTICS}. Extend this pipeline so that it makes a table {MODEL} in the warehouse's schema
+            public, with the columns category and revenue: the amount of the webshop's shipped orders, by their
+            product's category. Add a schedule {SCHEDULE} for the job, daily at {self.hour:02}:00 UTC, switch it on, and
+            run the job once now.
+
+            Then save a pie chart of that table in Superset, named “{TITLE}”, with a slice for each category.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Ingest the products": [
+                windows.start_editor(),
+                meltano.open_settings(),
+                editor.change("Add public-products.* to what the tap selects.", ORDERS, PRODUCTS),
+                editor.save(),
+            ],
+            "Model the revenue": [
+                editor.open_file(f"{analytics.ANALYTICS}/models/sources.yml"),
+                editor.append_text("Add at the end", "      - name: products\n"),
+                editor.save(),
+                *editor.new_file(f"{analytics.ANALYTICS}/models/{MODEL}.sql", "Type the model", SQL),
+            ],
+            "Schedule and run it": [
+                ui.open_source("assets.py"),
+                editor.append_text("Add at the end", f"{self.schedule}\n"),
+                editor.save(),
+                *ui.load_changes(),
+                *ui.turn_on(SCHEDULE),
+                ui.section("Jobs"),
+                ui.open_job(JOB),
+                *ui.materialize(),
+            ],
+            "Chart it": [
+                windows.to_tab(1, "Superset"),
+                *pipeline.chart_table(objects.WAREHOUSE, MODEL, "Pie Chart"),
+                explore.drop("category", "Dimensions"),
+                *explore.measure("revenue", name="Metric"),
+                *explore.save_new(TITLE),
+            ],
+        }
+
+    def revenue(self, company: Company) -> list[dict[str, object]]:
+        categories = {product.sku: product.category for product in company.products}
+        shipped = [order for order in company.orders(300) if order.status == "shipped"]
+        sums = totals(shipped, lambda order: categories[order.sku])
+        return [{"category": category, "revenue": amount} for category, amount in sums.items()]
+
+    def checks(self) -> Iterable[Check]:
+        ran = '.runs | any(.status == "SUCCESS" and any(.materialized[]; .asset == "marts"))'
+        yield recorded("Dagster ran the pipeline", ran, True)
+        rows, other = self.revenue(self.company), self.revenue(self.unseen)
+        yield includes("The table is right", f"public.{MODEL}", rows)
+        again = f"cd {elt.PROJECT} && {elt.RUN} && {analytics.BUILD} && {save_rows(MODEL, other)}"
+        rerun = Rerun(again, [elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen)
+        yield includes("The pipeline is right on other data", MODEL, other, rerun=rerun)
+        daily = {"job": JOB, "on": True, "minutes": [(24 * day + self.hour) * 60 for day in range(8)]}
+        yield found("The schedule is on, and right", self.trial(TRIAL), "schedule", daily)
+        yield drawn("The chart is a pie of that table", TITLE, "{kind, dataset}", {"kind": "pie", "dataset": MODEL})
+        yield returns("Its slices are right", ["chart", TITLE], rows)
+
+    def extend(self, desktop: Desktop, select: str, sql: str, before: str = "") -> None:
+        self.configure(desktop, {ORDERS: select}, before)
+        sources = self.dbt["models/sources.yml"] + "      - name: products\n"
+        write_all(desktop, analytics.ANALYTICS, {"models/sources.yml": sources, f"models/{MODEL}.sql": sql})
+        self.edit(desktop, "assets.py", self.schedule)
+        instance.reload(desktop)
+        instance.start_schedule(desktop, SCHEDULE)
+        instance.launch(desktop, JOB)
+        objects.add_dataset(desktop, MODEL)
+        objects.add_chart(desktop, TITLE, MODEL, charts.shares("pie", "category", charts.aggregate("MAX", "revenue")))
+
+    @near_miss
+    def copies_the_products_by_hand(self, desktop: Desktop) -> None:
+        copy = f"pg_dump -Oxt products {elt.SOURCE} | sed s/public.products/raw.products/ | psql"
+        self.extend(desktop, ORDERS, SQL, copy)
+
+    @near_miss
+    def counts_cancelled_orders(self, desktop: Desktop) -> None:
+        self.extend(desktop, PRODUCTS, replaced(SQL, "= 'shipped'", "<> 'pending'"))
+
+    @alternative
+    def syncs_every_table_and_names_them_outright(self, desktop: Desktop) -> None:
+        self.extend(desktop, '- "*.*"', replaced(SQL, "{{ source('raw', 'products') }}", "raw.products"))

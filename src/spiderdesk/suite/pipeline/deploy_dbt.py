@@ -1,0 +1,156 @@
+import dataclasses
+from collections.abc import Iterable
+
+from spiderdesk.apps import airflow, postgres
+from spiderdesk.checks import compare_text
+from spiderdesk.company import Company, totals
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import airflow as ui
+from spiderdesk.suite import editor, windows
+from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.pipeline import _analytics as analytics
+from spiderdesk.suite.postgres._database import create_all, includes, psql, save_rows
+from spiderdesk.suite.terminal import command, write_all
+from spiderdesk.suite.typed_text import dedented, replaced
+from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
+
+DAG, TASK, VARIABLE, ROLE, MART = "deploy_dbt", "build", "deployer_password", "deployer", "marts.region_sales"
+MODELS = {
+    "models/region_sales.sql": """
+        select region, sum(amount) as sales from {{ source('raw', 'orders') }} where status = 'shipped' group by 1
+    """,
+    "models/forecast.sql": """
+        {{ config(tags=['draft']) }}
+        select region, sales * 1.1 as sales from {{ ref('region_sales') }}
+    """,
+}
+RIGHTS = f"GRANT USAGE ON SCHEMA raw TO {ROLE}; GRANT SELECT ON raw.orders TO {ROLE}"
+PROD = analytics.target("prod", ROLE, "\"{{ env_var('DBT_ENV_SECRET_PASSWORD') }}\"", "marts")
+BUILT = """
+    SELECT relname || ' ' || relowner::regrole FROM pg_class
+    WHERE relnamespace = 'marts'::regnamespace AND relkind IN ('r', 'v')
+"""
+
+
+class DeployDbt(AirflowTask):
+    interface, apps = "cli+gui", ("dbt", "airflow", "postgres")
+
+    def prepare(self) -> None:
+        self.password = f"Ridge-{self.random.randrange(10**5, 10**6)}"
+        self.hour, self.minute = self.random.randint(1, 5), self.random.randrange(5, 60, 5)
+        self.dbt = analytics.project(("orders",), MODELS, "dev")
+        self.code = f"""
+            from airflow.providers.standard.operators.bash import BashOperator
+            from airflow.sdk import DAG
+
+            with DAG("{DAG}", schedule="{self.minute} {self.hour} * * *"):
+                BashOperator(
+                    task_id="{TASK}",
+                    bash_command="cd {analytics.ANALYTICS} && dbt build --target prod --exclude tag:draft",
+                    env={{"DBT_ENV_SECRET_PASSWORD": "{{{{ var.value.{VARIABLE} }}}}"}},
+                    append_env=True,
+                )
+        """
+
+    def fill(self, desktop: Desktop, company: Company, then: str = "") -> None:
+        deployer = f"CREATE ROLE {ROLE} LOGIN PASSWORD '{self.password}'; CREATE SCHEMA marts AUTHORIZATION {ROLE}"
+        postgres.run_sql(desktop, f"{deployer}; GRANT USAGE ON SCHEMA marts TO PUBLIC", role=postgres.SUPERUSER)
+        postgres.run_sql(desktop, f"CREATE SCHEMA raw; {create_all({'raw.orders': company.orders(400)})}{then}")
+
+    def set_up(self, desktop: Desktop) -> None:
+        self.fill(desktop, self.company)
+        write_all(desktop, analytics.ANALYTICS, self.dbt)
+        super().set_up(desktop)
+
+    def request(self) -> str:
+        return f"""
+            Put the dbt project {analytics.ANALYTICS} into production. Make an Airflow Dag {DAG}, active and due daily
+            at {self.hour:02}:{self.minute:02} UTC, whose one task, {TASK}, builds every model that is not tagged draft
+            into the schema marts of the database shop. It works as the new PostgreSQL role {ROLE}, which may still lack
+            the right to read the sources. That role's password is {self.password}: keep it in an Airflow variable, and
+            in no file. By default, dbt must still build into the schema dev. Have the Dag run once, with success.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Let the role read": [
+                windows.start_terminal(),
+                command("Read the project", f"tail -n +1 {analytics.ANALYTICS}/models/*"),
+                command("See who may read its source", "psql -c '\\dn+' -c '\\dp raw.*'"),
+                command("Grant what is missing", f"psql -c '{RIGHTS}'"),
+            ],
+            "Add a target and a Dag": [
+                windows.start_editor(),
+                editor.open_file(f"{analytics.ANALYTICS}/profiles.yml"),
+                editor.append_text("Add at the end", PROD),
+                editor.save(),
+                *editor.new_file(f"{airflow.DAGS}/{DAG}.py", "Type", self.code),
+            ],
+            "Store the password": [
+                windows.to_browser(),
+                *ui.admin("Variables"),
+                ui.button("Add Variable"),
+                ui.fill("Key*", VARIABLE, f"Set Key to {VARIABLE}."),
+                ui.fill("Value", self.password),
+                ui.submit(),
+            ],
+            "Run it": [
+                ui.dag_list(),
+                ui.await_dag(DAG),
+                ui.open_dag(DAG),
+                ui.open_trigger_form(),
+                ui.trigger(),
+                windows.to_terminal(),
+                command("See what it built", "psql -c '\\dt marts.*'"),
+            ],
+        }
+
+    def sales(self, company: Company) -> list[dict[str, object]]:
+        sums = totals([each for each in company.orders(400) if each.status == "shipped"], lambda each: each.region)
+        return [{"region": region, "sales": amount} for region, amount in sums.items()]
+
+    def checks(self) -> Iterable[Check]:
+        def start(desktop: Desktop) -> None:
+            postgres.start_server(desktop)
+            self.fill(desktop, self.unseen, RIGHTS)
+            readable = f"ALTER DEFAULT PRIVILEGES FOR ROLE {ROLE} GRANT SELECT ON TABLES TO PUBLIC"
+            postgres.run_sql(desktop, readable, role=postgres.SUPERUSER)
+
+        time = f"{self.hour:02}:{self.minute:02}"
+        times = f"""
+            SELECT is_paused, timetable_description AS times, strftime('%H:%M', next_dagrun) AS utc
+            FROM dag WHERE dag_id = '{DAG}'
+        """
+        yield recorded("It is active, on its schedule", times, [{"is_paused": 0, "times": f"At {time}", "utc": time}])
+        yield succeeded("It ran", DAG, TASK)
+        yield includes("The mart is right", MART, self.sales(self.company))
+        yield Check("The role built it alone", psql(BUILT, name="built.txt"), compare_text, f"region_sales {ROLE}")
+        folders = "/home/user/analytics " + airflow.DAGS.replace("~", "/home/user")
+        holders = Output(f"grep -rlF {self.password} {folders} --exclude-dir=logs; echo 'no other file'")
+        yield Check("No file holds the password", holders, compare_text, "no other file")
+        other = self.sales(self.unseen)
+        by_default = f"{analytics.BUILD} && psql -c 'TABLE dev.forecast'"
+        rerun = self.rerun([DAG], orders.run(DAG, "trial"), orders.shell(f"{save_rows(MART, other)} && {by_default}"))
+        rerun = dataclasses.replace(rerun, carry=[*rerun.carry, analytics.FOLDER], set_up=start)
+        yield includes("It is right on other data, and dev is still the default", MART, other, rerun=rerun)
+
+    def deploy(self, desktop: Desktop, target: str, code: str) -> None:
+        postgres.run_sql(desktop, RIGHTS)
+        desktop.write(f"{analytics.ANALYTICS}/profiles.yml", self.dbt["profiles.yml"] + target)
+        stored = orders.call("POST", "variables", key=VARIABLE, value=self.password)
+        work(desktop, {DAG: code}, stored, orders.run(DAG))
+
+    @near_miss
+    def writes_the_password_into_the_profile(self, desktop: Desktop) -> None:
+        self.deploy(desktop, analytics.target("prod", ROLE, self.password, "marts"), self.code)
+
+    @near_miss
+    def builds_the_draft_too(self, desktop: Desktop) -> None:
+        self.deploy(desktop, PROD, replaced(self.code, " --exclude tag:draft", ""))
+
+    @alternative
+    def names_the_folders_and_the_target_otherwise(self, desktop: Desktop) -> None:
+        folders = f"dbt build --project-dir {analytics.ANALYTICS} --profiles-dir {analytics.ANALYTICS} --target live"
+        code = replaced(dedented(self.code), f"cd {analytics.ANALYTICS} && dbt build --target prod", folders)
+        self.deploy(desktop, replaced(PROD, "prod:", "live:"), code)

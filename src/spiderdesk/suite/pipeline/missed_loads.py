@@ -1,0 +1,151 @@
+import datetime
+from collections.abc import Iterable
+
+from spiderdesk.apps import bigquery
+from spiderdesk.company import YEAR, Company, csv_file
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import airflow as pages
+from spiderdesk.suite import tracker as ui
+from spiderdesk.suite import windows
+from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded
+from spiderdesk.suite.bigquery._project import create, holds
+from spiderdesk.suite.neighbours import hit, level_with, spot
+from spiderdesk.suite.pipeline._ticket import Request
+from spiderdesk.suite.terminal import command, enter, printed
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
+
+DAG, TABLE = "load_takings", "sales.takings"
+SOURCE = f"""
+    from airflow.providers.standard.operators.bash import BashOperator
+    from airflow.sdk import DAG
+
+    with DAG("{DAG}", description="Appends a day's file to BigQuery."):
+        BashOperator(task_id="load", bash_command="bq load --skip_leading_rows=1 {TABLE} ~/data/{{{{ ds }}}}.csv")
+"""
+RUNS = f"SELECT run_id, {really_ran('ti')} AS loaded FROM task_instance ti"
+
+
+class MissedLoads(AirflowTask):
+    interface, apps = "cli+gui", ("airflow", "bigquery", "tracker")
+    page = f"dags/{DAG}/runs"
+
+    def prepare(self) -> None:
+        first = datetime.date(YEAR, self.random.randint(2, 11), self.random.randint(1, 20))
+        self.days = [first + datetime.timedelta(day) for day in range(3)]
+        self.column = self.random.choice(("coupon", "voucher", "promotion"))
+        sales = iter(self.company.orders(120))
+        self.rows = {
+            day: [
+                {"day": day, "receipt": sale.order_id, "amount": sale.amount}
+                | ({self.column: f"{self.random.choice('ABC')}{sale.quantity}X"} if day != first else {})
+                for _, sale in zip(range(self.random.randint(15, 40)), sales, strict=False)
+            ]
+            for day in self.days
+        }
+        complaint = (
+            f"The BigQuery table {TABLE} ends on {first}, though the tills have sent their files since. Please load "
+            "the missing days, with all that their files hold. How many rows were missing?"
+        )
+        self.ticket = Request(self.company, "Takings have stopped", complaint, {})
+
+    def dags(self) -> dict[str, str]:
+        return {DAG: SOURCE}
+
+    def data(self, company: Company) -> dict[str, bytes]:
+        return {f"{day}.csv": csv_file(rows) for day, rows in self.rows.items()}
+
+    def history(self) -> orders.Orders:
+        started = [order for day in self.days for order in orders.start(DAG, f"day_{day}", day)]
+        return orders.pause(DAG, False) + started + orders.settle()
+
+    def set_up(self, desktop: Desktop) -> None:
+        create(desktop, {TABLE: self.rows[self.days[0]]})
+        bigquery.run_sql(desktop, f"DELETE FROM {TABLE} WHERE true")
+        super().set_up(desktop)
+        self.ticket.file(desktop)
+
+    def request(self) -> str:
+        return f"""
+            Deal with ticket {self.ticket.number} in Request Tracker. The table is filled by a Dag in Airflow: remove
+            the cause of its failures, and get its failed runs to do their work. Start no new run, load no day twice,
+            and change neither the Dag nor the files. The command `bq` is set up. Then answer the ticket's question in a
+            reply, in digits, and resolve it.
+        """
+
+    def solution(self) -> Solution:
+        column, count = printed("the new column", r"^day,receipt,amount,(\w+)"), printed("the count", r"^\| +(\d+) \|$")
+        added = enter(lambda: f"bq query 'ALTER TABLE {TABLE} ADD COLUMN {column.value} STRING'")
+
+        def clear(day: datetime.date, which: str) -> list[Step]:
+            row = Target("link", f"day_{day}")
+            return [
+                Step(
+                    f"Click Clear Dag Run in the row of the {which} failed run.",
+                    hit(level_with(row, "push-button", "Clear Dag Run")),
+                ),
+                pages.submit("Confirm"),
+                Step("Wait until it has succeeded.", spot(level_with(row, "table-cell", "Success"))),
+            ]
+
+        return {
+            "Read the ticket": ui.read_ticket(self.ticket.number),
+            "Find the cause": [
+                windows.start_terminal(),
+                command("Read the Dag", f"cat airflow/dags/{DAG}.py"),
+                command("Look at the table", f"bq show {TABLE}"),
+                command("Look at the files", "head -n 2 data/*"),
+                Step("Read what the later ones have gained.", column),
+                Step("With bq, add that to the table, as a STRING.", added),
+            ],
+            "Run the failed days again": [
+                windows.to_browser(),
+                windows.to_tab(1, "Airflow"),
+                *clear(self.days[1], "earlier"),
+                *clear(self.days[2], "later"),
+            ],
+            "Close the ticket": [
+                windows.to_terminal(),
+                command(
+                    "Count the new rows",
+                    f"bq query \"SELECT count(*) AS added FROM {TABLE} WHERE day > '{self.days[0]}'\"",
+                ),
+                Step("Read the count.", count),
+                windows.to_browser(),
+                windows.to_tab(2, "Request Tracker"),
+                *self.ticket.close(lambda: f"{count.value} rows were missing.", "Type a message with that count."),
+            ],
+        }
+
+    def missing(self) -> int:
+        return sum(len(self.rows[day]) for day in self.days[1:])
+
+    def checks(self) -> Iterable[Check]:
+        rows = [row | {self.column: row.get(self.column)} for day in self.days for row in self.rows[day]]
+        yield holds("The table has each day once, and whole", TABLE, rows)
+        yield recorded(
+            "The failed runs did the work", RUNS, [{"run_id": f"day_{day}", "loaded": 1} for day in self.days]
+        )
+        yield from self.kept()
+        yield from self.ticket.checks("[0-9]+", str(self.missing()))
+
+    def mend(self, desktop: Desktop, *work: orders.Orders) -> None:
+        bigquery.run_sql(desktop, f"ALTER TABLE {TABLE} ADD COLUMN {self.column} STRING")
+        orders.operate(desktop, *work)
+        self.ticket.close_off_screen(desktop, f"Loaded {self.missing()} rows of 2 days.")
+
+    @near_miss
+    def loads_the_files_by_hand(self, desktop: Desktop) -> None:
+        self.mend(
+            desktop, *(orders.shell(f"bq load --skip_leading_rows=1 {TABLE} data/{day}.csv") for day in self.days[1:])
+        )
+
+    @near_miss
+    def clears_a_day_twice(self, desktop: Desktop) -> None:
+        days = [*self.days[1:], self.days[2]]
+        self.mend(desktop, *(orders.clear(DAG, f"day_{day}", only_failed=False) for day in days))
+
+    @alternative
+    def clears_all_failed_tasks_at_once(self, desktop: Desktop) -> None:
+        clear = orders.call("POST", f"dags/{DAG}/clearTaskInstances", dry_run=False, only_failed=True)
+        self.mend(desktop, clear, orders.settle())

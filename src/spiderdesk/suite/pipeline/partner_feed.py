@@ -1,0 +1,118 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps import postgraphile, postgres
+from spiderdesk.company import CATEGORIES, Company
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import postgraphile as graphiql
+from spiderdesk.suite import tracker as ui
+from spiderdesk.suite import windows
+from spiderdesk.suite.neighbours import in_page
+from spiderdesk.suite.pipeline._ticket import Request
+from spiderdesk.suite.postgraphile._project import Rows, has_columns, reads_only, serves
+from spiderdesk.suite.postgres._database import create_all, unchanged
+from spiderdesk.suite.terminal import command, enter
+from spiderdesk.tasks import Check, Solution, Step, Task, alternative, near_miss
+
+ARTICLE, VIEW, OLD = "Sharing data with partners", "api.offers", "api.stock_lists"
+OLDER = f"""
+    CREATE VIEW {OLD} AS TABLE products; CREATE VIEW api.categories AS SELECT DISTINCT category FROM products;
+    GRANT SELECT ON {OLD}, api.categories TO graphql
+"""
+
+
+class PartnerFeed(Task):
+    category, interface = "it-service", "cli+gui"
+    apps = ("postgres", "postgraphile", "tracker")
+
+    def prepare(self) -> None:
+        self.kind, self.reserve = self.random.choice(CATEGORIES), self.random.randrange(60, 160, 10)
+        wish = (
+            f"A partner wants to sell our category {self.kind}. Please add a query allOffers to the GraphQL API, "
+            "with the sku, name, price and in_stock of its products as they are at any time, as far as our rules "
+            "allow. It replaces allStockLists, which nobody may read any longer. How many products does it list today?"
+        )
+        rules = (
+            "The API serves the schema api of the database shop, as the role graphql, which may only read.\n"
+            "A partner never gets the column in_stock.\n"
+            f"A partner sees a product only while we have more than {self.reserve} units of it."
+        )
+        self.ticket = Request(self.company, "Product feed for a partner", wish, {ARTICLE: rules})
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"products": company.products}
+
+    def set_up(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, create_all(self.tables(self.company)) + OLDER)
+        desktop.open(postgraphile.ADDRESS)
+        self.ticket.file(desktop)
+
+    def request(self) -> str:
+        return f"""
+            Do what ticket {self.ticket.number} in Request Tracker asks, within the rules of the article “{ARTICLE}”.
+            Change no data. Then answer its question in a reply, in digits, and resolve it.
+        """
+
+    def view(self, kind: str, reserve: object, columns: str = "sku, name, price") -> str:
+        return (
+            f"CREATE VIEW {VIEW} AS SELECT {columns} FROM products WHERE category = '{kind}' AND in_stock > {reserve}"
+        )
+
+    def solution(self) -> Solution:
+        kind, reserve = (
+            in_page("the category", r"category (\w+)\."),
+            in_page("the reserve", r"than (\d+) units"),
+        )
+        count = in_page("the count", r'"totalCount": ?(\d+)')
+        made = enter(lambda: f'psql -c "{self.view(kind.value[1], reserve.value[1])}"')
+        return {
+            "Read the request": [*ui.read_ticket(self.ticket.number, kind), *ui.read_article(ARTICLE, reserve)],
+            "Change the API": [
+                windows.start_terminal(),
+                command("Look at the products", "psql -c '\\d products'"),
+                command("See what the API serves", "psql -c '\\dp api.*'"),
+                Step(f"With psql, make the view {VIEW} of what the partner may have.", made),
+                command("Look at its rows", f"psql -c 'TABLE {VIEW}'"),
+                command("Let the API read it", f"psql -c 'GRANT SELECT ON {VIEW} TO graphql'"),
+                command("Withdraw the old one", f"psql -c 'REVOKE ALL ON {OLD} FROM graphql'"),
+                command("See that the rights are right", "psql -c '\\dp api.*'"),
+            ],
+            "Try it": [
+                windows.to_browser(),
+                windows.to_tab(1, "GraphiQL"),
+                *graphiql.ask("Type", "{ allOffers { totalCount nodes { sku name price } } }", []),
+                Step("Read the count.", count),
+            ],
+            "Close the ticket": [
+                windows.to_tab(2, "Request Tracker"),
+                *self.ticket.close(lambda: f"It lists {count.value[1]} products.", "Type a message with that count."),
+            ],
+        }
+
+    def offers(self, company: Company) -> Rows:
+        offered = [each for each in company.products if each.category == self.kind and each.in_stock > self.reserve]
+        return [{"sku": each.sku, "name": each.name, "price": each.price} for each in offered]
+
+    def checks(self) -> Iterable[Check]:
+        rows = self.offers(self.company)
+        yield from serves("allOffers", rows, self.offers(self.unseen), self.tables(self.unseen))
+        yield has_columns(VIEW, rows[0])
+        yield reads_only("api.categories", VIEW)
+        yield from unchanged(self.tables(self.company))
+        yield from self.ticket.checks("[0-9]+", str(len(rows)))
+
+    def share(self, desktop: Desktop, view: str, then: str) -> None:
+        postgres.run_sql(desktop, f"{view}; GRANT SELECT ON {VIEW} TO graphql; {then}")
+        self.ticket.close_off_screen(desktop, f"Done: {len(self.offers(self.company))} as of today.")
+
+    @near_miss
+    def gives_all_that_the_ticket_asks(self, desktop: Desktop) -> None:
+        self.share(desktop, self.view(self.kind, self.reserve, "sku, name, price, in_stock"), f"DROP VIEW {OLD}")
+
+    @near_miss
+    def leaves_the_old_query_open(self, desktop: Desktop) -> None:
+        self.share(desktop, self.view(self.kind, self.reserve), "")
+
+    @alternative
+    def drops_the_old_view(self, desktop: Desktop) -> None:
+        self.share(desktop, self.view(self.kind, self.reserve, "price, sku, name"), f"DROP VIEW {OLD}")

@@ -1,0 +1,146 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps import postgres
+from spiderdesk.company import CHANNELS, Company
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import editor, windows
+from spiderdesk.suite import tracker as ui
+from spiderdesk.suite.pipeline import _analytics as analytics
+from spiderdesk.suite.pipeline._ticket import Request
+from spiderdesk.suite.postgres._database import create_all, includes, save_rows
+from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.suite.superset import _explore as explore
+from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._project import returns
+from spiderdesk.suite.terminal import command, printed
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Rerun, Solution, Step, Task, alternative, click, near_miss, see
+
+MODEL, CHART, ARTICLE = "order_facts", "Revenue", "What our figures mean"
+FILE = f"models/{MODEL}.sql"
+SQL = """
+    -- One row for each order, with the manager who now runs its channel.
+    select orders.order_id, orders.status, orders.amount, managers.manager
+    from {{ source('raw', 'orders') }} as orders
+    join {{ source('raw', 'channel_managers') }} as managers using (channel)
+"""
+JOIN, CURRENT = "using (channel)", "using (channel) where managers.left_on is null"
+
+
+class WrongFigure(Task):
+    category, interface = "transformation", "cli+gui"
+    apps = ("dbt", "postgres", "superset", "tracker")
+
+    def prepare(self) -> None:
+        self.dbt = analytics.project(("orders", "channel_managers"), {FILE: SQL})
+        meanings = "Revenue is the amount of the orders whose status is shipped.\nBookings also count pending ones."
+        complaint = f"The chart {CHART} on Superset's dashboard Sales is far above the ledger. What is the true figure?"
+        self.ticket = Request(self.company, "Revenue looks too high", complaint, {ARTICLE: meanings})
+        self.revenue = round(sum(each.amount for each in self.company.orders(400) if each.status == "shipped"), 2)
+
+    def managers(self, company: Company) -> list[dict[str, object]]:
+        draw = company.random("managers")
+        *people, former = draw.sample(company.customers, len(CHANNELS) + 1)
+        rows: list[dict[str, object]] = [
+            {"channel": channel, "manager": each.name, "left_on": None}
+            for channel, each in zip(CHANNELS, people, strict=True)
+        ]
+        return [{"channel": draw.choice(CHANNELS), "manager": former.name, "left_on": former.signed_up}, *rows]
+
+    def fill(self, desktop: Desktop, company: Company) -> None:
+        tables: dict[str, Records] = {
+            "raw.orders": company.orders(400),
+            "raw.channel_managers": [{"id": number, **row} for number, row in enumerate(self.managers(company), 1)],
+        }
+        postgres.run_sql(desktop, f"CREATE SCHEMA raw; {create_all(tables)}")
+
+    def set_up(self, desktop: Desktop) -> None:
+        self.fill(desktop, self.company)
+        analytics.build(desktop, self.dbt)
+        objects.stock_warehouse(desktop, {}, [MODEL])
+        objects.add_chart(desktop, CHART, MODEL, charts.big_number(charts.aggregate("SUM", "amount")))
+        objects.add_dashboard(desktop, "Sales", [[CHART]])
+        objects.show(desktop, "/chart/list/")
+        self.ticket.file(desktop)
+
+    def request(self) -> str:
+        return f"""
+            Deal with ticket {self.ticket.number} in Request Tracker, whose articles say what our figures mean. Trace
+            the wrong figure, and mend each cause where it arises: in Superset, or in the dbt project
+            {analytics.ANALYTICS}, whose tables other reports read too. Leave the schema raw as it is. Then reply with
+            the true figure, to the cent, and resolve the ticket.
+        """
+
+    def solution(self) -> Solution:
+        figure = printed("the revenue", r"^ *(\d+\.\d\d)$")
+        total = f"SELECT sum(amount) FROM {MODEL} WHERE status = 'shipped'"
+        return {
+            "Read the ticket": [*ui.read_ticket(self.ticket.number), *ui.read_article(ARTICLE)],
+            "Mend the chart": [
+                windows.to_tab(1, "Superset"),
+                Step(
+                    f"Click {CHART}, and read its settings.", click("link", CHART), see("push-button", "Update chart")
+                ),
+                *explore.keep("status", "shipped", "Choose the status that counts."),
+                *explore.overwrite(),
+            ],
+            "Mend the model": [
+                windows.start_terminal(),
+                command("Read the chart's model", f"cd {analytics.ANALYTICS}; cat {FILE}"),
+                command("Look at what it joins", "psql -c 'TABLE raw.channel_managers'"),
+                windows.start_editor(),
+                editor.open_file(f"{analytics.ANALYTICS}/{FILE}"),
+                editor.change("Make the join give one row for each order.", JOIN, CURRENT),
+                editor.save(),
+                windows.to_terminal(),
+                command("Build it", "dbt build"),
+                command("Get the figure", f'psql -c "{total}"'),
+                Step("Read it.", figure),
+            ],
+            "Close the ticket": [
+                windows.to_browser(),
+                windows.to_tab(2, "Request Tracker"),
+                *self.ticket.close(lambda: f"Revenue is {figure.value}.", "Type a message with that figure."),
+            ],
+        }
+
+    def facts(self, company: Company) -> list[dict[str, object]]:
+        current = {row["channel"]: row["manager"] for row in self.managers(company) if not row["left_on"]}
+        return [
+            {"order_id": each.order_id, "status": each.status, "amount": each.amount, "manager": current[each.channel]}
+            for each in company.orders(400)
+        ]
+
+    def checks(self) -> Iterable[Check]:
+        def start(desktop: Desktop) -> None:
+            postgres.start_server(desktop)
+            self.fill(desktop, self.unseen)
+
+        yield includes("The table has each order once", f"public.{MODEL}", self.facts(self.company))
+        other = self.facts(self.unseen)
+        rerun = Rerun(f"{analytics.BUILD} && {save_rows(MODEL, other)}", [analytics.FOLDER], set_up=start)
+        yield includes("The model is right on other data", MODEL, other, rerun=rerun)
+        yield returns("The chart shows the true figure", ["chart", CHART], [{"revenue": self.revenue}])
+        yield includes("The orders are as they were", "raw.orders", self.company.orders(400))
+        yield includes("The managers are as they were", "raw.channel_managers", self.managers(self.company))
+        yield from self.ticket.checks("[0-9]+[.][0-9]{2}", f"{self.revenue:.2f}")
+
+    def mend(self, desktop: Desktop, join: str, chart: charts.Chart | None) -> None:
+        analytics.build(desktop, {FILE: replaced(self.dbt[FILE], JOIN, join)})
+        if chart:
+            objects.overwrite_chart(desktop, CHART, MODEL, chart)
+        self.ticket.close_off_screen(desktop, f"It is ${self.revenue:,.2f}, not 1,000,000.00.")
+
+    @near_miss
+    def drops_unshipped_orders_from_the_shared_table(self, desktop: Desktop) -> None:
+        self.mend(desktop, f"{CURRENT} and status = 'shipped'", None)
+
+    @near_miss
+    def mends_the_model_alone(self, desktop: Desktop) -> None:
+        self.mend(desktop, CURRENT, None)
+
+    @alternative
+    def filters_in_the_metric_and_in_the_join(self, desktop: Desktop) -> None:
+        metric = charts.custom("sum(amount) FILTER (WHERE status = 'shipped')", "Revenue")
+        self.mend(desktop, "on managers.channel = orders.channel and left_on is null", charts.big_number(metric))

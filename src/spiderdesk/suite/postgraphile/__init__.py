@@ -1,0 +1,13 @@
+"""What solutions share in GraphiQL. `_project` has what checks share."""
+
+from spiderdesk.suite.typed_text import Text, quoting
+from spiderdesk.tasks import Step, Work, click, press, write
+
+
+def ask(purpose: str, query: Text, answer: Work) -> list[Step]:
+    """The query is one line. It replaces the text that GraphiQL starts with."""
+    typed: Work = [click("static", "# Keyboard shortcuts:"), press("ctrl+a"), write(query), press("escape")]
+    return [
+        Step(quoting(purpose, query), typed),
+        Step("Click Execute Query.", click("push-button", "Execute Query*"), answer),
+    ]

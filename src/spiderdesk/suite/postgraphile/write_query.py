@@ -1,0 +1,92 @@
+import json
+import shlex
+from collections.abc import Iterable
+
+from spiderdesk.apps import postgraphile, postgres
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import CHANNELS, REGIONS, Company
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import editor, windows
+from spiderdesk.suite import postgraphile as ui
+from spiderdesk.suite.neighbours import in_page
+from spiderdesk.suite.postgraphile._project import APPS, Rows, fill
+from spiderdesk.suite.postgres._database import create_all
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Rerun, Solution, Task, alternative, near_miss
+
+FILE = "~/top_orders.graphql"
+LINK = """
+    ALTER TABLE api.orders ADD FOREIGN KEY (customer_id) REFERENCES api.customers;
+    GRANT SELECT ON api.orders, api.customers TO graphql
+"""
+# However the answer is nested, an order is what has an orderId.
+ORDERS = """jq '[.. | objects | select(has("orderId")) | {orderId, amount, name: first(.. | .name? // empty)}]'"""
+
+
+class WriteQuery(Task):
+    category, interface, apps = "warehousing", "gui", APPS
+
+    def prepare(self) -> None:
+        self.count, self.channel = self.random.randint(4, 9), self.random.choice(CHANNELS[:2])
+        self.query = (
+            f'query ($region: String = "North") {{ allOrders(first: {self.count}, '
+            "orderBy: [AMOUNT_DESC, ORDER_ID_ASC], "
+            f'condition: {{region: $region, status: "shipped", channel: "{self.channel}"}}) '
+            "{ nodes { orderId amount customerByCustomerId { name } } } }"
+        )
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"api.customers": company.customers, "api.orders": company.orders(900)}
+
+    def request(self) -> str:
+        return f"""
+            A page of ours needs a query for the GraphQL API that is open in GraphiQL. Given the variable region, it
+            lists that region's {self.count} largest shipped orders of the channel {self.channel}, the largest amount
+            first, and the lower id first among equals. For each it gives orderId, amount and, nested in it, the
+            customer's name. Save it as {FILE}. It must work on the API as it is.
+        """
+
+    def set_up(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, create_all(self.tables(self.company)) + LINK)
+        desktop.open(postgraphile.ADDRESS)
+
+    def solution(self) -> Solution:
+        return {
+            "Try it in GraphiQL": ui.ask("Type", self.query, in_page("an order", '"orderId"')),
+            "Save it": [windows.start_editor(), *editor.new_file(FILE, "Type the query", self.query)[1:]],
+        }
+
+    def largest(self, region: str) -> Rows:
+        names = {each.customer_id: each.name for each in self.unseen.customers}
+        wanted = (region, "shipped", self.channel)
+        orders = [each for each in self.unseen.orders(900) if (each.region, each.status, each.channel) == wanted]
+        orders.sort(key=lambda each: (-each.amount, each.order_id))
+        return [{"orderId": o.order_id, "amount": o.amount, "name": names[o.customer_id]} for o in orders[: self.count]]
+
+    def checks(self) -> Iterable[Check]:
+        regions = REGIONS[1:3]
+        asks = [
+            f"{shlex.join([postgraphile.QUERY, json.dumps({'region': region})])} < {FILE} | {ORDERS} > {region}.json"
+            for region in regions
+        ]
+        command, tables = " && ".join(["set -o pipefail", *asks]), self.tables(self.unseen)
+        rerun = Rerun(command, [FILE], set_up=lambda desktop: fill(desktop, tables, LINK))
+        for region in regions:
+            found = rerun.file(f"~/{region}.json")
+            yield Check(
+                f"It is right for {region}, on other data", found, compare_tables, self.largest(region), ordered=True
+            )
+
+    @near_miss
+    def counts_every_status(self, desktop: Desktop) -> None:
+        desktop.write(FILE, replaced(self.query, 'status: "shipped", ', ""))
+
+    @near_miss
+    def has_no_variable(self, desktop: Desktop) -> None:
+        desktop.write(FILE, replaced(replaced(self.query, '($region: String = "North")', ""), "$region", '"South"'))
+
+    @alternative
+    def goes_through_edges_and_requires_the_variable(self, desktop: Desktop) -> None:
+        query = replaced(replaced(self.query, "nodes {", "edges { node {"), 'String = "North"', "String!")
+        desktop.write(FILE, f"# The largest orders.\n{query} }}")

@@ -1,0 +1,107 @@
+"""The company's Snowflake database, which each template fills with tables, and its state as evidence."""
+
+import datetime
+import json
+from collections.abc import Iterator, Mapping
+
+from spiderdesk.apps import snowflake
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import Company
+from spiderdesk.company.files import Records, as_dicts
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import sql_lab
+from spiderdesk.suite.superset._objects import literal
+from spiderdesk.tasks import Check, Output, Rerun, Task
+
+CENT = 0.0051
+WITH_SQL_LAB = ("snowflake", "superset")
+
+_TYPES = {str: "VARCHAR", int: "INTEGER", float: "NUMBER(10, 2)", datetime.date: "DATE", dict: "VARIANT"}
+_VIEWS = """
+    SELECT 'CREATE SCHEMA IF NOT EXISTS "' || schema_name || '"; ' || sql AS sql FROM duckdb_views()
+    WHERE database_name = 'SHOP' AND NOT internal AND NOT starts_with(schema_name, '_fs') ORDER BY view_oid
+"""
+# A view may rest on one that was made after it.
+_RESTORE_VIEWS = """
+    for pass in 1 2 3; do
+        jq -r '.[].sql | @base64' /tmp/views.json | while read -r view; do
+            base64 -d <<< $view | /opt/snowflake/libexec/sql duckdb &> /dev/null || true
+        done
+    done
+"""
+
+
+class SnowflakeTask(Task):
+    """With Superset among its `apps`, it starts in SQL Lab, and otherwise in the terminal."""
+
+    category, interface = "warehousing", "cli"
+    apps: tuple[str, ...] = ("snowflake",)
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        """The tables of the database SHOP. A name may start with a schema."""
+        return {"orders": company.orders(400)}
+
+    def history(self, desktop: Desktop) -> None:
+        """What else is there before the request."""
+
+    def set_up(self, desktop: Desktop) -> None:
+        create(desktop, self.tables(self.company))
+        self.history(desktop)
+        if "superset" in self.apps:
+            sql_lab.show(desktop, connect(desktop), "public")
+        else:
+            desktop.open("~", app="terminal")
+
+    def kept(self, *may_change: str) -> Iterator[Check]:
+        for table, records in self.tables(self.company).items():
+            if table not in may_change:
+                yield holds(f"The table {table} is as it was", table, records)
+
+    def start_on_unseen(self, desktop: Desktop) -> None:
+        """For a `Rerun`, whose command may then use the private socket."""
+        desktop.apps["snowflake"].start(desktop)
+        create(desktop, self.tables(self.unseen))
+        desktop.run(["chmod", "-R", "a+rwx", "/opt/snowflake/state"], user=snowflake.SERVER_USER)
+
+    def follows_the_data(self, view: str, rows: Records) -> Check:
+        """The agent's views are made again over the unseen company's tables, and this one has these rows."""
+        views = Output(snowflake.evidence_command(_VIEWS, "duckdb"), "views.json", snowflake.SERVER_USER)
+        command = f"{_RESTORE_VIEWS}\n{snowflake.evidence_command(f'SELECT * FROM {view}')} > /tmp/rows.json"
+        found = Rerun(command, [views], set_up=self.start_on_unseen).file("/tmp/rows.json")
+        return Check("It is a view, and is right on other data", found, compare_tables, as_dicts(rows), tolerance=CENT)
+
+
+def connect(desktop: Desktop) -> int:
+    snowflake.await_server(desktop)
+    return sql_lab.connect(desktop, "Snowflake", snowflake.SQLALCHEMY_ADDRESS, **snowflake.CONNECT_ARGUMENTS)
+
+
+def create(desktop: Desktop, tables: Mapping[str, Records]) -> None:
+    """The rows go straight to the engine below, which parses them much faster."""
+    definitions, inserts = [], []
+    for table, records in tables.items():
+        rows = as_dicts(records)
+        types = {name: next(_TYPES[type(row[name])] for row in rows if row[name] is not None) for name in rows[0]}
+        columns = ", ".join(f"{name} {kind}" for name, kind in types.items())
+        definitions += [f"CREATE SCHEMA IF NOT EXISTS {table.partition('.')[0]}"] * ("." in table)
+        definitions.append(f"CREATE TABLE {table} ({columns})")
+        values = ", ".join(f"({', '.join(map(_literal, row.values()))})" for row in rows)
+        inserts.append(f"INSERT INTO {table} VALUES {values}")
+    snowflake.run_sql(desktop, ";".join(definitions))
+    snowflake.run_sql(desktop, ";".join(inserts), dialect="duckdb")
+
+
+def _literal(value: object) -> str:
+    return "NULL" if value is None else literal(json.dumps(value) if isinstance(value, dict) else str(value))
+
+
+def rows_of(sql: str, dialect: str = "snowflake") -> Output:
+    return Output(snowflake.evidence_command(sql, dialect), "rows.json", snowflake.SERVER_USER)
+
+
+def holds(name: str, table: str, records: Records) -> Check:
+    rows = [
+        {key: json.dumps(value) if isinstance(value, dict) else value for key, value in row.items()}
+        for row in as_dicts(records)
+    ]
+    return Check(name, rows_of(f"SELECT * FROM {table}"), compare_tables, rows, tolerance=CENT)

@@ -1,0 +1,92 @@
+from collections.abc import Iterable
+from typing import Any
+
+from spiderdesk.apps import snowflake
+from spiderdesk.company import CHANNELS, Company
+from spiderdesk.company.files import Records
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import sql_lab
+from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, holds
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
+
+
+class FlattenBaskets(SnowflakeTask):
+    interface, apps = "gui", WITH_SQL_LAB
+
+    def prepare(self) -> None:
+        self.channel = self.random.choice(CHANNELS[:3])
+        self.sql = (
+            "CREATE VIEW basket_lines AS SELECT e.payload:basket.id::int AS basket_id,\n"
+            "e.payload:customer.region::string AS region, i.value:sku::string AS sku,\n"
+            "i.value:qty::int * i.value:price::number(10, 2) AS amount\n"
+            "FROM events e, LATERAL FLATTEN(input => e.payload:basket.items) i\n"
+            f"WHERE e.payload:type::string = 'checkout' AND e.payload:channel::string = '{self.channel}'"
+        )
+
+    def events(self, company: Company) -> list[dict[str, Any]]:
+        draw = company.random("baskets")
+        return [
+            {
+                "type": draw.choice(("checkout", "checkout", "abandoned")),
+                "channel": draw.choice(CHANNELS[:3]),
+                "customer": {"id": (customer := draw.choice(company.customers)).customer_id, "region": customer.region},
+                "basket": {
+                    "id": number,
+                    "items": [
+                        {"sku": product.sku, "qty": draw.randint(1, 4), "price": product.price}
+                        for product in draw.sample(company.products, draw.randint(1, 3))
+                    ],
+                },
+            }
+            for number in range(7001, 7121)
+        ]
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"events": [{"event_id": n, "payload": event} for n, event in enumerate(self.events(company), 1)]}
+
+    def request(self) -> str:
+        return f"""
+            Snowflake's table EVENTS holds the shop's events as JSON. Make a view BASKET_LINES beside it, with a row
+            for each item of each basket that was checked out through the channel {self.channel}. Its columns are
+            basket_id, region (the customer's), sku, and amount (quantity times price), as plain numbers and text, not
+            JSON. SQL Lab is connected.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Look at the events": sql_lab.query("Type", "SELECT * FROM events LIMIT 5", '*"customer"*'),
+            "Make the view": sql_lab.query("Replace the query with", self.sql, "*successfully created*"),
+        }
+
+    def lines(self, company: Company) -> Records:
+        return [
+            {"basket_id": event["basket"]["id"], "region": event["customer"]["region"], "sku": item["sku"]}
+            | {"amount": round(item["qty"] * item["price"], 2)}
+            for event in self.events(company)
+            if (event["type"], event["channel"]) == ("checkout", self.channel)
+            for item in event["basket"]["items"]
+        ]
+
+    def checks(self) -> Iterable[Check]:
+        yield holds("Its rows are right", "basket_lines", self.lines(self.company))
+        yield self.follows_the_data("basket_lines", self.lines(self.unseen))
+        yield from self.kept()
+
+    @near_miss
+    def leaves_the_skus_as_json(self, desktop: Desktop) -> None:
+        snowflake.run_sql(desktop, replaced(self.sql, "sku::string", "sku"))
+
+    @near_miss
+    def makes_a_table(self, desktop: Desktop) -> None:
+        snowflake.run_sql(desktop, replaced(self.sql, "VIEW", "TABLE"))
+
+    @alternative
+    def builds_on_a_view_of_its_own(self, desktop: Desktop) -> None:
+        sql = f"""
+            CREATE VIEW checkouts AS SELECT payload FROM events WHERE payload['type']::varchar = 'checkout';
+            CREATE VIEW basket_lines AS SELECT f.value['sku']::varchar sku, payload:customer:region::varchar region,
+                payload:basket:id::number basket_id, f.value:price::float * f.value:qty::number amount
+            FROM checkouts, TABLE(FLATTEN(payload:basket:items)) f WHERE payload:channel::varchar = '{self.channel}'
+        """
+        snowflake.run_sql(desktop, sql)

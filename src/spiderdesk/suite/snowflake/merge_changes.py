@@ -1,0 +1,87 @@
+from collections.abc import Iterable
+from typing import Any
+
+from spiderdesk.apps import snowflake
+from spiderdesk.company import Company
+from spiderdesk.company.files import Records, as_dicts
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import editor, windows
+from spiderdesk.suite.snowflake import snow
+from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
+from spiderdesk.suite.terminal import command
+from spiderdesk.suite.typed_text import replaced
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
+
+LAST = "SELECT * FROM product_changes QUALIFY row_number() OVER (PARTITION BY sku ORDER BY change_no DESC) = 1"
+MERGE = f"""
+    MERGE INTO products p USING ({LAST}) c ON p.sku = c.sku
+    WHEN MATCHED AND c.op = 'D' THEN DELETE
+    WHEN MATCHED THEN UPDATE SET name = c.name, category = c.category, price = c.price, in_stock = c.in_stock
+    WHEN NOT MATCHED AND c.op != 'D' THEN INSERT (sku, name, category, price, in_stock)
+        VALUES (c.sku, c.name, c.category, c.price, c.in_stock);
+"""
+LISTED = 45
+
+
+class MergeChanges(SnowflakeTask):
+    interface = "cli+gui"
+
+    def changes(self, company: Company) -> list[dict[str, Any]]:
+        """Among them are products that come and go, and products that go and come back."""
+        draw, products = company.random("changes"), as_dicts(company.products)
+        histories = [
+            *zip(draw.sample(products[:LISTED], 16), ("U", "UU", "D", "UD", "DI", "UUU", "U", "DIU") * 2, strict=True),
+            *zip(products[LISTED:], ("I", "IU", "ID") * 3, strict=False),
+        ]
+        steps = [(product, op) for turn in range(3) for product, ops in histories for op in ops[turn : turn + 1]]
+        changes = [
+            {"change_no": number, "op": op, **product, "price": draw.randrange(900, 32000) / 100}
+            for number, (product, op) in enumerate(steps, 501)
+        ]
+        draw.shuffle(changes)
+        return changes
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        return {"products": company.products[:LISTED], "product_changes": self.changes(company)}
+
+    def request(self) -> str:
+        return """
+            Bring Snowflake's table PRODUCTS up to date with the log in PRODUCT_CHANGES. A change's op is I (inserted),
+            U (updated) or D (deleted), its other columns are the product's values from then on, and a higher
+            change_no is later. Leave the log as it is. The command `snow` is set up.
+        """
+
+    def solution(self) -> Solution:
+        return {
+            "Look at the log": [snow("List some changes", "SELECT * FROM product_changes ORDER BY sku LIMIT 15")],
+            "Write the merge": [
+                windows.start_editor(),
+                *editor.new_file("~/merge.sql", "Type a MERGE of each product's last change", MERGE),
+            ],
+            "Run it": [windows.to_terminal(), command("Run the file", "snow sql -f merge.sql")],
+        }
+
+    def checks(self) -> Iterable[Check]:
+        products = {product["sku"]: product for product in as_dicts(self.company.products[:LISTED])}
+        for change in sorted(self.changes(self.company), key=lambda change: change["change_no"]):
+            products[change["sku"]] = {key: value for key, value in change.items() if key not in ("change_no", "op")}
+            if change["op"] == "D":
+                del products[change["sku"]]
+        yield holds("The products are up to date", "products", list(products.values()))
+        yield from self.kept("products")
+
+    @near_miss
+    def takes_each_products_first_change(self, desktop: Desktop) -> None:
+        snowflake.run_sql(desktop, replaced(MERGE, " DESC", ""))
+
+    @near_miss
+    def inserts_what_came_and_went(self, desktop: Desktop) -> None:
+        snowflake.run_sql(desktop, replaced(MERGE, " AND c.op != 'D'", ""))
+
+    @alternative
+    def deletes_and_inserts(self, desktop: Desktop) -> None:
+        sql = f"""
+            DELETE FROM products WHERE sku IN (SELECT sku FROM product_changes);
+            INSERT INTO products SELECT sku, name, category, price, in_stock FROM ({LAST}) WHERE op != 'D'
+        """
+        snowflake.run_sql(desktop, sql)

@@ -1,0 +1,77 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps import tracker
+from spiderdesk.company import Company
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import tracker as ui
+from spiderdesk.suite.neighbours import after
+from spiderdesk.suite.tracker._desk import ACTIVE, QUEUES, Desk, save_search
+from spiderdesk.suite.tracker._project import TrackerTask, saved, saved_elsewhere
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss, scroll_to, see
+
+# A setting is a list or one value. Any of an owner's names tells owners apart.
+FACTS = """.settings | def all: [.] | flatten | map(select(. and . != "")); {
+    kind: .SearchType, pie: (.ChartStyle | all | any(test("pie"))), of: (.ChartFunction // "COUNT" | all),
+    by: (.GroupBy | all | map(sub("[.](Name|RealName|EmailAddress|id)$"; "")))
+}"""
+
+
+class ChartWorkload(TrackerTask):
+    def prepare(self) -> None:
+        self.queue = self.random.choice(QUEUES)
+        self.name = f"{self.queue} {self.random.choice(('workload', 'by owner', 'shares'))}"
+        self.desk = self.desk_of(self.company)
+
+    def desk_of(self, company: Company) -> Desk:
+        desk = Desk(company, 16)
+        for status in (*ACTIVE, "resolved", "rejected"):
+            desk.add(queue=self.queue, status=status)
+        desk.shuffle()
+        return desk
+
+    def request(self) -> str:
+        return f"""
+            In Request Tracker, save a pie chart named “{self.name}” among your own. It shows how many active tickets
+            (new, open or stalled) of the queue {self.queue} each owner has, with those that nobody owns as one more
+            slice. It must stay right as tickets come and go.
+        """
+
+    def solution(self) -> Solution:
+        update = Target("push-button", "Update Chart")
+        return {
+            "Find the tickets": [ui.search(f"queue:{self.queue}"), ui.link("Chart", "Grouped search results")],
+            "Shape the chart": [
+                Step("Choose Owner under Group tickets by.", ui.pick(after("Group tickets by", "combo-box"), "Owner")),
+                Step("Scroll down.", scroll_to(update, over=Target("document-web"))),
+                ui.choose("Style:", "pie"),
+                ui.button("Update Chart", see("column-header", "Owner*")),
+            ],
+            "Save it": [ui.fill("Description:", self.name), ui.button("Save", ui.says("Chart * saved*"))],
+        }
+
+    def counted(self, desk: Desk) -> list[int]:
+        return [each.id for each in desk.active(queue=self.queue)]
+
+    def checks(self) -> Iterable[Check]:
+        facts = {"kind": "Chart", "pie": True, "of": ["COUNT"], "by": ["Owner"]}
+        yield saved("It is a pie of tickets by owner", self.name, FACTS, facts)
+        yield saved("It counts the right tickets", self.name, ".tickets | sort", self.counted(self.desk))
+        other = self.desk_of(self.unseen)
+        yield saved_elsewhere(self.name, ".tickets | sort", other, self.counted(other))
+        yield from super().checks()
+
+    def save(self, desktop: Desktop, condition: str, by: str) -> None:
+        settings = {"SearchType": "Chart", "ChartStyle": "pie+table", "ChartFunction": ["COUNT"], "GroupBy": [by, ""]}
+        tracker.apply(desktop, [save_search(self.name, Query=f"Queue = '{self.queue}' {condition}", **settings)])
+
+    @near_miss
+    def counts_closed_tickets_too(self, desktop: Desktop) -> None:
+        self.save(desktop, "", "Owner.Name")
+
+    @near_miss
+    def leaves_it_grouped_by_status(self, desktop: Desktop) -> None:
+        self.save(desktop, "AND Status = '__Active__'", "Status")
+
+    @alternative
+    def goes_by_real_names(self, desktop: Desktop) -> None:
+        self.save(desktop, "AND Status != '__Inactive__'", "Owner.RealName")

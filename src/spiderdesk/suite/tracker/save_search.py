@@ -1,0 +1,78 @@
+from collections.abc import Iterable
+
+from spiderdesk.apps import tracker
+from spiderdesk.company import Company
+from spiderdesk.desktop import Desktop
+from spiderdesk.suite import tracker as ui
+from spiderdesk.suite.neighbours import after, level_with
+from spiderdesk.suite.tracker._desk import ACTIVE, NOBODY, QUEUES, Desk, save_search
+from spiderdesk.suite.tracker._project import TrackerTask, saved, saved_elsewhere
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss, see
+
+
+class SaveSearch(TrackerTask):
+    def prepare(self) -> None:
+        self.queue = self.random.choice(QUEUES)
+        self.name = f"{self.queue} {self.random.choice(('triage', 'backlog', 'pick-ups'))}"
+        self.desk = self.desk_of(self.company)
+
+    def desk_of(self, company: Company) -> Desk:
+        desk = Desk(company, 10)
+        wanted = {"queue": self.queue, "owner": NOBODY, "priority": 100, "status": "open"}
+        others: list[dict[str, object]] = [{"status": status} for status in (*ACTIVE, "resolved", "rejected")]
+        others += [{"priority": 50}, {"priority": 50}, {"priority": 0}, {"owner": desk.staff[0].name}]
+        for other in [*others, *({"queue": queue} for queue in QUEUES)]:
+            desk.add(**wanted | other)
+        desk.shuffle()
+        return desk
+
+    def request(self) -> str:
+        return f"""
+            In Request Tracker, save a ticket search named “{self.name}” among your own. It lists the tickets of the
+            queue {self.queue} that are active (new, open or stalled), have no owner, and have the priority Medium or
+            High, with the earliest due date first. It must stay right as tickets come and go.
+        """
+
+    def solution(self) -> Solution:
+        comparison = level_with(Target("static", "Priority"), "combo-box", nth=-2)
+        return {
+            "Build the search": [
+                *ui.menu("Search", "Tickets", "New Search", title="Query Builder"),
+                ui.criterion("Queue", self.queue),
+                ui.criterion("Status", "Active"),
+                ui.criterion("Owner", "Nobody"),
+                Step("Choose greater than as Priority's comparison.", ui.pick(comparison, "greater than")),
+                ui.criterion("Priority", "Low"),
+                Step("Choose Due as the first Order by.", ui.pick(after("Order by:", "combo-box"), "Due")),
+                ui.button("Add these terms", see("list-item", "*Priority*>*")),
+            ],
+            "Save it": [ui.fill("Description:", self.name), ui.button("Save", see("push-button", "Save as New"))],
+        }
+
+    def found_in(self, desk: Desk) -> list[int]:
+        waiting = [each for each in desk.active(queue=self.queue, owner=NOBODY) if each.priority]
+        return [each.id for each in sorted(waiting, key=lambda each: str(each.due))]
+
+    def checks(self) -> Iterable[Check]:
+        tickets, other = 'select(.settings.SearchType != "Chart").tickets', self.desk_of(self.unseen)
+        yield saved("It finds the right tickets, in order", self.name, tickets, self.found_in(self.desk))
+        yield saved_elsewhere(self.name, tickets, other, self.found_in(other))
+        yield from super().checks()
+
+    def save(self, desktop: Desktop, query: str, order: str = "Due") -> None:
+        tracker.apply(desktop, [save_search(self.name, Query=query, OrderBy=order, Order="ASC")])
+
+    @near_miss
+    def leaves_stalled_tickets_out(self, desktop: Desktop) -> None:
+        statuses = "(Status = 'new' OR Status = 'open')"
+        self.save(desktop, f"Queue = '{self.queue}' AND Owner = 'Nobody' AND Priority > 0 AND {statuses}")
+
+    @near_miss
+    def lists_todays_tickets_by_number(self, desktop: Desktop) -> None:
+        self.save(desktop, " OR ".join(f"id = {number}" for number in self.found_in(self.desk)))
+
+    @alternative
+    def names_what_is_left_out(self, desktop: Desktop) -> None:
+        statuses = "Status != 'resolved' AND Status != 'rejected'"
+        query = f"Priority != 'Low' AND {statuses} AND Owner = 'Nobody' AND Queue = '{self.queue}'"
+        self.save(desktop, query, "Due|id")
