@@ -101,6 +101,12 @@ def test_with_no_input_the_applications_manuals_are_added(tmp_path):
         "define_asset_job selection run_tags": "dagster:api/dagster.define_asset_job.html",
         "airflow backfill create reprocess behavior": "airflow:help/airflow-backfill-create.txt",
         "superset chart for drop-off between stages": "superset:charts/funnel-chart.md",
+        "snow stage copy": "snowflake:help/snow-stage-copy.txt",
+        "bq load null_marker skip_leading_rows": "bigquery:help/bq-load.txt",
+        "CursorPagination stop_condition": "airbyte:manifest/CursorPagination.md",
+        "meltano schedule add interval": "meltano:help/meltano-schedule-add.txt",
+        "request tracker query builder": "tracker:query_builder.html",
+        "postgraphile watch schema option": "postgraphile:help.txt",
         "snapshot hard deletes invalidate": "dbt:global_project/macros/materializations/snapshots/strategies.sql.md",
     }.items():
         assert source in sources(tmp_path, query, k=4)

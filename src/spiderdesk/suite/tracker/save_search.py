@@ -18,10 +18,11 @@ class SaveSearch(TrackerTask):
 
     def desk_of(self, company: Company) -> Desk:
         desk = Desk(company, 10)
-        wanted = {"queue": self.queue, "owner": NOBODY, "priority": 100, "status": "open"}
+        wanted: dict[str, object] = {"queue": self.queue, "owner": NOBODY, "priority": 100, "status": "open"}
         others: list[dict[str, object]] = [{"status": status} for status in (*ACTIVE, "resolved", "rejected")]
         others += [{"priority": 50}, {"priority": 50}, {"priority": 0}, {"owner": desk.staff[0].name}]
-        for other in [*others, *({"queue": queue} for queue in QUEUES)]:
+        others += [{"queue": queue} for queue in QUEUES]
+        for other in others:
             desk.add(**wanted | other)
         desk.shuffle()
         return desk

@@ -1,0 +1,82 @@
+"""The features of Snowflake that templates rest on give what Snowflake's SQL reference says, or are refused."""
+
+import json
+
+import pytest
+
+import spiderdesk
+from spiderdesk.apps import snowflake
+from spiderdesk.errors import GuestError
+
+pytestmark = pytest.mark.slow
+
+SCORES = "CREATE OR REPLACE TABLE t (k INT, v INT); INSERT INTO t VALUES (1, 10), (2, 10), (3, 5), (4, NULL)"
+BASKET = """
+    CREATE OR REPLACE TABLE j (v VARIANT);
+    INSERT INTO j SELECT PARSE_JSON('{"a": {"b": "x"}, "items": [{"n": 2}, {"n": 3}]}');
+    INSERT INTO j SELECT PARSE_JSON('{"items": []}')
+"""
+
+
+@pytest.fixture(scope="module")
+def server():
+    with spiderdesk.Desktop(["snowflake"]) as desktop:
+        yield desktop
+
+
+def rows(desktop, script):
+    return [list(row.values()) for row in snowflake.run_sql(desktop, script)]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("SELECT k FROM t WHERE v > 0 QUALIFY RANK() OVER (ORDER BY v DESC) = 1 ORDER BY k", [[1], [2]]),
+        ("SELECT k FROM t ORDER BY v DESC, k LIMIT 1", [[4]]),
+        ("SELECT SUM(v), SUM(DISTINCT v), COUNT(v) FROM t", [[25, 15, 3]]),
+        ("CREATE OR REPLACE TABLE c CLONE t; DELETE FROM t; SELECT COUNT(*) FROM c", [[4]]),
+        (
+            "CREATE OR REPLACE VIEW w AS SELECT COUNT(*) n FROM t; INSERT INTO t VALUES (5, 1); SELECT n FROM w",
+            [[5]],
+        ),
+        (
+            """
+            MERGE INTO t USING (SELECT 1 k, 0 v UNION ALL SELECT 2, 7 UNION ALL SELECT 9, 9) s ON t.k = s.k
+            WHEN MATCHED AND s.v = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET v = s.v
+            WHEN NOT MATCHED THEN INSERT (k, v) VALUES (s.k, s.v);
+            SELECT * FROM t ORDER BY k
+            """,
+            [[2, 7], [3, 5], [4, None], [9, 9]],
+        ),
+        (f"{BASKET}; SELECT v:a.b::STRING, v:items[1].n::INT FROM j ORDER BY 1", [["x", 3], [None, None]]),
+        (f"{BASKET}; SELECT f.value:n::INT FROM j, LATERAL FLATTEN(INPUT => v:items) f ORDER BY 1", [[2], [3]]),
+    ],
+)
+def test_a_statement_gives_what_is_documented(server, script, expected):
+    assert rows(server, f"{SCORES}; {script}") == expected
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT TO_CHAR(v, '0000') FROM t",
+        "SELECT * FROM j, LATERAL FLATTEN(INPUT => v:items, OUTER => TRUE)",
+        "CREATE SCHEMA copy CLONE public",
+        "SELECT * FROM t AT (OFFSET => -60)",
+    ],
+)
+def test_what_would_be_wrong_is_refused(server, statement):
+    with pytest.raises(GuestError, match="The emulator cannot run this"):
+        snowflake.run_sql(server, f"{SCORES}; {BASKET}; {statement}")
+
+
+def test_snow_stages_files_and_copies_each_once(server):
+    server.write("~/in/a.csv", "k|v\n1|n/a\n")
+    server.write("~/in/b.csv", "k|v\n2|x\n")
+    copy = "COPY INTO l FROM @s FILE_FORMAT = piped"
+    form = "CREATE FILE FORMAT piped TYPE = CSV FIELD_DELIMITER = '|' SKIP_HEADER = 1 NULL_IF = ('n/a')"
+    snowflake.run_sql(server, f"CREATE TABLE l (k INT, v VARCHAR); CREATE STAGE s; {form}")
+    assert server.run("snow stage copy 'in/*.csv' @s").returncode == 0
+    assert server.run(["snow", "sql", "-q", f"{copy}; {copy}"]).returncode == 0
+    found = server.run("snow sql --format json -q 'SELECT * FROM l ORDER BY k'")
+    assert json.loads(found.stdout) == [{"K": 1, "V": None}, {"K": 2, "V": "x"}]

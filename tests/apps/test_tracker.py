@@ -1,0 +1,27 @@
+"""Request Tracker's state changes only as far as the signed-in user's rights go."""
+
+import json
+
+import pytest
+
+import spiderdesk
+from spiderdesk.apps import tracker
+from spiderdesk.company import Company
+from spiderdesk.suite.tracker._desk import TEAM, TO_READ, Desk
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_agent_changes_a_ticket_only_with_the_right():
+    desk = Desk(Company("rights"), 0)
+    desk.queues.append("Payroll")
+    desk.rights |= {(TEAM, right, "Payroll") for right in TO_READ}
+    tickets = [desk.add(queue=queue, status="open") for queue in ("Data", "Payroll")]
+    with spiderdesk.Desktop(["tracker"]) as desktop:
+        tracker.apply(desktop, desk.calls())
+        tracker.await_server(desktop)
+        for ticket in tickets:
+            desktop.run(["curl", f"{tracker.ADDRESS}/Ticket/Display.html?id={ticket.id}&Status=resolved"])
+        assert "Permission denied" in desktop.run("ls /opt/tracker/state").stderr
+        state = json.loads(desktop.run(tracker.PRINT_STATE, user=tracker.SERVER_USER).stdout)
+    assert [ticket["status"] for ticket in state["tickets"]] == ["resolved", "open"]
