@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := calc/monthly-totals jupyter/rerun-report terminal/revert-bad-prices
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadscope
 
-.PHONY: demo setup test test-all test-smolvlm lint lock catalogue host core-layers
+.PHONY: demo setup test test-all test-smolvlm lint lock catalogue versions host core-layers
 
 demo: core-layers  ## Run three reference solutions on real desktops.
 	$(BIN)/spiderdesk run $(DEMO) --agent reference --out runs/demo-$$(date +%Y%m%d-%H%M%S)
@@ -32,6 +32,9 @@ lock:  ## Lock every set of Python packages again. Needs uv.
 
 catalogue: .venv/installed
 	$(BIN)/python scripts/catalogue > docs/tasks.md
+
+versions: .venv/installed  ## Record new templates, and those whose version was raised.
+	$(BIN)/python tests/support/versions.py $(SAME)
 
 host:
 	@PYTHON=$(PYTHON) scripts/prepare-host

@@ -1,11 +1,13 @@
 """The examples in the docs run as they are written."""
 
+import json
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support.helpers import cli, report_of
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -37,10 +39,21 @@ def test_the_loop_of_ones_own_runs():
     assert "Typed exactly: é 数 😀" in printed
 
 
-def test_the_template_is_proved(tmp_path):
-    (tmp_path / "mine/terminal").mkdir(parents=True)
-    (tmp_path / "mine/terminal/count_orders.py").write_text(blocks("writing-tasks.md", "python")[0])
-    run_as_written(blocks("writing-tasks.md", "sh")[0], tmp_path)
+@pytest.mark.slow
+def test_the_tutorial_leads_to_a_proved_task(tmp_path):
+    """Each block is a command to run, or the file that the sentence before it names."""
+    page = (DOCS / "your-own-stack.md").read_text()
+    for name, language, content in re.findall(r"(?:`(acme/\S+)`[\w ]*:\n\n)?```(\w+)\n(.*?)```", page, re.DOTALL):
+        if language == "sh":
+            for line in content.splitlines():
+                run_as_written(line, tmp_path)
+        else:
+            (tmp_path / name).write_text(content)
+    report = report_of(tmp_path / "runs/acme")
+    assert (report["passed"], report["total"]) == (1, 1)
+    assert json.loads((tmp_path / "runs/acme/run.json").read_text())["templates"]["stock/reorder-level"]["apps"] == [
+        "stock"
+    ]
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -65,5 +65,6 @@ def unknown(kind: str, name: str, known: Iterable[str], hint: str = "") -> Usage
     names = sorted(known)
     if nearest := get_close_matches(name, names, n=1):
         return UsageError(f"there is no {kind} {name!r}. Did you mean {nearest[0]!r}?")
-    choices = "choose from " + ", ".join(names) if len(names) <= 8 else ""
-    return UsageError(f"there is no {kind} {name!r}; " + ", ".join(filter(None, (choices, hint))))
+    choices = "choose from " + ", ".join(names) if 0 < len(names) <= 8 else ""
+    advice = ", ".join(filter(None, (choices, hint)))
+    return UsageError(f"there is no {kind} {name!r}" + f"; {advice}" * bool(advice))

@@ -1,11 +1,14 @@
+import os
 import secrets
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.helpers import eventually, running
+from support.helpers import cli, eventually, running
 
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.app import app_class
 from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import HostError, UsageError
 from spiderdesk.sandbox import host, layers
@@ -69,3 +72,31 @@ layers.ensure([recipe.Recipe("{name}", SYSTEM, script=script)], lambda _, line: 
         builder.kill()
     eventually(lambda: not running(f"/dev/null\0/{name}"))
     assert all(folder.endswith(".partial") for folder in folders_of(name))
+
+
+def test_a_layer_is_listed_with_its_size_and_freed_by_name(name):
+    recipe = Recipe(name, SYSTEM, files={f"/opt/{name}/big": secrets.token_bytes(3_000_000)})
+    layers.ensure([recipe])
+    assert [recipe.key, "3", "unused"] in map(str.split, cli("layers", name).stdout.splitlines())
+    assert folders_of(name) == [recipe.key]
+    assert "Freed 1 layer " in cli("layers", name, "--free").stdout
+    assert folders_of(name) == []
+
+
+def test_a_layer_under_a_running_desktop_is_kept(name):
+    mine = type("Mine", (App,), {"recipe": Recipe(name, SYSTEM, files={f"/opt/{name}/x": b"x"})})
+    with Desktop([mine]) as desktop:
+        result = cli("layers", name, "--free")
+        assert (result.returncode, mine.recipe.key in result.stdout) == (1, True)
+        assert desktop.run(["cat", f"/opt/{name}/x"]).stdout == "x"
+
+
+def test_freeing_keeps_the_layers_of_this_release_unless_all_is_asked(tmp_path):
+    # No other test has a desktop on this one, which would keep it.
+    current = app_class("calc")().documentation().key
+    folder = tmp_path / host.layers_folder().name
+    for key in (current, "old-0123456789ab", "cut-0123456789ab.1234.partial", "mine"):
+        (folder / key).mkdir(parents=True)
+    for flags, left in ((), {current, "mine"}), (("--all",), {"mine"}):
+        cli("layers", "--free", *flags, env=os.environ | {"SPIDERDESK_CACHE": str(tmp_path)})
+        assert {path.name for path in folder.glob("*/")} == left

@@ -12,14 +12,15 @@ from spiderdesk.checks import Table
 from spiderdesk.company import Company, csv_file
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Box, Element
-from spiderdesk.tasks import Finding, Step, click, plain_data, press, see, verification, write
+from spiderdesk.tasks import Finding, Step, click, plain_data, press, see, write
 from spiderdesk.tasks.hand import Hand, Stuck
+from spiderdesk.tasks.review import review
 from spiderdesk.tasks.suite import Suite
 
 
 @pytest.mark.parametrize("task_id", Suite().select())
 def test_a_template_is_complete_and_follows_its_seed(task_id):
-    assert list(verification.lacks_of(Suite(), task_id, 0)) == []
+    assert review(Suite(), task_id, 0).faults == []
     task = Suite().load(task_id, 7)
     assert task.instruction("verbose").startswith(task.instruction("abstract"))
     assert all(step.sentence in task.instruction("verbose") for step in task.steps())

@@ -1,6 +1,7 @@
 """The `spiderdesk` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -10,7 +11,9 @@ from spiderdesk.cli import (
     docs,
     doctor,
     export,
+    layers,
     mcp,
+    new,
     play,
     regrade,
     report,
@@ -31,21 +34,28 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (setup.setup, doctor.doctor, tasks.tasks, run.run, report.report, regrade.regrade, verify.verify):
+for command in (
+    *(setup.setup, doctor.doctor, layers.layers, tasks.tasks, run.run, report.report, regrade.regrade),
+    *(compare.compare, view.view, study.study, play.play, mcp.mcp, new.new, verify.verify, bench.bench),
+):
     app.command()(command)
-app.command()(compare.compare)
-app.command()(view.view)
-app.command()(mcp.mcp)
-app.command()(play.play)
 app.add_typer(export.app, name="export")
-app.command()(study.study)
-app.command()(bench.bench)
 app.add_typer(docs.app, name="docs")
 
 
 def main() -> None:
     try:
-        app(prog_name="spiderdesk")
+        sys.exit(app(prog_name="spiderdesk", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(1)
+    except typer.TyperException as error:
+        # Typer would print the usage first. A command that was given nothing has its help as this message.
+        message = error.format_message()
+        _leave(message if message.startswith("Usage:") else f"spiderdesk: {message}", 2)
     except (SpiderdeskError, OSError) as error:
-        print(f"spiderdesk: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _leave(f"spiderdesk: {error}", 2 if isinstance(error, UsageError) else 1)
+
+
+def _leave(message: str, status: int) -> NoReturn:
+    print(printable(message), file=sys.stderr)
+    sys.exit(status)

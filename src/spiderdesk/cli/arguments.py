@@ -29,13 +29,17 @@ Globs = Annotated[
 ]
 SuitePath = Annotated[
     Path | None,
-    typer.Option("--suite", metavar="PATH", help="A folder of templates, or a clone of Spider2-V, in place of ours."),
+    typer.Option("--suite", metavar="PATH", help="Your folder or installed suite, or a clone of Spider2-V."),
 ]
 ClonePath = Annotated[
     Path | None,
     typer.Option("--suite", metavar="PATH", help="A clone of Spider2-V, to describe the tasks of its results folder."),
 ]
-Seeds = Annotated[str, typer.Option(metavar="0,1,2", help="The seeds to run each template on.")]
+SetName = Annotated[
+    str | None, typer.Option("--set", metavar="NAME", help="v1, quick, train or test, or one of your suite's.")
+]
+Network = Annotated[bool, typer.Option("--network", help="Allow outbound network to the tasks that ask for it.")]
+Seeds = Annotated[str | None, option("0,1,2", "The seeds to run each template on. [default: 0]")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Desktops at once. By default, from cores and memory.")
 ]
@@ -48,7 +52,9 @@ RunPath = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def parse_seeds(text: str) -> tuple[int, ...]:
+def parse_seeds(text: str | None) -> tuple[int, ...]:
+    if text is None:
+        return ()
     parts = [part.strip() for part in text.split(",")]
     if not all(part.isascii() and part.isdigit() for part in parts):
         raise UsageError(f"--seeds takes whole numbers with commas between them, such as 0,1,2, not {text!r}")

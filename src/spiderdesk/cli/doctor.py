@@ -1,14 +1,15 @@
 import typer
 
-from spiderdesk.cli.arguments import RuntimeName, choose_runtime
+from spiderdesk.cli.arguments import Network, RuntimeName, choose_runtime
 from spiderdesk.cli.terminal import console
 
 
-def doctor(runtime: RuntimeName = None) -> None:
+def doctor(network: Network = False, runtime: RuntimeName = None) -> None:
     """Say what this machine lacks for running desktops, and the command that mends it."""
     from spiderdesk.desktop.system import DEBIAN
+    from spiderdesk.sandbox.doctor import examine_network
 
-    findings = choose_runtime(runtime).examine(DEBIAN)
+    findings = choose_runtime(runtime).examine(DEBIAN) + (examine_network() if network else [])
     for finding in findings:
         console().print(
             f"{'ok' if finding.met else 'LACKS':6}{finding.need}: {finding.detail}",

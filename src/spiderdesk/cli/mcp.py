@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spiderdesk.cli.arguments import ActionSpace, Index, MaxSteps, ObservationKind, SuitePath, option
+from spiderdesk.cli.arguments import ActionSpace, Index, MaxSteps, Network, ObservationKind, SetName, SuitePath, option
 from spiderdesk.cli.terminal import printable
 from spiderdesk.errors import missing_extra
 
@@ -19,11 +19,13 @@ def mcp(
         typer.Argument(metavar="[TASK]...", help="Templates or globs, served one after another. All by default."),
     ] = None,
     suite: SuitePath = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The tasks' seed.")] = 0,
+    set_name: SetName = None,
+    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="The tasks' seed. [default: 0]")] = None,
     instruction: Annotated[str | None, option("STYLE", "abstract (the default) or verbose.")] = None,
     observation: ObservationKind = None,
     action_space: ActionSpace = None,
     max_steps: MaxSteps = None,
+    network: Network = False,
     index: Index = None,
     out: Annotated[
         Path | None, option("DIR", "The run folder. [default: one under runs/, named for the other options]")
@@ -47,7 +49,7 @@ def mcp(
         raise registry.unknown("instruction style", str(instruction), STYLES)
     # Stdout is the protocol's, and a template may print as it loads.
     with contextlib.redirect_stdout(sys.stderr):
-        chosen = select_tasks(suite, globs or [], (seed,), instruction)
+        chosen = select_tasks(suite, globs or [], () if seed is None else (seed,), instruction, set_name, network)
     settings = make_settings(
         agent="mcp",
         **chosen,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from spiderdesk.cli.arguments import Browser, Port, Seeds, SuitePath, option, parse_seeds
+from spiderdesk.cli.arguments import Browser, Network, Port, Seeds, SuitePath, option, parse_seeds
 from spiderdesk.cli.terminal import build_progress, open_in_browser, printable
 
 
@@ -11,8 +11,9 @@ def play(
     globs: Annotated[list[str], typer.Argument(metavar="TASK...", help="Templates, such as 'calc/*'.")],
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/play-TIME]")] = None,
     suite: SuitePath = None,
-    seeds: Seeds = "0",
+    seeds: Seeds = None,
     instruction: Annotated[str | None, option("STYLE", "abstract (the default), outline or verbose.")] = None,
+    network: Network = False,
     port: Port = 0,
     browser: Browser = True,
 ) -> None:
@@ -26,7 +27,7 @@ def play(
     from spiderdesk.serve.live import server
     from spiderdesk.serve.live.playing import MOST_TURNS, Playing
 
-    chosen = select_tasks(suite, globs, parse_seeds(seeds), instruction)
+    chosen = select_tasks(suite, globs, parse_seeds(seeds), instruction, network=network)
     settings = make_settings(agent="human", observation="screenshot", max_steps=MOST_TURNS, **chosen)
     with build_progress() as progress:
         server.prepare(progress)

@@ -11,9 +11,11 @@ from spiderdesk.cli.arguments import (
     Index,
     Jobs,
     MaxSteps,
+    Network,
     ObservationKind,
     RuntimeName,
     Seeds,
+    SetName,
     SuitePath,
     choose_runtime,
     option,
@@ -36,9 +38,10 @@ def run(
     out: Annotated[Path, option("DIR", "The run folder. The same command resumes it.")],
     globs: Globs = None,
     suite: SuitePath = None,
+    set_name: SetName = None,
     model: Annotated[str | None, option("PROVIDER:NAME", "Such as openai:gpt-4o.")] = None,
     base_url: Annotated[str | None, option("URL", "The model's server, such as any OpenAI-compatible one.")] = None,
-    seeds: Seeds = "0",
+    seeds: Seeds = None,
     instruction: Annotated[str | None, option("STYLE", "abstract (the default), verbose, both, or outline.")] = None,
     attempts: Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")] = None,
     observation: ObservationKind = None,
@@ -70,6 +73,7 @@ def run(
     episode_timeout: Annotated[
         float | None, option("SECONDS", "After these, an episode is graded as it stands. [default: 14400]")
     ] = None,
+    network: Network = False,
     jobs: Jobs = None,
     watch: Annotated[bool, typer.Option("--watch", help="Serve the live desktops, to look at in a browser.")] = False,
     runtime: RuntimeName = None,
@@ -89,7 +93,7 @@ def run(
     if watch and ray:
         raise UsageError("--watch shows this machine's desktops, so it cannot go with --ray")
     choose_runtime(runtime)
-    given |= select_tasks(suite, globs or [], parse_seeds(seeds), instruction)
+    given |= select_tasks(suite, globs or [], parse_seeds(seeds), instruction, set_name, network)
     settings = make_settings(**{name: value for name, value in given.items() if name in Settings.model_fields})
     warehouse = open_warehouse(index) if settings.needs_warehouse else None
     make_agent = AgentMaker(settings, warehouse)

@@ -9,9 +9,11 @@ from spiderdesk.cli.arguments import (
     Index,
     Jobs,
     MaxSteps,
+    Network,
     ObservationKind,
     RuntimeName,
     Seeds,
+    SetName,
     SuitePath,
     choose_runtime,
     option,
@@ -35,7 +37,8 @@ def study(
     agent: Annotated[str | None, option("NAME", "paper (the default), computer-use, or your MODULE:CLASS.")] = None,
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/study-NAME]")] = None,
     suite: SuitePath = None,
-    seeds: Seeds = "0",
+    set_name: SetName = None,
+    seeds: Seeds = None,
     attempts: Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")] = None,
     observation: ObservationKind = None,
     protocol: Annotated[str | None, option("paper", "The paper's settings, for those that are not varied.")] = None,
@@ -43,6 +46,7 @@ def study(
     index: Index = None,
     max_cost: Annotated[float | None, typer.Option(min=0, metavar="USD", help="For the whole study.")] = None,
     only_estimate: Annotated[bool, typer.Option("--estimate", help="Say how large it is, and stop.")] = False,
+    network: Network = False,
     jobs: Jobs = None,
     runtime: RuntimeName = None,
 ) -> None:
@@ -59,7 +63,7 @@ def study(
 
     choose_runtime(runtime)
     design = design_named(name)
-    given |= select_tasks(suite, globs or [], parse_seeds(seeds))
+    given |= select_tasks(suite, globs or [], parse_seeds(seeds), None, set_name, network)
     shared = {setting: value for setting, value in given.items() if setting in Settings.model_fields}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
     print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))

@@ -1,17 +1,23 @@
 import json
 
-from spiderdesk.cli.arguments import AsJson, Globs, SuitePath
+from spiderdesk.cli.arguments import AsJson, Globs, Network, SetName, SuitePath
 from spiderdesk.cli.terminal import print_table
 
 
-def tasks(globs: Globs = None, suite: SuitePath = None, as_json: AsJson = False) -> None:
+def tasks(
+    globs: Globs = None,
+    suite: SuitePath = None,
+    set_name: SetName = None,
+    network: Network = False,
+    as_json: AsJson = False,
+) -> None:
     """List the templates. Each is two tasks: one with the abstract instruction and one with the verbose."""
     from spiderdesk.tasks.suite import Suite
 
     templates = Suite(suite)
     listed = []
-    for task in map(templates.load, templates.select(globs or [])):
-        availability = {"available": False, "reason": why} if (why := task.obstacle()) else {"available": True}
+    for task in map(templates.load, templates.select(globs or [], set_name)):
+        availability = {"available": False, "reason": why} if (why := task.obstacle(network)) else {"available": True}
         listed.append({"id": task.id, **task.summary(), **availability})
     if as_json:
         print(json.dumps(listed, indent=2))

@@ -1,6 +1,8 @@
-"""The host's handle on one sandbox, and the interface of an application."""
+"""The host's handle on one sandbox, and all that an application's author imports. See docs/your-own-stack.md."""
 
 from spiderdesk.desktop.app import App
 from spiderdesk.desktop.desktop import CommandResult, Desktop
+from spiderdesk.desktop.layer import app_layer, system_layer
+from spiderdesk.desktop.web_app import WebApp
 
-__all__ = ["App", "CommandResult", "Desktop"]
+__all__ = ["App", "CommandResult", "Desktop", "WebApp", "app_layer", "system_layer"]

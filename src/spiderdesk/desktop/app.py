@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from spiderdesk import registry
@@ -32,6 +33,8 @@ class App:
     """
 
     recipe: ClassVar[Recipe]
+    needs: ClassVar[Sequence["AppChoice"]] = ()
+    """Applications that come with it, and start before it."""
     opens: ClassVar[tuple[str, ...]] = ()
     """Patterns of the paths and addresses that `Desktop.open` gives to this application."""
     environment: ClassVar[dict[str, str]] = {}
@@ -48,7 +51,7 @@ class App:
         raise UsageError(f"{self.recipe.name} opens nothing")
 
     def is_ready(self, seen: Observation) -> object:
-        """For an application with a `sign_in`: whether, after it, what was opened takes input."""
+        """Whether what was opened takes input. A `WebApp` and an application with a `sign_in` are asked."""
         raise NotImplementedError
 
     def await_sign_in_page(self, desktop: "Desktop") -> None:
@@ -66,16 +69,33 @@ class App:
         return None
 
 
-def memory_mb_for(names: "list[str] | tuple[str, ...]") -> int:
+AppChoice = str | type[App]
+"""One of ours by its name, any by MODULE:CLASS, or the class itself."""
+
+
+def app_class(choice: AppChoice) -> type[App]:
+    found = registry.resolve("application", choice, registry.APPS) if isinstance(choice, str) else choice
+    if not (isinstance(found, type) and issubclass(found, App)):
+        raise UsageError(f"an application is a name or a subclass of App, not {choice!r:.80}")
+    if not isinstance(getattr(found, "recipe", None), Recipe):
+        raise UsageError(f'{found.__name__} must set `recipe`, as in: recipe = app_layer("NAME", __file__, script)')
+    return found
+
+
+def memory_mb_for(choices: Sequence[AppChoice]) -> int:
     """About what a desktop takes while these applications are in use."""
-    apps = (registry.resolve("application", name, registry.APPS) for name in dict.fromkeys(names))
-    return _IDLE_DESKTOP_MB + sum(int(app.memory_mb) for app in apps)
+    return _IDLE_DESKTOP_MB + sum(app.memory_mb for app in _with_what_they_need(choices))
 
 
-def load_apps(names: "list[str] | tuple[str, ...]") -> dict[str, App]:
+def load_apps(choices: Sequence[AppChoice]) -> dict[str, App]:
     """These applications, then those that every desktop has."""
-    apps = {}
-    for name in dict.fromkeys([*names, *ON_EVERY_DESKTOP]):
-        app = registry.resolve("application", name, registry.APPS)()
-        apps[app.recipe.name] = app
+    apps: dict[str, App] = {}
+    for app in _with_what_they_need([*choices, *ON_EVERY_DESKTOP]):
+        if (other := apps.setdefault(app.recipe.name, app())).recipe.key != app.recipe.key:
+            raise UsageError(f"{type(other).__name__} and {app.__name__} both have a layer named {app.recipe.name}")
     return apps
+
+
+def _with_what_they_need(choices: Sequence[AppChoice]) -> list[type[App]]:
+    apps = map(app_class, choices)
+    return list(dict.fromkeys(each for app in apps for each in (*_with_what_they_need(app.needs), app)))

@@ -7,7 +7,7 @@ import posixpath
 import sys
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -15,7 +15,7 @@ from typing import Any, Self, TypeVar
 from spiderdesk import registry
 from spiderdesk.actions import Action, ActionResult, Done, Fail, Python, Wait
 from spiderdesk.desktop import replies, system
-from spiderdesk.desktop.app import App, load_apps
+from spiderdesk.desktop.app import App, AppChoice, load_apps
 from spiderdesk.desktop.events import events_for
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.observation import Observation
@@ -42,9 +42,9 @@ class CommandResult:
     stderr: str
 
 
-def recipes_for(apps: Sequence[str]) -> list[Recipe]:
+def recipes_for(apps: Sequence[AppChoice]) -> list[Recipe]:
     """The top layers of a desktop with these applications."""
-    return [system.GUEST, *(app.recipe for app in load_apps(list(apps)).values())]
+    return [system.GUEST, *(app.recipe for app in load_apps(apps).values())]
 
 
 class Desktop:
@@ -53,37 +53,45 @@ class Desktop:
     Every desktop has a terminal, a file manager, an editor, Chromium and Calc, and `apps` adds others. Missing layers
     are built first. A Python action is stopped after `action_timeout` seconds, plus the time that it takes to type
     long texts. Paths may start with `~`. With `signed_out`, an application that has a sign-in opens at that page.
-    `latency_ms` is added to each round trip between the browser and the guest's servers.
+    `latency_ms` is added to each round trip between the browser and the guest's servers. With `network`, the guest
+    can connect out. `secrets` become environment variables of its programs.
     """
 
     def __init__(
         self,
-        apps: Sequence[str] = (),
+        apps: Sequence[AppChoice] = (),
         *,
         limits: Limits | None = None,
         action_timeout: float = 30,
         signed_out: bool = False,
         latency_ms: int = 0,
+        network: bool = False,
+        secrets: Mapping[str, str] | None = None,
     ) -> None:
         if not 0 <= latency_ms <= MOST_LATENCY_MS:
             raise UsageError(f"latency_ms is from 0 to {MOST_LATENCY_MS}, not {latency_ms!r}")
         self.signed_out, self.latency_ms = signed_out, latency_ms
+        self.network, self.secrets = network, dict(secrets or {})
         if isinstance(apps, str):
             raise UsageError(f"`apps` is a list of names: write apps=[{apps!r}]")
         limits = limits or Limits()
-        self.apps: dict[str, App] = load_apps(list(apps))
+        self.apps: dict[str, App] = load_apps(apps)
         self._action_timeout = action_timeout
         self._marks: list[tuple[int, int]] = []
         self._unsettled = False
         self._last_look: tuple[tuple[bool, bool], Observation] | None = None
         chosen = runtime.current()
+        if network:
+            chosen.require_network()
         stack = chosen.ensure(recipes_for(apps), _announce_build)
         self._sandbox = Sandbox(chosen, stack, system.INIT_COMMAND, limits)
         self._closer = weakref.finalize(self, _close_if_ours, self._sandbox, os.getpid())
         try:
             environment = {name: value for app in self.apps.values() for name, value in app.environment.items()}
-            settings = {"memory_mb": limits.memory_mb, "process_limit": limits.processes}
+            settings = {"memory_mb": limits.memory_mb, "process_limit": limits.processes, "secrets": self.secrets}
             self._sandbox.call("boot", 2 * _MARGIN_SECONDS, apps=list(self.apps), environment=environment, **settings)
+            if network:
+                self._sandbox.connect()
             self._start_apps()
         except BaseException:
             self.close()

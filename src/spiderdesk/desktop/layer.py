@@ -1,9 +1,11 @@
 """The recipe of an application whose files lie in a folder beside its code."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from spiderdesk.desktop import conda
 from spiderdesk.desktop.system import SYSTEM
+from spiderdesk.errors import UsageError
 from spiderdesk.sandbox.recipe import Recipe, files_under
 
 
@@ -18,9 +20,17 @@ def app_layer(name: str, module_file: str, script: str = "", on: Recipe = SYSTEM
     if f"/opt/{name}/{conda.LOCK}" in files:
         renamed |= conda.TOOL_FILES
         script = conda.INSTALL + script
+    enter = f"mkdir -p /opt/{name}\n" * (not files) + f"cd /opt/{name}"
     # What belongs to a server's own user keeps its mode.
     readable = f"find /opt/{name} -user root ! -type l -exec chmod a+rX {{}} +"
-    return Recipe(name, on=on, files=renamed, script=f"cd /opt/{name}\n{script}\n{readable}")
+    return Recipe(name, on=on, files=renamed, script=f"{enter}\n{script}\n{readable}")
+
+
+def system_layer(name: str, packages: Sequence[str] = (), script: str = "") -> Recipe:
+    """Installs Debian packages, then runs `script`, which may write anywhere. A desktop takes one such layer."""
+    if isinstance(packages, str):
+        raise UsageError(f"`packages` is a list of names: write packages={packages.split()!r}")
+    return Recipe(name, on=SYSTEM, system=True, packages=tuple(packages), script=script)
 
 
 def packages_layer(name: str, module_file: str) -> Recipe:

@@ -13,6 +13,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from spiderdesk import protocol
@@ -33,17 +34,23 @@ class Guest:
     def __init__(self, channel: socket.socket) -> None:
         self._channel = channel
 
-    def boot(self, apps: list[str], environment: dict[str, str], memory_mb: int, process_limit: int) -> Message:
+    def boot(
+        self, apps: list[str], environment: dict[str, str], secrets: dict[str, str], memory_mb: int, process_limit: int
+    ) -> Message:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # The kernel counts this limit for each user apart, so the agent cannot use up PID 1's share.
         most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
         limit = process_limit if most == resource.RLIM_INFINITY else min(process_limit, most)
         resource.setrlimit(resource.RLIMIT_NPROC, (limit, limit))
         watchdog.start(memory_mb)
-        session.start(apps, environment)
+        session.start(apps, environment, secrets)
         self.observer = ObserverLink()
         self.observer.call("await_window_manager", {})
         self.framebuffer = Framebuffer(session.FRAMEBUFFER)
+        return Message({})
+
+    def use_resolver(self, address: str) -> Message:
+        Path("/run/resolv.conf").write_text(f"nameserver {address}\n")
         return Message({})
 
     def observe(self, elements: bool, screenshot: bool, unless_same: bool) -> Message:

@@ -42,7 +42,7 @@ def environment_of(user: str, clean: bool = False) -> dict[str, str]:
     return _user_environment if user == "user" and not clean else _clean_environment
 
 
-def start(apps: list[str], environment: dict[str, str]) -> None:
+def start(apps: list[str], environment: dict[str, str], for_every_user: dict[str, str]) -> None:
     folders = [f"/opt/{app}" for app in apps]
     _clean_environment["PATH"] = ":".join([*(f"{folder}/bin" for folder in folders), _SYSTEM_PATH])
     _user_environment.update(
@@ -51,6 +51,8 @@ def start(apps: list[str], environment: dict[str, str]) -> None:
         XDG_DATA_DIRS=":".join([*(f"{folder}/share" for folder in folders), "/usr/local/share:/usr/share"]),
         **environment,
     )
+    for each in (_clean_environment, _user_environment):
+        each.update(for_every_user)
     _start_x_server()
     _make_folder(_RUNTIME, USER, 0o700)
     _make_folder(HOME, USER, 0o755)
@@ -69,7 +71,6 @@ def start(apps: list[str], environment: dict[str, str]) -> None:
 
 
 def _start_x_server() -> None:
-
     _make_folder("/tmp/.X11-unix", 0, 0o1777)
     _make_folder(os.path.dirname(FRAMEBUFFER), X_SERVER_USER, 0o700)
     # Without a cookie, every server's uid could read the screen and type on it.

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from spiderdesk.errors import UsageError
-from spiderdesk.report.splits import grouped
+from spiderdesk.report.splits import grouped, set_of
 from spiderdesk.report.statistics import paired_difference, rate
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 
@@ -36,7 +36,7 @@ def compare(a: RunFolder, b: RunFolder) -> dict[str, Any]:
     tasks = groups.pop("task")
     return {
         "runs": {
-            side: {"path": str(run.path), "agent": run.settings.agent, "model": run.settings.model}
+            side: {"path": str(run.path), "agent": run.settings.agent, "model": run.settings.model, "set": set_of(run)}
             for side, run in (("a", a), ("b", b))
         },
         **_figures(pairs),
@@ -85,7 +85,7 @@ def _differences(a: RunFolder, b: RunFolder) -> Iterator[str]:
     # A setting that an older folder lacks has its default.
     ours, theirs = (run.settings.model_dump(mode="json") | run.record["settings"] for run in (a, b))
     for name in {**ours, **theirs}:
-        if name != "tasks" and ours.get(name) != theirs.get(name):
+        if name not in ("tasks", "turn_limits") and ours.get(name) != theirs.get(name):
             yield f"The setting {name} differs: {ours.get(name)!r:.120} in A, {theirs.get(name)!r:.120} in B."
     for task in _changed(a.settings.tasks, b.settings.tasks):
         versions = f"version {a.settings.tasks[task]} in A and {b.settings.tasks[task]} in B"

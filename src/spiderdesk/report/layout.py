@@ -13,7 +13,7 @@ _COUNTS = ("passed", "failed", "error", "total")
 _EFFORT = ("mean_turns", "turns_against_reference", "input_tokens", "output_tokens", "cost", "seconds")
 _EPISODE_COLUMNS = (
     "task seed instruction attempt status score partial ending tags turns reference_turns seconds input_tokens "
-    "output_tokens cost failed_checks error"
+    "output_tokens cost failed_checks error set"
 ).split()
 _ERRORS_SHOWN = 20
 
@@ -56,6 +56,7 @@ def _coverage(published: Figures) -> Iterator[str]:
 
 def _account(summary: Figures) -> Iterator[str]:
     yield f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
+    yield _set(summary)
     if summary["total"]:
         yield (
             f"An episode took {summary['mean_turns']:.1f} turns on average, and the median one "
@@ -88,7 +89,8 @@ def episodes_document(summary: Figures) -> Document:
         ]
         for episode in summary["episodes"]
     ]
-    return [Table(["task", "instruction", "status", "what happened"], ["seed", "attempt", "turns", "time"], rows)]
+    table = Table(["task", "instruction", "status", "what happened"], ["seed", "attempt", "turns", "time"], rows)
+    return [table, _set(summary)]
 
 
 def summary_csv(summary: Figures) -> str:
@@ -103,14 +105,14 @@ def summary_csv(summary: Figures) -> str:
     ]
     by_k = [f"pass{sign}{each['k']}" for sign in "@^" for each in summary["attempts"]]
     tags = list(TAGS | summary["failures"])
-    columns = ["split", "group", *_COUNTS, "success_rate", "low", "high", "templates", *by_k, *_EFFORT, *tags]
-    return as_csv(columns, (dict.fromkeys(tags, 0) | row for row in rows))
+    columns = ["split", "group", *_COUNTS, "success_rate", "low", "high", "templates", *by_k, *_EFFORT, *tags, "set"]
+    return as_csv(columns, (dict.fromkeys(tags, 0) | row | {"set": summary["set"]} for row in rows))
 
 
 def episodes_csv(summary: Figures) -> str:
     def row(episode: Figures) -> Figures:
         failed = [f"{check['name']}: {check['reason']}" for check in episode["checks"] if not check["passed"]]
-        return {**episode, "tags": " ".join(episode["tags"]), "failed_checks": "\n".join(failed)}
+        return {**episode, "tags": " ".join(episode["tags"]), "failed_checks": "\n".join(failed), "set": summary["set"]}
 
     return as_csv(_EPISODE_COLUMNS, map(row, summary["episodes"]))
 
@@ -121,7 +123,7 @@ def comparison_document(comparison: Figures) -> Document:
         return [figures["pairs"], *rates, _points(figures["difference"]), _change(figures), _p(figures["p_value"])]
 
     document: Document = [
-        *(f"{side.upper()} is {run['path']}: {_who(run)}." for side, run in comparison["runs"].items()),
+        *(f"{side.upper()} is {run['path']}: {_who(run)}. {_set(run)}" for side, run in comparison["runs"].items()),
         Table(["split", "group"], ["pairs", "A", "B", "B - A", "95% interval", "p"], _split_rows(comparison, cells)),
     ]
     if flipped := sorted(comparison["flipped"], key=lambda each: each["lost"] - each["gained"]):
@@ -165,6 +167,10 @@ def _flattened(report: Figures) -> Iterator[Figures]:
 
 def _who(run: Figures) -> str:
     return " ".join(filter(None, (run["agent"], run["model"])))
+
+
+def _set(run: Figures) -> str:
+    return f"The set is {run['set']}." if run["set"] else "These tasks are no named set."
 
 
 def _count(number: int, noun: str) -> str:

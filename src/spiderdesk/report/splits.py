@@ -60,3 +60,10 @@ def grouped(
 
 def _place(label: str) -> tuple[int, str]:
     return _NATURAL_ORDER.index(label) if label in _NATURAL_ORDER else len(_NATURAL_ORDER), label
+
+
+def set_of(run: RunFolder) -> str | None:
+    """The named set that it ran, with each way in which it departed from it."""
+    if not (named := run.record.get("set")):
+        return None
+    return str(named["name"]) + f", but with {'; '.join(named['departures'])}" * bool(named["departures"])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from spiderdesk.report import statistics
 from spiderdesk.report.failures import TAGS, tags_of
-from spiderdesk.report.splits import facts_of, grouped
+from spiderdesk.report.splits import facts_of, grouped, set_of
 from spiderdesk.report.stored import StoredEpisode, episode_id
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 
@@ -67,6 +67,7 @@ def overview(run: RunFolder, episodes: Sequence[Finished]) -> dict[str, Any]:
     return {
         "agent": run.settings.agent,
         "model": run.settings.model,
+        "set": set_of(run),
         **_figures(episodes, "task"),
         "unfinished": len(run.settings.episodes()) - len(episodes),
         "by": {

@@ -2,16 +2,18 @@
 
 import datetime
 import platform
+from collections.abc import Iterator
 from importlib import metadata
 from typing import Any
 
-from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.runs.published_results import coverage_of
 from spiderdesk.runs.settings import Settings
 from spiderdesk.sandbox import layers, runtime
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.tasks.course import apps_with_sign_in
+from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.task import recipes_of
 
 
 def describe_run(settings: Settings, progress: layers.Progress | None = None, here: bool = True) -> dict[str, Any]:
@@ -21,13 +23,16 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
     """
     suite = Suite(settings.suite)
     tasks = [suite.load(task_id) for task_id in settings.tasks]
-    recipes = recipes_for(sorted({app for task in tasks for app in task.apps}))
+    recipes = recipes_of(tasks)
+    if here and any(task.network for task in tasks):
+        runtime.current().require_network()
     stack = runtime.current().ensure(recipes, progress) if here else [recipe.key for recipe in stacked(recipes)]
     return {
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "python_actions": settings.allows_python,
+        "set": settings.set_name and {"name": settings.set_name, "departures": list(_departures(settings, suite))},
         "templates": {task.id: task.summary() | {"sign_in": bool(apps_with_sign_in(task))} for task in tasks},
-        **({"published": coverage_of(suite)} if settings.own_styles else {}),
+        **({"published": coverage_of(suite, settings.network)} if settings.own_styles else {}),
         "versions": {
             **{name: metadata.version(name) for name in ("spiderdesk", "pydantic-ai-slim")},
             "python": platform.python_version(),
@@ -37,3 +42,21 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
             "debian": runtime.debian_packages(stack) if here else None,
         },
     }
+
+
+def _departures(settings: Settings, suite: Suite) -> Iterator[str]:
+    """How the run differs from its set, so that its figure is not taken for the set's."""
+    named = set_named(str(settings.set_name), suite.folder)
+    if len(settings.tasks) < len(named.templates):
+        yield f"{len(settings.tasks)} of its {len(named.templates)} templates"
+    if revised := sum(version != named.templates[task].version for task, version in settings.tasks.items()):
+        yield f"another version of {revised} of the templates"
+    differences = {
+        "other seeds": set(settings.seeds) != set(named.seeds),
+        "other instruction styles": set(settings.instructions) != set(named.instructions),
+        "other turn limits": settings.max_steps,
+        "a start at the sign-in pages": settings.signed_out,
+        "added latency": settings.latency_ms,
+        "help from the reference solution": settings.handover or settings.grounding,
+    }
+    yield from (difference for difference, holds in differences.items() if holds)

@@ -46,8 +46,9 @@ def open_any_run(path: Path, clone: Path | None = None, screens: bool = False) -
         yield run
 
 
-def coverage_of(suite: Suite) -> dict[str, int]:
-    return {"tasks": len(suite.files), "available": sum(not suite.load(each).obstacle() for each in suite.files)}
+def coverage_of(suite: Suite, network: bool = False) -> dict[str, int]:
+    available = sum(not suite.load(each).obstacle(network) for each in suite.files)
+    return {"tasks": len(suite.files), "available": available}
 
 
 def _episode(source: Path, run: RunFolder, key: EpisodeKey, screens: bool) -> EpisodeResult:

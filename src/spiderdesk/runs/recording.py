@@ -12,6 +12,7 @@ from spiderdesk.observation import Observation
 from spiderdesk.runs.folder import TURNS_FILE, EpisodeResult, RunFolder, write_json
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.tasks import Episode
+from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.suite import Suite
 
 
@@ -20,12 +21,13 @@ class Recording:
 
     def __init__(self, run: RunFolder, key: EpisodeKey, with_apps: Sequence[str] = ()) -> None:
         self.task = Suite(run.settings.suite).load(key.task, key.seed)
-        self.turn_limit = run.settings.max_steps or self.task.turn_limit()
+        self.turn_limit = run.settings.turn_limit(key.task, self.task.turn_limit())
         self.results: list[ActionResult] = []
         self.result = EpisodeResult(**key._asdict())
         self.last_reply = ""
         self.closed = False
         self._run, self._with_apps = run, with_apps
+        self._hidden = Secrets(self.task.secrets).hidden_in
         self._deadline = 0.0
         # The reference solution finds its targets by name, whatever the run shows to models.
         self._kind = (
@@ -74,9 +76,10 @@ class Recording:
             signed_out=settings.signed_out,
             latency_ms=settings.latency_ms,
             with_apps=self._with_apps,
+            network=settings.network,
         )
         self.instruction, self.steps = self._episode.instruction, self._episode.course.left
-        self.turn_limit = (not settings.grounding and settings.max_steps) or self._episode.course.turn_limit
+        self.turn_limit = settings.turn_limit(self.task.id, self._episode.course.turn_limit)
         self._set_up_seconds = time.monotonic() - started
 
     def start(self) -> None:
@@ -87,7 +90,7 @@ class Recording:
         self._show(self._episode.observe())
         self._deadline = time.monotonic() + self._run.settings.episode_timeout
         facts = {"instruction": self.instruction, "turn_limit": self.turn_limit, "set_up_seconds": self._seconds()}
-        write_json(self._folder / "episode.json", facts)
+        write_json(self._folder / "episode.json", self._hidden(facts))
 
     def step(self, reply: Reply, done_by_hand: bool = False) -> None:
         """Actions that a person has `done_by_hand` are only recorded."""
@@ -116,7 +119,7 @@ class Recording:
         finally:
             # A reply that was paid for is kept even if the desktop is lost under it.
             with open(self._folder / TURNS_FILE, "a") as turns:
-                turns.write(json.dumps(record, default=repr) + "\n")
+                turns.write(json.dumps(self._hidden(record), default=lambda each: self._hidden(repr(each))) + "\n")
         self.results = turn.results
         self._show(turn.observation)
         if turn.done:
@@ -135,7 +138,8 @@ class Recording:
         return self._saved(self.result.model_copy(update={"error": error}))
 
     def _saved(self, result: EpisodeResult) -> EpisodeResult:
-        result.seconds = self._seconds()
+        texts = self._hidden(result.model_dump(include={"checks", "error"}))
+        result = EpisodeResult.model_validate(result.model_dump() | texts | {"seconds": self._seconds()})
         self._run.save(result)
         self.result = result
         return result
@@ -153,7 +157,7 @@ class Recording:
         stem = f"{self.result.turns:03}"
         files = {"screenshot": (f"{stem}.png", seen.screenshot)}
         if self._kind != "screenshot":
-            listed = {"partial": seen.partial, "elements": [vars(element) for element in seen.elements]}
+            listed = {"partial": seen.partial, "elements": self._hidden([vars(each) for each in seen.elements])}
             files["elements"] = (f"{stem}.elements.json", json.dumps(listed, separators=(",", ":")).encode())
         if self._kind == "som":
             files["marked"] = (f"{stem}.marked.png", seen.marked())

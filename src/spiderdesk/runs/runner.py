@@ -3,7 +3,6 @@
 import errno
 import functools
 import threading
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -13,7 +12,7 @@ from spiderdesk.agents import Agent
 from spiderdesk.agents.grounding import GroundingProbe
 from spiderdesk.agents.options import Assignment
 from spiderdesk.desktop.app import memory_mb_for
-from spiderdesk.errors import ModelUnavailable, RunStopped, SpiderdeskError, UsageError
+from spiderdesk.errors import ModelUnavailable, RunStopped, UsageError, account_of
 from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs import capacity
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
@@ -59,7 +58,7 @@ class AgentMaker:
         if isinstance(task, PublishedTask):
             search = functools.partial(_shipped_passages, task, count, form)
         elif self._warehouse:
-            search = functools.partial(self._warehouse.search, k=count, form=form, apps=task.apps)
+            search = functools.partial(self._warehouse.search, k=count, form=form, apps=task.app_names())
         assignment = Assignment(task, self._settings, search, steps)
 
         def make() -> Agent:
@@ -131,7 +130,7 @@ class Runner:
                     if _is_full_disk(error):
                         raise
                     self._stop_if_told()
-                    result = recording.fail(_account_of(error))
+                    result = recording.fail(account_of(error))
                     # Once the agent has had its say, only the model's service can earn it another try.
                     if begun and not isinstance(error, ModelUnavailable):
                         break
@@ -171,10 +170,3 @@ def refuse_overspending(spent: float, max_cost: float | None) -> None:
 
 def _is_full_disk(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-
-
-def _account_of(error: BaseException) -> str:
-    if isinstance(error, SpiderdeskError):
-        return str(error)
-    where = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} (in {where.name}, {where.filename}:{where.lineno})"

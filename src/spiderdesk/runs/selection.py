@@ -1,44 +1,65 @@
 """From what a command names to the settings that say which tasks a run has."""
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 from spiderdesk import registry
 from spiderdesk.errors import UsageError
 from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import STYLES, Task
 
 
 def select_tasks(
-    suite: str | os.PathLike[str] | None, globs: Sequence[str], seeds: Sequence[int], instruction: str | None = None
+    suite: str | os.PathLike[str] | None,
+    globs: Sequence[str],
+    seeds: Sequence[int] | None = None,
+    instruction: str | None = None,
+    set_name: str | None = None,
+    network: bool = False,
 ) -> dict[str, Any]:
-    """`instruction` is a style or `both`. A published task has one style, so there it chooses among the tasks."""
+    """`instruction` is a style or `both`. A published task has one style, so there it chooses among the tasks.
+
+    A set gives the seeds and styles that are not given, and the globs choose among its templates.
+    """
     if instruction not in (None, *STYLES, "both"):
         raise registry.unknown("instruction style", str(instruction), (*STYLES, "both"))
-    styles = ("abstract", "verbose") if instruction == "both" else (instruction or "abstract",)
     templates = Suite(suite)
-    tasks = [templates.load(task_id) for task_id in templates.select(globs)]
+    named = set_named(set_name, templates.folder) if set_name else None
+    seeds = tuple(seeds or (named.seeds if named else (0,)))
+    styles: tuple[str, ...] = named.instructions if named else ("abstract",)
+    if instruction:
+        styles = ("abstract", "verbose") if instruction == "both" else (instruction,)
+    tasks = [templates.load(task_id) for task_id in templates.select(globs, set_name)]
     published = {task.id: task.style for task in tasks if isinstance(task, PublishedTask)}
-    if published and tuple(seeds) != (0,):
+    if published and seeds != (0,):
         raise UsageError("Spider2-V's tasks have no seeds; to repeat them, give --attempts")
     if published and instruction:
         tasks = [task for task in tasks if published[task.id] in styles]
-    tasks = available_among(tasks)
+    tasks = available_among(tasks, network)
     return {
         "tasks": {task.id: task.version for task in tasks},
         "suite": str(templates.folder) if suite else None,
-        "seeds": tuple(seeds),
+        "seeds": seeds,
         "instructions": styles,
         "own_styles": {task.id: published[task.id] for task in tasks if published},
+        "set_name": set_name,
+        "turn_limits": {task.id: named.templates[task.id].turns for task in tasks if named},
+        "network": network,
     }
 
 
-def available_among(tasks: Sequence[Task]) -> list[Task]:
-    """Those that can run here, of which there must be one."""
+def available_among(tasks: Sequence[Task], network: bool = False) -> list[Task]:
+    """Those that can run here, of which there must be one. It says what it leaves out."""
     if not tasks:
         raise UsageError("none of these tasks has an instruction in that style")
-    if not (available := [task for task in tasks if not task.obstacle()]):
-        raise UsageError(f"none of these tasks can run here; for {tasks[0].id}, {tasks[0].obstacle()}")
-    return available
+    obstacles = {task.id: why for task in tasks if (why := task.obstacle(network))}
+    example = next((f"for {task_id}, {why}" for task_id, why in obstacles.items()), "")
+    if len(obstacles) == len(tasks):
+        raise UsageError(f"none of these tasks can run here; {example}")
+    if obstacles:
+        print(f"spiderdesk: leaving out {len(obstacles)} of {len(tasks)} that cannot run; {example}", file=sys.stderr)
+    return [task for task in tasks if task.id not in obstacles]

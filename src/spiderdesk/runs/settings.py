@@ -47,6 +47,11 @@ class Settings(AgentOptions):
     instructions: tuple[Literal["abstract", "outline", "verbose"], ...] = ("abstract",)
     own_styles: dict[str, Literal["abstract", "verbose", "unknown"]] = Field(default_factory=dict)
     """By id, for published tasks, each of which has one instruction. They take no other."""
+    set_name: str | None = None
+    turn_limits: dict[str, int] = Field(default_factory=dict)
+    """The set's, by id."""
+    network: bool = False
+    """Whether the tasks that ask for outbound network get it."""
     attempts: int = Field(1, ge=1)
     protocol: str | None = None
     max_steps: int | None = Field(None, ge=1)
@@ -59,6 +64,12 @@ class Settings(AgentOptions):
     """The share of each solution's steps, rounded down, that the reference does before the agent begins."""
     grounding: bool = False
     """The reference plays, and the agent is only asked where it would click."""
+
+    def turn_limit(self, task_id: str, own: int) -> int:
+        """`own` is what the steps that are left to the agent call for. A set's limits are for whole solutions."""
+        if self.grounding:
+            return own
+        return self.max_steps or (own if self.signed_out or self.handover else self.turn_limits.get(task_id, own))
 
     def start_at(self, task: Task) -> int:
         return math.floor(self.handover * len(task.steps()))

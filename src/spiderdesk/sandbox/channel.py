@@ -12,6 +12,7 @@ from typing import Any
 from spiderdesk import protocol
 from spiderdesk.errors import GuestError, GuestLost, UsageError
 from spiderdesk.protocol import Message
+from spiderdesk.sandbox import network, runc
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.runtime import Runtime
 
@@ -31,6 +32,7 @@ class Sandbox:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._ended = ""
+        self._uplink: network.Uplink | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the sandbox
         self._channel, theirs = socket.socketpair()
         with theirs:
@@ -66,6 +68,11 @@ class Sandbox:
             raise Refused(str(reply.fields["error"])[:4000], number if isinstance(number, int) else None)
         return reply
 
+    def connect(self) -> None:
+        """Let a guest that runc has booted connect out."""
+        self._uplink = network.Uplink(runc.pid_of(self._guest))
+        self.call("use_resolver", _EXIT_SECONDS, address=network.RESOLVER)
+
     def close(self) -> None:
         """End the sandbox and wait until all of it is gone. Another thread may call this, to cut a request short."""
         with contextlib.suppress(OSError):
@@ -80,6 +87,8 @@ class Sandbox:
         with contextlib.suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
         self._channel.close()
+        if self._uplink:
+            self._uplink.close()
         try:
             self._guest.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:

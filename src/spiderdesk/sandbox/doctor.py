@@ -1,5 +1,6 @@
 """What sandboxes need of the host, and the command that mends each lack."""
 
+import os
 import platform
 import re
 import shutil
@@ -15,6 +16,7 @@ from spiderdesk.sandbox import host
 
 _DISK_FOR_FIRST_BUILD_GB = 5
 _DISK_FOR_LATER_BUILDS_GB = 1
+_TUNNELS = "/dev/net/tun"
 _DEBIAN_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # Each switch, the value that forbids user namespaces, and the value that allows them.
 _NAMESPACE_SWITCHES = (
@@ -44,10 +46,26 @@ def examine(bootstrap: bool = True) -> list[Finding]:
     return [*findings, _disk(_DISK_FOR_FIRST_BUILD_GB if bootstrap else _DISK_FOR_LATER_BUILDS_GB), _limits()]
 
 
+def examine_network() -> list[Finding]:
+    """What only a task with outbound network needs."""
+    usable = os.access(_TUNNELS, os.R_OK | os.W_OK)
+    mend = _as_root(f"modprobe tun && {_as_root(f'chmod 666 {_TUNNELS}')}")
+    tunnels = Finding(_TUNNELS, usable, "usable" if usable else "missing, or closed to this user", mend)
+    return [*_found({"slirp4netns": "slirp4netns", "ip": "iproute2", "nsenter": "util-linux"}), tunnels]
+
+
 def require_ready(bootstrap: bool) -> None:
-    if lacks := [finding for finding in examine(bootstrap) if not finding.met]:
+    _require(examine(bootstrap), "run desktops")
+
+
+def require_network() -> None:
+    _require(examine_network(), "give a desktop outbound network")
+
+
+def _require(findings: list[Finding], purpose: str) -> None:
+    if lacks := [finding for finding in findings if not finding.met]:
         lines = [f"  {lack.need}: {lack.detail}. To mend it: {lack.mend}" for lack in lacks]
-        raise HostError("\n".join(["this machine cannot run desktops yet:", *lines]))
+        raise HostError("\n".join([f"this machine cannot {purpose} yet:", *lines]))
 
 
 def _as_root(command: str) -> str:
@@ -74,6 +92,10 @@ def _programs(bootstrap: bool) -> Iterator[Finding]:
         present = _DEBIAN_KEYRING.exists()
         mend = _as_root("apt-get install debian-archive-keyring")
         yield Finding("Debian's keyring", present, "installed" if present else "not installed", mend)
+    yield from _found(packages)
+
+
+def _found(packages: dict[str, str]) -> Iterator[Finding]:
     for program, package in packages.items():
         path = shutil.which(program, path=host.tool_environment()["PATH"])
         yield Finding(program, bool(path), path or "not installed", _as_root(f"apt-get install {package}"))

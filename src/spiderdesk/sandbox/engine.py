@@ -42,6 +42,9 @@ class Engine:
         mend = f"see why `{self.name} info` fails"
         return [Finding(self.name, True, path), Finding(f"{self.name} answers", not trial.returncode, detail, mend)]
 
+    def require_network(self) -> None:
+        raise HostError(f"--network needs the runtime runc, since {self.name}'s own networks may reach the host")
+
     def ensure(self, recipes: Iterable[Recipe], progress: layers.Progress | None = None) -> list[str]:
         # One order for any order of applications, so that they share an image.
         stack = stacked(sorted(stacked(recipes), key=lambda recipe: "" if recipe.system else recipe.key))

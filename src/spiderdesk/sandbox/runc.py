@@ -56,10 +56,15 @@ def start_guest(
     return _launch(stack, config, {"DISK_MB": str(limits.disk_mb)}, channel, log)
 
 
+def pid_of(guest: "subprocess.Popen[bytes]") -> int:
+    """The host's number for its PID 1."""
+    return int(Path(f"/proc/{guest.pid}/root", _PID_FILE).read_text())
+
+
 def kill_guest(guest: "subprocess.Popen[bytes]") -> None:
     """Kill PID 1 rather than runc, which then removes the cgroups."""
     try:
-        os.kill(int(Path(f"/proc/{guest.pid}/root", _PID_FILE).read_text()), signal.SIGKILL)
+        os.kill(pid_of(guest), signal.SIGKILL)
     except (OSError, ValueError):
         guest.kill()
 

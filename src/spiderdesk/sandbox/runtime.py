@@ -21,6 +21,9 @@ class Runtime(Protocol):
     def examine(self, base: Recipe) -> list[doctor.Finding]:
         """What this host has and lacks for it."""
 
+    def require_network(self) -> None:
+        """Raise HostError unless it can give a guest outbound network."""
+
     def ensure(self, recipes: Iterable[Recipe], progress: layers.Progress | None = None) -> list[str]:
         """Build what is missing. Returns the keys of the stack, lowest first."""
 
@@ -39,6 +42,7 @@ class Runtime(Protocol):
 class Runc:
     name = "runc"
     ensure = staticmethod(layers.ensure)
+    require_network = staticmethod(doctor.require_network)
     start = staticmethod(runc.start_guest)
     kill = staticmethod(runc.kill_guest)
     package_database = staticmethod(layers.package_database)

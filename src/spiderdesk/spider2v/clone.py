@@ -14,6 +14,8 @@ from spiderdesk.tasks.suite import Suite, files_in
 class Clone(Suite):
     """A task's id is DOMAIN/UUID. Beside globs, its index files select, such as `test_abstract.json`."""
 
+    is_published = True
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).resolve()
         self._examples = self.folder / "evaluation_examples"
@@ -22,8 +24,8 @@ class Clone(Suite):
         if not self.files:
             raise UsageError(f"{folder} has no task; each is evaluation_examples/examples/DOMAIN/ID/ID.json")
 
-    def select(self, globs: Sequence[str] = ()) -> list[str]:
-        return super().select([glob for each in globs for glob in self._listed_in(each) or [each]])
+    def select(self, globs: Sequence[str] = (), set_name: str | None = None) -> list[str]:
+        return super().select([glob for each in globs for glob in self._listed_in(each) or [each]], set_name)
 
     def load(self, task_id: str, seed: int = 0) -> Spider2VTask:
         if task_id not in self.files:

@@ -49,6 +49,7 @@ class DesktopEnv:
     """Host paths in a task start at the current folder, which must be the clone's root.
 
     The arguments about the virtual machine, its cache and its proxy are accepted, and have nothing to act on.
+    `network` is ours: it lets the tasks that need the internet reach it.
     """
 
     def __init__(
@@ -61,6 +62,8 @@ class DesktopEnv:
         require_a11y_tree: bool = True,
         require_terminal: bool = False,
         proxy: dict[str, Any] | None = None,
+        *,
+        network: bool = False,
     ) -> None:
         if action_space not in ("computer_13", "pyautogui"):
             raise UsageError(f"action_space is computer_13 or pyautogui, not {action_space!r}")
@@ -69,6 +72,7 @@ class DesktopEnv:
         self.vm_screen_size = dict(_SCREEN)
         self.controller = Recorder()
         self.action_history: list[Any] = []
+        self._network = network
         self._running: Desktop | None = None
         self._task: Spider2VTask | None = None
 
@@ -80,9 +84,10 @@ class DesktopEnv:
             clone = Path.cwd().resolve()
             file = parse_task(task_config, clone, "task_config")
             self._task = Spider2VTask(file.id, file, clone)
-            if obstacle := self._task.obstacle():
+            if obstacle := self._task.obstacle(self._network):
                 raise UsageError(f"{file.id} cannot run here: {obstacle}")
-        self._running = Desktop(self._task.apps if self._task else guest.apps_for(""), action_timeout=_ACTION_SECONDS)
+        apps, network = (self._task.apps, self._task.network) if self._task else (guest.apps_for(""), self._network)
+        self._running = Desktop(apps, action_timeout=_ACTION_SECONDS, network=network)
         if self._task:
             self._task.set_up(self._desktop)
         return self._observe()

@@ -34,7 +34,7 @@ _APPLICATIONS = {"metabase": "Metabase", "airbyte": "Docker", "airflow": "Docker
 
 
 def obstacle_to(task: TaskFile, clone: Path) -> str:
-    """Empty if it can run. A step, getter or metric that we have, but that is called wrongly, raises UsageError."""
+    """Empty if it can run, given a network. A known step, getter or metric that is called wrongly raises UsageError."""
     if "account" in task.tags:
         return "it needs an account"
     scripts = scripts_of(task, clone)
@@ -42,12 +42,14 @@ def obstacle_to(task: TaskFile, clone: Path) -> str:
         return f"it needs {needs[0]}"
     if needs := [_APPLICATIONS[name] for name in task.related_apps if name in _APPLICATIONS]:
         return f"it needs {needs[0]}"
-    files = [clone / path for _, path in task.host_paths()]
-    if missing := [file for file in files if not file.is_file()]:
-        return f"the clone lacks {missing[0].relative_to(clone)}"
-    if any(map(_fetches, files)) or _ASKS_TO_FETCH.search(task.instruction):
-        return "it needs the internet"
+    if missing := [path for _, path in task.host_paths() if not (clone / path).is_file()]:
+        return f"the clone lacks {missing[0]}"
     return next(_unsupported(task), "")
+
+
+def needs_the_internet(task: TaskFile, clone: Path) -> bool:
+    files = [clone / path for _, path in task.host_paths()]
+    return any(map(_fetches, filter(Path.is_file, files))) or bool(_ASKS_TO_FETCH.search(task.instruction))
 
 
 def scripts_of(task: TaskFile, clone: Path) -> str:

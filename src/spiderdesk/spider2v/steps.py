@@ -90,9 +90,10 @@ def sleep(scene: Scene, seconds: float) -> None:
 def google_chrome_browser(
     scene: Scene, debugging_port: int = 1337, listening_port: int = 9222, urls: Sequence[str] = ()
 ) -> None:
-    """Nothing listens on the two ports. A page of the internet becomes a blank tab."""
-    tabs = [url if urlsplit(url).hostname in ("localhost", "127.0.0.1") else "about:blank" for url in urls]
-    scene.desktop.launch("chromium", ["chromium", "--new-window", *(tabs or ["about:blank"])])
+    """Nothing listens on the two ports. Without a network, a page of the internet becomes a blank tab."""
+    local = ("localhost", "127.0.0.1")
+    tabs = [url if scene.desktop.network or urlsplit(url).hostname in local else "about:blank" for url in urls]
+    scene.desktop.launch("chromium", ["chromium", "--new-window", "--", *(tabs or ["about:blank"])])
     scene.desktop.wait_for("the browser", lambda seen: seen.find("entry", "Address and search bar"))
 
 

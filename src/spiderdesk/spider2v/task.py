@@ -34,12 +34,13 @@ class Spider2VTask(PublishedTask):
         self.file, self._clone, self._folder = file, clone, folder
         self.style = "verbose" if "verbose" in file.tags else "abstract"
         self.apps = guest.apps_for(needs.scripts_of(file, clone))
+        self.network = needs.needs_the_internet(file, clone)
 
     def request(self) -> str:
         return self.file.instruction
 
-    def obstacle(self) -> str:
-        return self._obstacle
+    def obstacle(self, network_allowed: bool = False) -> str:
+        return self._obstacle or super().obstacle(network_allowed)
 
     @cached_property
     def _obstacle(self) -> str:

@@ -49,7 +49,7 @@ def _turns(settings: Settings, task_id: str) -> tuple[int, int]:
     course = Course(task, "abstract", settings.start_at(task), settings.signed_out)
     if settings.grounding:
         return 0, len(course.left)
-    most = settings.max_steps or course.turn_limit
+    most = settings.turn_limit(task_id, course.turn_limit)
     return min(len(course.left) + 1, most), most
 
 

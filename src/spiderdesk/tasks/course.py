@@ -27,7 +27,7 @@ class Course:
 
 
 def apps_with_sign_in(task: Task) -> list[App]:
-    return [app for name, app in load_apps(task.apps).items() if app.sign_in and name in task.apps]
+    return [app for name, app in load_apps(task.apps).items() if app.sign_in and name in task.app_names()]
 
 
 def _signing_in(app: App) -> list[Step]:

@@ -16,6 +16,7 @@ from spiderdesk.sandbox.limits import Limits
 from spiderdesk.tasks import grading
 from spiderdesk.tasks.course import Course
 from spiderdesk.tasks.hand import perform
+from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import Task
 from spiderdesk.tasks.verdict import Verdict
@@ -39,6 +40,7 @@ class Episode:
     `allow_python=False` refuses free Python actions. `elements=False` skips the accessibility tree, for an agent that
     looks only at screenshots. With `start_at`, the reference solution does that many steps first. `signed_out` puts
     the passwords in the instruction. It and `latency_ms` are as for `Desktop`. `with_apps` adds to the task's own.
+    `network` allows outbound network to a task that asks for it.
     """
 
     _desktop_type = Desktop
@@ -57,9 +59,10 @@ class Episode:
         signed_out: bool = False,
         latency_ms: int = 0,
         with_apps: Sequence[str] = (),
+        network: bool = False,
     ) -> None:
         self.task = Suite(suite).load(task, seed) if isinstance(task, str) else task
-        if obstacle := self.task.obstacle():
+        if obstacle := self.task.obstacle(network):
             raise UsageError(f"{self.task.id} cannot run here: {obstacle}")
         self.course = Course(self.task, instruction, start_at, signed_out)
         self.instruction = self.course.instruction
@@ -68,7 +71,12 @@ class Episode:
         self._ending: Done | Fail | None = None
         self._verdict: Verdict | None = None
         self.desktop = self._desktop_type(
-            [*self.task.apps, *with_apps], limits=limits, signed_out=signed_out, latency_ms=latency_ms
+            [*self.task.apps, *with_apps],
+            limits=limits,
+            signed_out=signed_out,
+            latency_ms=latency_ms,
+            network=self.task.network,
+            secrets=Secrets(self.task.secrets).values,
         )
         try:
             self.task.set_up(self.desktop)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.inspection import BareDesktop, Inspector
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
 
 MAX_EVIDENCE_BYTES = 64 << 20
@@ -98,13 +98,13 @@ class Collection:
                 except _Missing as missing:
                     self._carried[source.rerun] = missing
 
-    def from_reruns(self, apps: Sequence[str]) -> None:
+    def from_reruns(self, fresh_desktop: Callable[[], Desktop]) -> None:
         for rerun, carried in self._carried.items():
             outputs = [source for source in self._places if isinstance(source, RerunFile) and source.rerun is rerun]
             try:
                 if isinstance(carried, _Missing):
                     raise carried
-                with BareDesktop(apps) as desktop:
+                with fresh_desktop() as desktop:
                     _run(rerun, carried, desktop)
                     for source in outputs:
                         self._collect(source, File(source.path), Inspector(desktop), "after a rerun on other data, ")

@@ -3,13 +3,16 @@
 import json
 from pathlib import Path
 
+from spiderdesk.checks import Comparison
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.inspection import Inspector
+from spiderdesk.desktop.inspection import BareDesktop, Inspector
 from spiderdesk.errors import UsageError
 from spiderdesk.tasks import plain_data
 from spiderdesk.tasks.evidence import Collection
 from spiderdesk.tasks.published import PublishedTask
-from spiderdesk.tasks.task import Check, Task
+from spiderdesk.tasks.review import checks_of
+from spiderdesk.tasks.secrecy import Secrets
+from spiderdesk.tasks.task import Task
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 EXPECTED_FILE = "expected.json"
@@ -22,7 +25,7 @@ def collect(task: Task, desktop: Desktop, folder: Path, gave_up: bool, final: bo
             raise UsageError(f"{task.id} is graded by scripts that change the guest, so only finish() can judge it")
         task.collect(desktop, folder, gave_up)
         return
-    checks = _checks_of(task)
+    checks = checks_of(task)
     collection = Collection([check.evidence for check in checks], folder)
     if final:
         Inspector(desktop).stop_user()
@@ -30,30 +33,34 @@ def collect(task: Task, desktop: Desktop, folder: Path, gave_up: bool, final: bo
     else:
         with Inspector(desktop).user_paused():
             collection.from_desktop(desktop)
-    collection.from_reruns(task.apps)
+    collection.from_reruns(lambda: BareDesktop(task.apps, network=desktop.network, secrets=desktop.secrets))
+    # They are hidden alike in the evidence and in what is expected of it, so the verdict is the same.
+    secrets = Secrets(task.secrets)
+    secrets.hide_under(folder / "evidence")
     stored = {
         check.name: {
             "evidence": collection.exhibits[check.evidence].path,
             "problem": collection.exhibits[check.evidence].problem,
-            "expected": plain_data.encode(check.expected),
+            "expected": plain_data.encode(check.expected, secrets.hidden_in),
         }
         for check in checks
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / EXPECTED_FILE).write_text(json.dumps({"gave_up": gave_up, "checks": stored}))
+    (folder / EXPECTED_FILE).write_text(json.dumps({"gave_up": gave_up, "checks": secrets.hidden_in(stored)}))
 
 
 def judge(task: Task, folder: Path) -> Verdict:
     """Needs no sandbox. The comparisons are the template's, and the values are those in the folder."""
     if isinstance(task, PublishedTask):
         return task.judge(folder)
+    secrets = Secrets(task.secrets)
     record = json.loads((folder / EXPECTED_FILE).read_bytes())
-    checks = _checks_of(task)
-    if record["checks"].keys() != {check.name for check in checks}:
+    checks = checks_of(task)
+    if record["checks"].keys() != {secrets.hidden_in(check.name) for check in checks}:
         raise UsageError(f"{task.id} has other checks now than when its evidence was collected")
     results = []
     for check in checks:
-        stored = record["checks"][check.name]
+        stored = record["checks"][secrets.hidden_in(check.name)]
         if stored["problem"]:
             results.append(CheckResult(check.name, False, stored["problem"]))
             continue
@@ -61,6 +68,8 @@ def judge(task: Task, folder: Path) -> Verdict:
         if not (evidence.exists() and evidence.resolve().is_relative_to(folder.resolve())):
             raise UsageError(f"the evidence {stored['evidence']} is missing from {folder}")
         comparison = check.compare(evidence, plain_data.decode(stored["expected"]), **check.options)
+        if not isinstance(comparison, Comparison):
+            raise UsageError(f"the comparison of “{check.name}” must return a Comparison, not {comparison!r:.60}")
         results.append(CheckResult(check.name, comparison.passed, comparison.reason))
     return Verdict([*results, *_ending(task, record["gave_up"])])
 
@@ -70,10 +79,3 @@ def _ending(task: Task, gave_up: bool) -> list[CheckResult]:
         found = "the agent said FAIL" if gave_up else "expected FAIL, but the agent did not say it"
         return [CheckResult("The request is found to be impossible", gave_up, found)]
     return [CheckResult("The agent does not give up", False, "expected the work, but the agent said FAIL")] * gave_up
-
-
-def _checks_of(task: Task) -> list[Check]:
-    checks = list(task.checks())
-    if not checks or len({check.name for check in checks}) < len(checks):
-        raise UsageError(f"{task.id} needs at least one check, and a different name for each")
-    return checks

@@ -2,14 +2,14 @@
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from spiderdesk.actions import Action, Click, Done, Drag, Fail, Move, Press, Scroll, Wait, Write
 from spiderdesk.actions.types import Button
 from spiderdesk.desktop import Desktop
-from spiderdesk.errors import SpiderdeskError
+from spiderdesk.errors import SpiderdeskError, UsageError
 from spiderdesk.observation import Element, Observation
 
 _T = TypeVar("_T")
@@ -49,9 +49,11 @@ class Step:
 def _flattened(work: Work) -> Iterator[Action | Look]:
     if isinstance(work, Action) or callable(work):
         yield work
-    else:
+    elif isinstance(work, Iterable) and not isinstance(work, str):
         for part in work:
             yield from _flattened(part)
+    else:
+        raise UsageError(f"a step's work is such as click(...), write(...) or press(...), not {work!r:.60}")
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _DECODERS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def encode(value: object) -> Any:
+def encode(value: object, on_bytes: Callable[[bytes], bytes] = bytes) -> Any:
     """Tuples come back as lists, and records as dicts."""
     match value:
         case float() if not math.isfinite(value):
@@ -29,7 +29,7 @@ def encode(value: object) -> Any:
         case None | bool() | int() | float() | str():
             return value
         case bytes():
-            return {"$bytes": base64.b64encode(value).decode()}
+            return {"$bytes": base64.b64encode(on_bytes(value)).decode()}
         case datetime.datetime():
             return {"$datetime": value.isoformat()}
         case datetime.date():
@@ -37,14 +37,14 @@ def encode(value: object) -> Any:
         case decimal.Decimal():
             return {"$decimal": str(value)}
         case Table():
-            return {"$table": encode([value.columns, value.rows])}
+            return {"$table": encode([value.columns, value.rows], on_bytes)}
         case list() | tuple():
-            return [encode(item) for item in value]
+            return [encode(item, on_bytes) for item in value]
         case Mapping() if all(isinstance(key, str) for key in value):
-            items = {key: encode(item) for key, item in value.items()}
+            items = {key: encode(item, on_bytes) for key, item in value.items()}
             return {"$dict": items} if items.keys() & _DECODERS.keys() else items
         case _ if dataclasses.is_dataclass(value):
-            return encode(vars(value))
+            return encode(vars(value), on_bytes)
     raise TypeError(f"an expected value must be plain data, with text for keys, not {value!r:.80}")
 
 

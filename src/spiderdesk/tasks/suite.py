@@ -1,20 +1,20 @@
 """Finds templates by their files, and loads one only when it is asked for."""
 
 import fnmatch
-import functools
-import hashlib
-import importlib.util
 import os
-import sys
 import threading
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from spiderdesk import registry
-from spiderdesk.errors import UsageError
-from spiderdesk.tasks.task import CATEGORIES, INTERFACES, Task
+from spiderdesk.errors import SpiderdeskError, UsageError, account_of
+from spiderdesk.tasks.loading import BUILT_IN, template_in
+from spiderdesk.tasks.sets import set_named
+from spiderdesk.tasks.task import Task
 
-_BUILT_IN = Path(__file__).parent.parent / "suite"
+ENTRY_POINTS = "spiderdesk.suites"
+
 _loading = threading.RLock()
 
 
@@ -24,12 +24,15 @@ class Suite:
     A clone of Spider2-V gives the subclass that reads it.
     """
 
+    is_published = False
+    """Whether its tasks are another benchmark's, of which some are known not to run here."""
+
     def __new__(cls, folder: str | os.PathLike[str] | None = None) -> "Suite":
         is_clone = cls is Suite and folder is not None and Path(folder, "evaluation_examples").is_dir()
         return super().__new__(registry.resolve("suite", "spider2v", registry.SUITES) if is_clone else cls)
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = _BUILT_IN if folder is None else Path(folder).resolve()
+        self.folder = BUILT_IN if folder is None else _folder_named(folder)
         self.files = {
             f"{path.parent.name}/{path.stem}".replace("_", "-"): path
             for path in sorted(self.folder.glob("*/*.py"))
@@ -38,7 +41,7 @@ class Suite:
         if not self.files:
             raise UsageError(f"{self.folder} is no suite: it holds no APP/NAME.py")
 
-    def select(self, patterns: Sequence[str] = ()) -> list[str]:
+    def select(self, patterns: Sequence[str] = (), set_name: str | None = None) -> list[str]:
         """The ids that match any pattern, or all of them. An application's name matches its templates."""
         chosen: set[str] = set()
         for pattern in patterns or ["*"]:
@@ -46,6 +49,12 @@ class Suite:
             if not matches:
                 raise self._unknown(pattern)
             chosen.update(matches)
+        if set_name:
+            members = set_named(set_name, self.folder).templates
+            if lacking := sorted(members.keys() - self.files.keys()):
+                raise UsageError(f"the set {set_name} has {lacking[0]}, which is no template of this suite")
+            if not (chosen := chosen & members.keys()):
+                raise UsageError(f"the set {set_name} has no template that matches {' or '.join(patterns)}")
         return sorted(chosen)
 
     def load(self, task_id: str, seed: int = 0) -> Task:
@@ -54,39 +63,35 @@ class Suite:
         if not isinstance(seed, int) or seed < 0:
             raise UsageError(f"a seed is a whole number from 0 up, not {seed!r}")
         with _loading:
-            template = _template_in(self.files[task_id])
-        return template(task_id, seed)
+            template = template_in(self.files[task_id])
+        try:
+            return template(task_id, seed)
+        except SpiderdeskError:
+            raise
+        except Exception as error:
+            raise UsageError(f"{task_id} cannot be prepared on seed {seed}: {account_of(error)}") from error
 
     def files_under_a_proof(self, task_id: str) -> list[Path]:
         """The template's file, and a suite's shared modules and data files: whatever in it is no template."""
-        shared = [] if self.folder == _BUILT_IN else files_in(self.folder)
-        return [self.files[task_id], *(path for path in shared if path not in self.files.values())]
+        shared = files_in(self.files[task_id].parent if self.folder == BUILT_IN else self.folder)
+        templates = set(self.files.values())
+        return [self.files[task_id], *(path for path in shared if path not in templates)]
 
     def _unknown(self, name: str) -> UsageError:
         return registry.unknown("task", name, self.files, "`spiderdesk tasks` lists them")
 
 
-@functools.cache
-def _template_in(path: Path) -> type[Task]:
-    name = f"spiderdesk_template_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+def _folder_named(name: str | os.PathLike[str]) -> Path:
+    """A folder, or else the package that an entry point gives that name."""
+    if Path(name).exists():
+        return Path(name).resolve()
+    installed = {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
+    if os.fspath(name) not in installed:
+        raise registry.unknown("folder or installed suite", os.fspath(name), installed)
     try:
-        spec.loader.exec_module(module)
+        return Path(next(iter(installed[os.fspath(name)].load().__path__))).resolve()
     except Exception as error:
-        raise UsageError(f"{path} does not load: {type(error).__name__}: {error}") from error
-    found = [each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Task)]
-    templates = [each for each in found if each.__module__ == name]
-    if len(templates) != 1:
-        raise UsageError(f"{path} must define one subclass of Task, not {len(templates)}")
-    template: type[Task] = templates[0]
-    for attribute, allowed in (("category", CATEGORIES), ("interface", INTERFACES)):
-        if getattr(template, attribute, None) not in allowed:
-            raise UsageError(f"{path} must set `{attribute}` to one of {', '.join(allowed)}")
-    if not isinstance(getattr(template, "apps", None), tuple | list):
-        raise UsageError(f'{path} must set `apps` to a tuple of names, such as ("calc",)')
-    return template
+        raise UsageError(f"the suite {name} must be a package that can be imported: {account_of(error)}") from error
 
 
 def files_in(folder: Path) -> list[Path]:

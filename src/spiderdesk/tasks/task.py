@@ -9,8 +9,11 @@ from spiderdesk import registry
 from spiderdesk.checks import Comparison
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.app import load_apps
+from spiderdesk.desktop.app import AppChoice, app_class, load_apps
+from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.errors import UsageError
+from spiderdesk.sandbox.recipe import Recipe
+from spiderdesk.tasks import secrecy
 from spiderdesk.tasks.evidence import File, Source
 from spiderdesk.tasks.hand import Step
 
@@ -62,6 +65,11 @@ class Check:
     def __init__(
         self, name: str, evidence: str | Source, compare: Callable[..., Comparison], expected: object, **options: Any
     ) -> None:
+        if not isinstance(evidence, str | Source):
+            kinds = "a path, a Folder, an Output or a Rerun's .file(path)"
+            raise UsageError(f"the evidence of the check “{name}” must be {kinds}, not {evidence!r:.60}")
+        if not callable(compare):
+            raise UsageError(f"the check “{name}” needs a comparison, such as compare_text, before its expected value")
         self.name = name
         self.evidence = File(evidence) if isinstance(evidence, str) else evidence
         self.compare = compare
@@ -74,11 +82,15 @@ class Task:
 
     category: ClassVar[str]
     interface: ClassVar[str]
-    apps: tuple[str, ...]
+    apps: tuple[AppChoice, ...]
     version: ClassVar[int] = 1
     """Raise this when the request or the checks change."""
     feasible: ClassVar[bool] = True
     """False where the request cannot be met, so that the right answer is FAIL."""
+    network: bool = False
+    """Whether its desktop must connect out. A run has to allow that."""
+    secrets: ClassVar[tuple[str, ...]] = ()
+    """Environment variables of the host that the guest's programs get, and that the run folder's text does not."""
 
     def __init__(self, task_id: str, seed: int) -> None:
         self.id = task_id
@@ -106,13 +118,18 @@ class Task:
     def checks(self) -> Iterable[Check]:
         raise NotImplementedError
 
-    def obstacle(self) -> str:
+    def obstacle(self, network_allowed: bool = False) -> str:
         """Why it cannot run here, or nothing if it can."""
         try:
             load_apps(self.apps)
         except UsageError as error:
             return str(error)
-        return ""
+        if self.network and not network_allowed:
+            return "it needs the internet or another network, which --network allows"
+        return next(secrecy.lacks_among(self.secrets), "")
+
+    def app_names(self) -> list[str]:
+        return [app if isinstance(app, str) else app_class(app).recipe.name for app in self.apps]
 
     def steps(self) -> list[Step]:
         return [step for phase in self.solution().values() for step in phase]
@@ -121,7 +138,7 @@ class Task:
         return difficulty_for(len(self.steps()))
 
     def summary(self) -> dict[str, Any]:
-        facts = {"category": self.category, "apps": list(self.apps), "interface": self.interface}
+        facts = {"category": self.category, "apps": self.app_names(), "interface": self.interface}
         return {**facts, "steps": len(self.steps()), "difficulty": self.difficulty(), "version": self.version}
 
     def turn_limit(self) -> int:
@@ -143,3 +160,8 @@ class Task:
         """The alternatives, or the near misses, by name."""
         marked = inspect.getmembers(type(self), lambda member: getattr(member, "should_pass", None) is should_pass)
         return {name: getattr(self, name) for name, _ in marked}
+
+
+def recipes_of(tasks: Iterable[Task]) -> list[Recipe]:
+    """The top layers of all their desktops."""
+    return list({recipe.key: recipe for task in tasks for recipe in recipes_for(task.apps)}.values())

@@ -9,9 +9,10 @@ from importlib import metadata
 from pathlib import Path
 
 from spiderdesk.actions import Done, Fail
+from spiderdesk.desktop.app import load_apps
 from spiderdesk.desktop.desktop import Desktop, recipes_for
 from spiderdesk.desktop.off_screen import OffScreenDesktop
-from spiderdesk.errors import SpiderdeskError
+from spiderdesk.errors import SpiderdeskError, account_of
 from spiderdesk.sandbox import host, runtime
 from spiderdesk.tasks.episode import Episode
 from spiderdesk.tasks.hand import perform
@@ -76,25 +77,7 @@ def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Clai
         yield from (Claim(task_id, seeds[0], name, should_pass) for name in task.end_states(should_pass))
 
 
-def lacks_of(suite: Suite, task_id: str, seed: int) -> Iterator[str]:
-    """What can be seen to be wrong with a template without a sandbox."""
-    task = suite.load(task_id, seed)
-    if isinstance(task, PublishedTask):
-        return
-    if len(task.end_states(False)) < 2:
-        yield "it needs at least two methods marked @near_miss"
-    if not task.end_states(True):
-        yield "it needs at least one method marked @alternative"
-    expected = [
-        repr([check.expected for check in suite.load(task_id, each).checks()]) for each in (seed, seed, seed + 1)
-    ]
-    if expected[0] != expected[1]:
-        yield "its expected values differ between two loads of one seed; draw only from self.random and self.company"
-    elif expected[0] == expected[2]:
-        yield "its expected values are the same on another seed"
-
-
-def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
+def prove(suite: Suite, claim: Claim, fresh: bool = False, network: bool = False) -> Outcome:
     """Try a claim on a real desktop, unless it was proved before and nothing that the proof rests on has changed."""
     proof = host.cache_folder() / "proofs" / _fingerprint(suite, claim)
     if proof.exists() and not fresh:
@@ -106,7 +89,7 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
     failed: tuple[str, ...] = ()
     try:
         episode_type = Episode if claim.case in (SOLUTION, NOTHING) else _OffScreenEpisode
-        with episode_type(suite.load(claim.task, claim.seed)) as episode:
+        with episode_type(suite.load(claim.task, claim.seed), network=network) as episode:
             try:
                 _reach_end_state(episode, claim.case)
             finally:
@@ -116,7 +99,7 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False) -> Outcome:
         fault = _fault_in(verdict, claim.should_pass)
         failed = tuple(check.name for check in verdict.checks if not check.passed)
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
-        fault = str(error) if isinstance(error, SpiderdeskError) else f"{type(error).__name__}: {error}"
+        fault = account_of(error)
     # An author looks at where a solution ended even when it passed.
     picture = proof.with_suffix(".png") if screenshot and (fault or claim.case in (SOLUTION, NOTHING)) else None
     if picture:
@@ -148,11 +131,11 @@ def _fault_in(verdict: Verdict, should_pass: bool) -> str:
 
 
 def _fingerprint(suite: Suite, claim: Claim) -> str:
-    apps = suite.load(claim.task, claim.seed).apps
+    task = suite.load(claim.task, claim.seed)
     files = [*suite.files_under_a_proof(claim.task), *sorted(_PACKAGE.glob("suite/*.py"))]
-    for app in sorted({*apps, *_MOVES_FOR_ANY_TEMPLATE}):
-        files += [*files_in(_PACKAGE / "apps" / app), *_PACKAGE.glob(f"suite/{app.partition(':')[0]}/_*.py")]
-    layers = [recipe.key for recipe in recipes_for(apps)]
+    for app in sorted({*load_apps(task.apps), *_MOVES_FOR_ANY_TEMPLATE}):
+        files += [*files_in(_PACKAGE / "apps" / app), *sorted(_PACKAGE.glob(f"suite/{app}/_*.py"))]
+    layers = [recipe.key for recipe in recipes_for(task.apps)]
     return hashlib.sha256(
         repr((claim, layers, runtime.current().name, _harness(), _digest(files))).encode()
     ).hexdigest()

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
 from spiderdesk.observation import Observation
 from spiderdesk.protocol import HOME
@@ -28,21 +28,13 @@ _INSTALL = f"""
 """
 
 
-class Airflow(App):
+class Airflow(WebApp):
     """It runs as the user, since it runs the user's code. Everyone who reaches it is signed in as its administrator."""
 
     recipe = app_layer("airflow", __file__, _INSTALL, on=PACKAGES)
-    opens = (ADDRESS, f"{ADDRESS}/*")
+    command, port, user = SERVE, PORT, "user"
     environment: ClassVar = {"AIRFLOW_HOME": f"{HOME}/airflow"}
     memory_mb = 1000
-
-    def start(self, desktop: Desktop) -> None:
-        desktop.launch("airflow", SERVE)
-
-    def open(self, desktop: Desktop, target: str) -> None:
-        await_server(desktop)
-        desktop.open(target, app="chromium")
-        desktop.wait_for(f"Airflow to show {target}", self.is_ready)
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "Dags")

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
 from spiderdesk.observation import Observation
 from spiderdesk.protocol import HOME
@@ -30,24 +30,16 @@ _INSTALL = f"""
 """
 
 
-class Dagster(App):
+class Dagster(WebApp):
     """It runs as the user, since it runs the user's code. Its `python` is the one on the PATH."""
 
     recipe = app_layer("dagster", __file__, _INSTALL, on=packages_layer("dagster", __file__))
-    opens = (f"{ADDRESS}*",)
+    command, port, user = [PYTHON, "/opt/dagster/server"], _PORT, "user"
     memory_mb = 800
     environment: ClassVar = {"DAGSTER_HOME": INSTANCE, "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
-    def start(self, desktop: Desktop) -> None:
-        desktop.launch("dagster", [PYTHON, "/opt/dagster/server"])
-
-    def open(self, desktop: Desktop, target: str) -> None:
-        await_server(desktop)
-        desktop.launch("chromium", ["chromium", target])
-        desktop.wait_for(f"Dagster to show {target}", self.is_ready)
-
     def is_ready(self, seen: Observation) -> object:
-        return not seen.partial and seen.find("link", "*Deployment*") and not seen.find(name="Loading*")
+        return seen.find("link", "*Deployment*") and not seen.find(name="Loading*")
 
 
 def await_server(desktop: Desktop) -> None:

@@ -2,7 +2,7 @@
 
 from spiderdesk.actions import Click
 from spiderdesk.apps import postgres
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.observation import Element, Observation
 
@@ -25,21 +25,18 @@ _INSTALL = f"""
 """
 
 
-class PgAdmin(App):
+class PgAdmin(WebApp):
     """It runs as the user, so that its import, export, backup and restore dialogs see the user's files."""
 
     recipe = app_layer("pgadmin", __file__, _INSTALL)
-    opens = (ADDRESS,)
+    needs = ("postgres",)
+    command, port, user = _SERVE, _PORT, "user"
     memory_mb = 700
-
-    def start(self, desktop: Desktop) -> None:
-        desktop.launch("pgadmin", _SERVE)
 
     def open(self, desktop: Desktop, target: str) -> None:
         """It is ready when it is connected, with the database selected and its tables in view."""
         postgres.await_server(desktop)
-        desktop.await_port("pgadmin", _PORT)
-        desktop.launch("chromium", ["chromium", target])
+        super().open(desktop, target)
         servers = desktop.wait_for("pgAdmin to load", _uncovered_servers)
         # pgAdmin times a double click itself, and under load takes it for two single ones. The arrow needs just one.
         desktop.act(Click(servers.box.x - _ARROW_TO_LABEL, servers.box.center[1]))

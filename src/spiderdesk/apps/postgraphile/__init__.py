@@ -1,8 +1,9 @@
 """PostGraphile, which serves a PostgreSQL schema as a GraphQL API, and GraphiQL to query it."""
 
 from spiderdesk.apps import postgres
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer
+from spiderdesk.observation import Observation
 
 _PORT = 5000
 ADDRESS = f"http://localhost:{_PORT}/graphiql"
@@ -25,21 +26,18 @@ _PREPARE = f"""
 """
 
 
-class PostGraphile(App):
-    """It needs the application postgres, which has to come before it."""
-
+class PostGraphile(WebApp):
     recipe = app_layer("postgraphile", __file__, _INSTALL)
-    opens = (f"{ADDRESS}*",)
+    needs = ("postgres",)
+    command, port, user = ["/opt/postgraphile/libexec/serve", str(_PORT)], _PORT, SERVER_USER
     memory_mb = 550
 
     def start(self, desktop: Desktop) -> None:
         prepare_database(desktop)
-        desktop.launch("postgraphile", ["/opt/postgraphile/libexec/serve", str(_PORT)], user=SERVER_USER)
+        super().start(desktop)
 
-    def open(self, desktop: Desktop, target: str) -> None:
-        desktop.await_port("postgraphile", _PORT)
-        desktop.launch("chromium", ["chromium", target])
-        desktop.wait_for("GraphiQL", lambda seen: not seen.partial and seen.find("push-button", "Execute Query*"))
+    def is_ready(self, seen: Observation) -> object:
+        return seen.find("push-button", "Execute Query*")
 
 
 def prepare_database(desktop: Desktop) -> None:

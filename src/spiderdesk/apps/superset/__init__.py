@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from spiderdesk.apps.superset import metadata
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
 from spiderdesk.observation import Observation
@@ -23,26 +23,19 @@ _INSTALL = """
 """
 
 
-class Superset(App):
+class Superset(WebApp):
     """The server has a Unix user of its own, so its state changes only through its pages and its REST API."""
 
     recipe = app_layer("superset", __file__, _INSTALL, on=metadata.RECIPE)
-    opens = (f"{ADDRESS}/*",)
+    command, port, user = ["/opt/superset/libexec/serve", str(_PORT)], _PORT, SERVER_USER
     memory_mb = 900
-
-    def start(self, desktop: Desktop) -> None:
-        desktop.launch("superset", ["/opt/superset/libexec/serve", str(_PORT)], user=SERVER_USER)
 
     def open(self, desktop: Desktop, target: str) -> None:
         """The page opens signed in as the administrator."""
-        await_server(desktop)
-        page = quote(target.removeprefix(ADDRESS), safe="")
-        desktop.launch("chromium", ["chromium", f"{ADDRESS}/login/desktop?next={page}"])
-        desktop.wait_for(f"Superset to show {target}", _has_loaded)
+        super().open(desktop, f"{ADDRESS}/login/desktop?next={quote(target.removeprefix(ADDRESS), safe='')}")
 
-
-def _has_loaded(seen: Observation) -> object:
-    return not seen.partial and seen.find(name="*Settings*") and not seen.find(name="Loading*")
+    def is_ready(self, seen: Observation) -> object:
+        return seen.find(name="*Settings*") and not seen.find(name="Loading*")
 
 
 def await_server(desktop: Desktop) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from spiderdesk.apps.tracker import packages
-from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
 from spiderdesk.observation import Observation
@@ -56,24 +56,15 @@ _INSTALL = f"""
 """
 
 
-class Tracker(App):
+class Tracker(WebApp):
     """The server has a Unix user of its own, so its state changes only through its pages and its REST interfaces."""
 
     recipe = app_layer("tracker", __file__, _INSTALL, on=packages.RECIPE)
-    opens = (f"{ADDRESS}/*",)
+    command, port, user = _SERVER, _PORT, SERVER_USER
     memory_mb = 750
 
-    def start(self, desktop: Desktop) -> None:
-        desktop.launch("tracker", _SERVER, user=SERVER_USER)
-
-    def open(self, desktop: Desktop, target: str) -> None:
-        await_server(desktop)
-        desktop.launch("chromium", ["chromium", target])
-        desktop.wait_for(f"Request Tracker to show {target}", _has_loaded)
-
-
-def _has_loaded(seen: Observation) -> object:
-    return not seen.partial and seen.find("link", "Logged in as*") and seen.find("push-button", "Reload")
+    def is_ready(self, seen: Observation) -> object:
+        return seen.find("link", "Logged in as*")
 
 
 def await_server(desktop: Desktop) -> None:

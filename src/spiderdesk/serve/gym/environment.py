@@ -52,6 +52,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         table_tokens: int = 5000,
         limits: Limits | None = None,
         warm: bool = False,
+        network: bool = False,
         render_mode: str | None = None,
     ) -> None:
         for kind, name, known in (
@@ -75,7 +76,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         self._max_steps, self._table_tokens, self._limits = max_steps, table_tokens, limits
         self._episode: Episode | None = None
         self._seen: Observation | None = None
-        self._warm = warm
+        self._warm, self._network = warm, network
         self._pool: Pool | None = None
         self.render_mode = render_mode
         self.action_space = Replies(action_space)
@@ -155,6 +156,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             "allow_python": self._dialect == "pyautogui",
             "elements": self._kind != "screenshot",
             "limits": self._limits,
+            "network": self._network,
         }
         episode = next(self._pool) if self._pool else None
         if episode and episode.task.seed == task.seed:

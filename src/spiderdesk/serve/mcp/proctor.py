@@ -99,7 +99,7 @@ class Proctor:
         """A search is recorded with the next turn."""
         try:
             self._warehouse = self._warehouse or open_warehouse(self._index)
-            apps = self._recording.task.apps if self._recording else ()
+            apps = self._recording.task.app_names() if self._recording else ()
             passages = self._warehouse.search(query, self.settings.rag_passages, apps=apps)
         except (SpiderdeskError, OSError) as error:
             self._log(str(error))

@@ -90,7 +90,7 @@ class App {
 
   drawBar(connected) {
     const { name, live, summary } = this.run;
-    put(byId("run-name"), h("b", {}, name), [summary.agent, summary.model].filter(Boolean).join(" "));
+    put(byId("run-name"), h("b", {}, name), [summary.agent, summary.model, summary.set && `on the set ${summary.set}`].filter(Boolean).join(" "));
     const done = `${show.number(summary.total)} of ${show.number(summary.total + summary.unfinished)} finished`;
     const text = connected ? (summary.unfinished ? `${live ? "Following: " : ""}${done}` : "") : "The server does not answer";
     if (byId("progress").textContent !== text) put(byId("progress"), text);

@@ -1,0 +1,85 @@
+"""What can be seen to be wrong with a template without a sandbox, in words for its author."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spiderdesk.desktop.app import app_class
+from spiderdesk.desktop.system import SYSTEM
+from spiderdesk.errors import UsageError, account_of
+from spiderdesk.sandbox.recipe import stacked
+from spiderdesk.tasks import plain_data
+from spiderdesk.tasks.hand import Step
+from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.task import Check, Task
+
+_METHODS = ("request(self)", "set_up(self, desktop)", "solution(self)", "checks(self)")
+
+
+class Review(NamedTuple):
+    faults: list[str]
+    can_be_tried: bool
+
+
+def review(suite: Suite, task_id: str, seed: int, network: bool = False) -> Review:
+    try:
+        task = suite.load(task_id, seed)
+        if obstacle := task.obstacle(network):
+            return Review([obstacle], can_be_tried=False)
+        if faults := list(_missing_parts(task)) or list(_malformed_parts(task)):
+            return Review(faults, can_be_tried=False)
+        return Review([*_missing_end_states(task), *_faults_of_seeding(suite, task)], can_be_tried=True)
+    except Exception as error:  # noqa: BLE001 - a template's own bug is a finding
+        return Review([account_of(error)], can_be_tried=False)
+
+
+def checks_of(task: Task) -> list[Check]:
+    checks = list(task.checks() or ())
+    if not checks or not all(isinstance(check, Check) for check in checks):
+        raise UsageError(f"{task.id}: checks() must yield one `Check` or more")
+    names = [check.name for check in checks]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UsageError(f"{task.id} has two checks named “{repeated[0]}”")
+    return checks
+
+
+def _missing_parts(task: Task) -> Iterator[str]:
+    for method in _METHODS:
+        name = method.partition("(")[0]
+        if getattr(type(task), name) is getattr(Task, name):
+            yield f"it needs the method {method}"
+
+
+def _malformed_parts(task: Task) -> Iterator[str]:
+    system = [layer for layer in stacked(app_class(app).recipe for app in task.apps) if layer.system]
+    if len(added := [layer.name for layer in system if layer.on is SYSTEM]) > 1:
+        yield f"the system layers {' and '.join(added)} would hide each other's files; make them one"
+    if not isinstance(request := task.request(), str) or not request.strip():
+        yield f"request() must return the request's text, not {request!r:.60}"
+    phases = task.solution()
+    lists = isinstance(phases, dict) and all(isinstance(phase, list) for phase in phases.values())
+    if not (lists and task.steps() and all(isinstance(step, Step) for step in task.steps())):
+        yield 'solution() must return steps by phase, such as {"Save": [Step("Save the file.", press("ctrl+s"))]}'
+    for check in checks_of(task):
+        try:
+            plain_data.encode(check.expected)
+        except TypeError as error:
+            yield f"in the check “{check.name}”, {error}"
+
+
+def _missing_end_states(task: Task) -> Iterator[str]:
+    if len(task.end_states(False)) < 2:
+        yield "it needs at least two methods marked @near_miss"
+    if not task.end_states(True):
+        yield "it needs at least one method marked @alternative"
+
+
+def _faults_of_seeding(suite: Suite, task: Task) -> Iterator[str]:
+    def expected(each: Task) -> str:
+        return repr([check.expected for check in each.checks()])
+
+    again, ours = suite.load(task.id, task.seed), expected(task)
+    if ours != expected(again) or task.request() != again.request():
+        yield "it differs between two loads of one seed; draw only from self.random and self.company"
+    # A draw among a few values repeats now and then.
+    elif all(ours == expected(suite.load(task.id, task.seed + ahead)) for ahead in range(1, 9)):
+        yield "its expected values are the same on every seed; let self.random choose part of the request"
