@@ -80,5 +80,5 @@ class ChooseStreams(AirbyteTask):
 
     @alternative
     def syncs_a_second_time(self, desktop: Desktop) -> None:
-        again = 'source.read(ab.DuckDBCache(db_path="sandbox.duckdb"), streams=["users"])\n            source.read('
-        self.sync(desktop, "source.read(", again)
+        read = 'source.read(ab.DuckDBCache(db_path="sandbox.duckdb"))'
+        self.sync(desktop, read, f"{read}; {read}")
