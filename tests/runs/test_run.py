@@ -186,7 +186,7 @@ def test_other_settings_and_a_second_writer_are_refused(finished):
         (["--agent", "noop", "--observation", "video"], "--observation video"),
         (["--agent", "noop", "--max-steps", "0"], "--max-steps 0"),
         (["--agent", "noop", "--base-url", "http://me:secret@localhost"], "no password"),
-        (["--agent", "noop", "--suite", "/nowhere"], "is no suite"),
+        (["--agent", "noop", "--suite", "/nowhere"], "no folder or installed suite"),
     ],
 )
 def test_a_mistake_gets_one_line_and_makes_no_folder(tmp_path, arguments, words):

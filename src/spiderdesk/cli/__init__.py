@@ -45,7 +45,7 @@ app.add_typer(docs.app, name="docs")
 
 def main() -> None:
     try:
-        sys.exit(app(prog_name="spiderdesk", standalone_mode=False))
+        sys.exit(app(prog_name="spiderdesk", standalone_mode=False) or 0)
     except typer.Abort:
         sys.exit(1)
     except typer.TyperException as error:
