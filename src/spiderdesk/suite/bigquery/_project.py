@@ -2,7 +2,7 @@
 
 import datetime
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spiderdesk.apps import bigquery
@@ -11,7 +11,8 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import sql_lab
-from spiderdesk.tasks import Check, Output, Rerun, Task
+from spiderdesk.suite.warehouse import WarehouseTask
+from spiderdesk.tasks import Check, Output, Rerun
 
 CENT = 0.0051
 WITH_SQL_LAB = ("bigquery", "superset")
@@ -25,36 +26,26 @@ COLUMNS = """
 _TYPES = {str: "STRING", int: "INTEGER", float: "NUMERIC", datetime.date: "DATE"}
 
 
-class BigQueryTask(Task):
-    """With Superset among its `apps`, it starts in SQL Lab, and otherwise in the terminal."""
-
-    category, interface = "warehousing", "cli"
+class BigQueryTask(WarehouseTask):
     apps: tuple[str, ...] = ("bigquery",)
 
     def tables(self, company: Company) -> dict[str, Records]:
         """By DATASET.TABLE. A list of dicts is a repeated record."""
         return {"sales.orders": company.orders(400)}
 
-    def history(self, desktop: Desktop) -> None:
-        """What else is there before the request."""
+    def add_tables(self, desktop: Desktop, company: Company) -> None:
+        create(desktop, self.tables(company))
 
-    def set_up(self, desktop: Desktop) -> None:
-        create(desktop, self.tables(self.company))
-        self.history(desktop)
-        if "superset" in self.apps:
-            sql_lab.show(desktop, connect(desktop), "sales")
-        else:
-            desktop.open("~", app="terminal")
+    def table_holds(self, name: str, table: str, records: Records) -> Check:
+        return holds(name, table, records)
 
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        for table, records in self.tables(self.company).items():
-            if table not in may_change:
-                yield holds(f"The table {table} is as it was", table, records)
+    def show_sql_lab(self, desktop: Desktop) -> None:
+        sql_lab.show(desktop, connect(desktop), "sales")
 
     def start_on_unseen(self, desktop: Desktop) -> None:
         """For a `Rerun`."""
         desktop.apps["bigquery"].start(desktop)
-        create(desktop, self.tables(self.unseen))
+        self.add_tables(desktop, self.unseen)
 
     def follows_the_data(self, view: str, rows: Records) -> Check:
         """The agent's views are made again over the unseen company's tables, and this one has these rows."""

@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from spiderdesk.apps import snowflake
 from spiderdesk.checks import compare_tables
@@ -11,7 +11,8 @@ from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import sql_lab
 from spiderdesk.suite.superset._objects import literal
-from spiderdesk.tasks import Check, Output, Rerun, Task
+from spiderdesk.suite.warehouse import WarehouseTask
+from spiderdesk.tasks import Check, Output, Rerun
 
 CENT = 0.0051
 WITH_SQL_LAB = ("snowflake", "superset")
@@ -31,36 +32,26 @@ _RESTORE_VIEWS = """
 """
 
 
-class SnowflakeTask(Task):
-    """With Superset among its `apps`, it starts in SQL Lab, and otherwise in the terminal."""
-
-    category, interface = "warehousing", "cli"
+class SnowflakeTask(WarehouseTask):
     apps: tuple[str, ...] = ("snowflake",)
 
     def tables(self, company: Company) -> dict[str, Records]:
         """The tables of the database SHOP. A name may start with a schema."""
         return {"orders": company.orders(400)}
 
-    def history(self, desktop: Desktop) -> None:
-        """What else is there before the request."""
+    def add_tables(self, desktop: Desktop, company: Company) -> None:
+        create(desktop, self.tables(company))
 
-    def set_up(self, desktop: Desktop) -> None:
-        create(desktop, self.tables(self.company))
-        self.history(desktop)
-        if "superset" in self.apps:
-            sql_lab.show(desktop, connect(desktop), "public")
-        else:
-            desktop.open("~", app="terminal")
+    def table_holds(self, name: str, table: str, records: Records) -> Check:
+        return holds(name, table, records)
 
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        for table, records in self.tables(self.company).items():
-            if table not in may_change:
-                yield holds(f"The table {table} is as it was", table, records)
+    def show_sql_lab(self, desktop: Desktop) -> None:
+        sql_lab.show(desktop, connect(desktop), "public")
 
     def start_on_unseen(self, desktop: Desktop) -> None:
         """For a `Rerun`, whose command may then use the private socket."""
         desktop.apps["snowflake"].start(desktop)
-        create(desktop, self.tables(self.unseen))
+        self.add_tables(desktop, self.unseen)
         desktop.run(["chmod", "-R", "a+rwx", "/opt/snowflake/state"], user=snowflake.SERVER_USER)
 
     def follows_the_data(self, view: str, rows: Records) -> Check:
