@@ -73,5 +73,5 @@ class PageThroughApi(ReviewsTask):
     @alternative
     def follows_a_path_and_takes_stars_as_a_number(self, desktop: Desktop) -> None:
         paging = replaced(PAGING, "RequestOption, inject_into: request_parameter, field_name: after", "RequestPath")
-        paging = replaced(paging, '"{{ response.after }}"', '"/reviews?after={{ response.after }}"')
+        paging = replaced(paging, '"{{ response.after }}"', '"/v1/reviews?after={{ response.after }}"')
         self.sync_with(desktop, stream("reviews", COLUMNS | {"stars": "number"}, paging, "items"))

@@ -136,7 +136,8 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         daily = {"job": JOB, "on": True, "minutes": [(24 * day + self.hour) * 60 for day in range(8)]}
         yield found("The schedule is on, and right", self.trial(TRIAL), "schedule", daily)
         yield drawn("The chart is a pie of that table", TITLE, "{kind, dataset}", {"kind": "pie", "dataset": MODEL})
-        yield returns("Its slices are right", ["chart", TITLE], rows)
+        # A pie's query adds each slice's share as a third column.
+        yield returns("Its slices are right", ["chart", TITLE], rows, ".rows | map(.[:2])")
 
     def extend(self, desktop: Desktop, select: str, sql: str, before: str = "") -> None:
         self.configure(desktop, {ORDERS: select}, before)
