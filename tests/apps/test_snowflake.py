@@ -70,6 +70,12 @@ def test_what_would_be_wrong_is_refused(server, statement):
         snowflake.run_sql(server, f"{SCORES}; {BASKET}; {statement}")
 
 
+@pytest.mark.parametrize("kind", ["TABLES", "OBJECTS"])
+def test_a_table_is_not_listed_as_empty(server, kind):
+    listed = snowflake.run_sql(server, f"{SCORES}; SHOW {kind}")
+    assert [(each["rows"], each["bytes"]) for each in listed if each["name"] == "T"] == [(None, None)]
+
+
 def test_snow_stages_files_and_copies_each_once(server):
     server.write("~/in/a.csv", "k|v\n1|n/a\n")
     server.write("~/in/b.csv", "k|v\n2|x\n")

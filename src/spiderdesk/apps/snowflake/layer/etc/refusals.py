@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from fakesnow import cursor, transforms
+from fakesnow.transforms import show
 from snowflake.connector.errors import Error, ProgrammingError
 from sqlglot import exp
 
@@ -56,6 +57,11 @@ def install(server: Any) -> None:
         for feature in _ignored(statement):
             raise _refusal(feature)
         return statement
+
+    # It would list every table with 0 rows, which reads as empty.
+    for view in (show.SQL_CREATE_VIEW_SHOW_TABLES, show.SQL_CREATE_VIEW_SHOW_OBJECTS):
+        unknown = re.sub(r"\b0 as (rows|bytes)", r"null::int as \1", view)
+        server.shared_fs.duck_conn.execute(unknown.replace("create view if not exists", "create or replace view"))
 
     # Its cast would go around the word DISTINCT.
     cast = transforms.numeric_agg_implicit_cast

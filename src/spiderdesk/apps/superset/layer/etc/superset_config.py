@@ -4,11 +4,19 @@
 import logging
 import os
 from pathlib import Path
+from typing import Any
 
 import desktop_access
+import query_limit
 from superset import config as defaults
 
 _HOME = Path(os.environ["SUPERSET_HOME"])
+
+
+def _install(app: Any) -> None:
+    desktop_access.install(app)
+    query_limit.install()
+
 
 SECRET_KEY = (_HOME / "secret_key").read_text().strip()
 SQLALCHEMY_DATABASE_URI = f"sqlite:///{_HOME}/superset.db?check_same_thread=false&timeout=30"
@@ -17,7 +25,7 @@ LOG_LEVEL = logging.WARNING
 
 CUSTOM_SECURITY_MANAGER = desktop_access.SecurityManager
 EVENT_LOGGER = desktop_access.EventLogger()
-FLASK_APP_MUTATOR = desktop_access.install
+FLASK_APP_MUTATOR = _install
 
 # The browser is on the same machine.
 COMPRESS_REGISTER = False
