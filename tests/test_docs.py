@@ -8,7 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer.main
 from support.helpers import cli, report_of
+
+from spiderdesk.cli import app
+from spiderdesk.tasks.suite import Suite
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -22,6 +26,23 @@ def run_as_written(line, folder):
     assert program == "spiderdesk"
     result = cli(*arguments, cwd=folder)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def commands():
+    for page in ("../README.md", *sorted(path.name for path in DOCS.glob("*.md"))):
+        for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+            if re.match(r"(\.venv/bin/)?spiderdesk ", line):
+                yield shlex.split(line.partition(" > ")[0], comments=True)[1:]
+
+
+@pytest.mark.parametrize("arguments", list(commands()), ids=" ".join)
+def test_every_command_has_real_options_and_tasks(arguments):
+    """Also those that no test can run, for want of a model, a cluster or a person."""
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command, arguments = command.commands[arguments[0]], arguments[1:]
+    given = command.make_context("spiderdesk", arguments).params
+    assert given.get("suite") or Suite().select(given.get("globs") or [])
 
 
 def test_the_custom_agent_is_short_and_runs(tmp_path):
