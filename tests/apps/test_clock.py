@@ -1,0 +1,40 @@
+"""The applications that schedule or filter by date, with the guest's clock a year ahead."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from spiderdesk import App, Episode
+from spiderdesk.desktop import app_layer, system_layer
+from spiderdesk.tasks import perform
+from spiderdesk.tasks.suite import Suite
+
+pytestmark = pytest.mark.slow
+
+A_YEAR_ON = {
+    "LD_PRELOAD": "/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1",
+    "FAKETIME": "+365d",
+    "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+    "FAKETIME_FORCE_MONOTONIC_FIX": "0",
+}
+
+
+class Clock(App):
+    recipe = app_layer("clock", __file__, "touch there", on=system_layer("faketime", ["libfaketime"]))
+
+
+@pytest.mark.parametrize(
+    "task_id", ["dagster/backfill-days", "dagster/weekday-schedule", "airflow/backfill-gap", "superset/smoothed-sales"]
+)
+def test_a_template_is_solved_a_year_on(task_id, monkeypatch):
+    # Secrets are the variables that reach every user's programs, in a rerun too.
+    monkeypatch.setattr("spiderdesk.tasks.episode.Secrets", lambda names: SimpleNamespace(values=A_YEAR_ON))
+    task = Suite().load(task_id)
+    task.apps = (*task.apps, Clock)
+    with Episode(task) as episode:
+        for user in ("user", "service"):
+            assert int(episode.desktop.run("date +%s", user=user).stdout) > time.time() + 364 * 86_400
+        assert not episode.check().passed
+        perform(episode.desktop, task.steps(), task.turn_limit())
+        assert [check for check in episode.finish().checks if not check.passed] == []
