@@ -196,9 +196,13 @@ def test_a_mistake_gets_one_line_and_makes_no_folder(tmp_path, arguments, words)
     assert not (tmp_path / "out").exists()
 
 
-def test_a_folder_with_other_things_in_it_is_left_alone(tmp_path):
+@pytest.mark.parametrize("command", ["run --agent noop", "play --no-browser"])
+def test_an_unusable_folder_is_refused_before_any_layer_is_built(tmp_path, finished, command):
     (tmp_path / "thesis.tex").touch()
-    assert "is no run folder" in cli("run", "--agent", "noop", "--out", tmp_path).stderr
+    no_layers = os.environ | {"SPIDERDESK_CACHE": str(tmp_path / "cache")}
+    refusals = {tmp_path: "no run folder", tmp_path / "thesis.tex/out": "can write to", finished: "other settings"}
+    for out, words in refusals.items():
+        assert words in cli(*command.split(), "terminal", "--out", out, env=no_layers).stderr
     assert os.listdir(tmp_path) == ["thesis.tex"]
 
 

@@ -21,7 +21,7 @@ def play(
     import time
 
     from spiderdesk.runs.description import describe_run
-    from spiderdesk.runs.folder import open_for_writing
+    from spiderdesk.runs.folder import open_for_writing, refuse_unusable
     from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import make_settings
     from spiderdesk.serve.live import server
@@ -29,10 +29,11 @@ def play(
 
     chosen = select_tasks(suite, globs, parse_seeds(seeds), instruction, network=network)
     settings = make_settings(agent="human", observation="screenshot", max_steps=MOST_TURNS, **chosen)
+    out = out or Path(time.strftime("runs/play-%Y%m%d-%H%M%S"))
+    refuse_unusable(out, settings)
     with build_progress() as progress:
         server.prepare(progress)
         description = describe_run(settings, progress) | {"warehouse": None}
-    out = out or Path(time.strftime("runs/play-%Y%m%d-%H%M%S"))
     with open_for_writing(out, settings, description) as run:
         if run.pending():
             playing = Playing(run)

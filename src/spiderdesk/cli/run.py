@@ -85,7 +85,7 @@ def run(
     from spiderdesk.runs import cluster
     from spiderdesk.runs.description import describe_run
     from spiderdesk.runs.documents import open_warehouse
-    from spiderdesk.runs.folder import open_for_writing
+    from spiderdesk.runs.folder import open_for_writing, refuse_unusable
     from spiderdesk.runs.runner import AgentMaker, Bounds, Runner
     from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import Settings, make_settings
@@ -95,6 +95,7 @@ def run(
     choose_runtime(runtime)
     given |= select_tasks(suite, globs or [], parse_seeds(seeds), instruction, set_name, network)
     settings = make_settings(**{name: value for name, value in given.items() if name in Settings.model_fields})
+    refuse_unusable(out, settings)
     warehouse = open_warehouse(index) if settings.needs_warehouse else None
     make_agent = AgentMaker(settings, warehouse)
     with build_progress() as progress:

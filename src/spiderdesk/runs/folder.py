@@ -122,22 +122,31 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def refuse_unusable(path: Path, settings: Settings) -> None:
+    """Writes nothing, so a command can ask before it spends minutes on layers."""
+    if (path / RUN_FILE).exists():
+        stored = RunFolder(path).settings
+        if changed := [name for name, value in settings if getattr(stored, name) != value]:
+            was = "; ".join(f"{name} was {getattr(stored, name)!r:.200}" for name in changed)
+            raise UsageError(f"{path} holds a run with other settings ({was}); give --out another folder")
+    elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= {_LOCK_FILE, f"{RUN_FILE}.new"}):
+        raise UsageError(f"{path} exists and is no run folder; give --out a new or empty folder")
+    nearest = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UsageError(f"{nearest} is no folder that you can write to; give --out another folder")
+
+
 @contextmanager
 def open_for_writing(path: Path, settings: Settings, description: dict[str, Any]) -> Iterator[RunFolder]:
     """Start a run, or resume one that has the same settings. `description` is recorded when it starts."""
-    if path.exists() and not (path / RUN_FILE).exists():
-        leftovers = {_LOCK_FILE, f"{RUN_FILE}.new"}
-        if not path.is_dir() or {entry.name for entry in path.iterdir()} - leftovers:
-            raise UsageError(f"{path} exists and is no run folder; give --out a new or empty folder")
+    refuse_unusable(path, settings)
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         if not (path / RUN_FILE).exists():
             write_json(path / RUN_FILE, {"format": FORMAT, "settings": settings.model_dump(), **description})
-        run = RunFolder(path)
-        if changed := [name for name, value in settings if getattr(run.settings, name) != value]:
-            was = "; ".join(f"{name} was {getattr(run.settings, name)!r:.200}" for name in changed)
-            raise UsageError(f"{path} holds a run with other settings ({was}); give --out another folder")
-        yield run
+        # Another writer may have started its run here before the lock was ours.
+        refuse_unusable(path, settings)
+        yield RunFolder(path)
 
 
 def write_json(path: Path, value: object) -> None:

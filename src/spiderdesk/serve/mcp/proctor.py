@@ -14,7 +14,15 @@ from spiderdesk.errors import SpiderdeskError, UsageError
 from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import RUN_FILE, EpisodeResult, RunFolder, locked, open_for_writing, read_turns
+from spiderdesk.runs.folder import (
+    RUN_FILE,
+    EpisodeResult,
+    RunFolder,
+    locked,
+    open_for_writing,
+    read_turns,
+    refuse_unusable,
+)
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.runner import TRIES
 from spiderdesk.runs.settings import EpisodeKey, Settings
@@ -157,6 +165,7 @@ class Proctor:
         return recording
 
     def _open_run(self) -> RunFolder:
+        refuse_unusable(self._out, self.settings)
         description = {**describe_run(self.settings, self._announce_build), "warehouse": self._describe_warehouse()}
         if _in_use(self._out):
             # After a reconnection, the last server may still be grading.
