@@ -2,6 +2,7 @@ import datetime
 import decimal
 import hashlib
 import json
+from types import SimpleNamespace
 
 import pytest
 from support.helpers import cli
@@ -12,7 +13,7 @@ from spiderdesk.checks import Table
 from spiderdesk.company import Company, csv_file
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Box, Element
-from spiderdesk.tasks import Finding, Step, click, plain_data, press, see, write
+from spiderdesk.tasks import Finding, Step, click, perform, plain_data, press, see, write
 from spiderdesk.tasks.hand import Hand, Stuck
 from spiderdesk.tasks.review import review
 from spiderdesk.tasks.suite import Suite
@@ -96,3 +97,12 @@ def test_the_hand_says_where_it_is_stuck():
     with pytest.raises(Stuck, match=r"step 1 \(Click OK.\) never saw role 'push-button', name 'OK'"):
         for _ in range(20):
             hand.next_turn(Observation(b"", []))
+
+
+@pytest.mark.parametrize(
+    ("last", "fault"), [(see(name="Saved"), "never saw name 'Saved'"), (press("enter"), "came after the turns ran out")]
+)
+def test_a_solution_that_runs_out_of_turns_says_why(last, fault):
+    blank = SimpleNamespace(observe=lambda: Observation(b"", []), act=lambda _: SimpleNamespace(error=None))
+    with pytest.raises(Stuck, match=rf"step 2 \(Two.\) {fault}"):
+        perform(blank, [Step("One.", press("tab")), Step("Two.", last)], most_turns=2)

@@ -158,6 +158,8 @@ class HandTurn:
     actions: list[Action] = field(default_factory=list)
     element: Element | None = None
     """What the actions aim at."""
+    awaited: str | None = None
+    """What the screen lacks, if the turn is a wait for it."""
 
 
 class Hand:
@@ -192,7 +194,7 @@ class Hand:
     def _wait(self, turn: HandTurn, missing: NotYet) -> HandTurn:
         if self._waits == len(_WAIT_SECONDS):
             raise Stuck(f"step {turn.step} ({turn.sentence}) never saw {missing}")
-        turn.actions = [Wait(_WAIT_SECONDS[self._waits])]
+        turn.actions, turn.awaited = [Wait(_WAIT_SECONDS[self._waits])], str(missing)
         self._waits += 1
         return turn
 
@@ -205,7 +207,8 @@ def perform(desktop: Desktop, steps: Sequence[Step], most_turns: int = 200) -> N
         if turn.actions == [Done()]:
             return
         if count == most_turns:
-            raise Stuck(f"step {turn.step} ({turn.sentence}) came after the turns ran out")
+            fault = f"never saw {turn.awaited}" if turn.awaited else "came after the turns ran out"
+            raise Stuck(f"step {turn.step} ({turn.sentence}) {fault}")
         for action in turn.actions:
             if error := desktop.act(action).error:
                 raise Stuck(f"step {turn.step} ({turn.sentence}) went wrong: {error}")
