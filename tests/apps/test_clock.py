@@ -13,15 +13,28 @@ from spiderdesk.tasks.suite import Suite
 pytestmark = pytest.mark.slow
 
 A_YEAR_ON = {
-    "LD_PRELOAD": "/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1",
+    "LD_PRELOAD": "/usr/lib/real-sleep.so /usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1",
     "FAKETIME": "+365d",
     "FAKETIME_DONT_FAKE_MONOTONIC": "1",
     "FAKETIME_FORCE_MONOTONIC_FIX": "0",
 }
+# libfaketime 0.9.10 moves the monotonic deadline of Python's `time.sleep` too, which then fails with EINVAL.
+REAL_SLEEP = """
+gcc -shared -fPIC -o /usr/lib/real-sleep.so -x c - <<END
+#include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *until, struct timespec *left) {
+    return syscall(SYS_clock_nanosleep, clock, flags, until, left) ? errno : 0;
+}
+END
+"""
+FAKETIME = system_layer("faketime", ["libfaketime", "gcc", "libc6-dev"], REAL_SLEEP)
 
 
 class Clock(App):
-    recipe = app_layer("clock", __file__, "touch there", on=system_layer("faketime", ["libfaketime"]))
+    recipe = app_layer("clock", __file__, "touch there", on=FAKETIME)
 
 
 @pytest.mark.parametrize(
