@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import threading
 
@@ -101,6 +102,9 @@ def test_a_study_resumes_and_holds_one_budget(tmp_path):
     assert [row["cost"] for row in json.loads((tmp_path / "out/findings.json").read_text())["rows"]] == [1, 1]
     assert report_of(tmp_path / "out/2-on")["failed"] == 1
     assert "holds another study" in cli("study", "history", *study[2:], cwd=tmp_path).stderr
+    no_layers = os.environ | {"SPIDERDESK_CACHE": str(tmp_path / "cache")}
+    assert "other settings" in cli(*study, "--seeds", 1, cwd=tmp_path, env=no_layers).stderr
+    assert not (tmp_path / "cache").exists()
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from typing import Any
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import RUN_FILE, RunFolder, locked, open_for_writing, write_json
+from spiderdesk.runs.folder import RUN_FILE, RunFolder, locked, open_for_writing, refuse_unusable, write_json
 from spiderdesk.runs.runner import AgentMaker, Bounds, Runner, refuse_overspending
 from spiderdesk.runs.settings import Settings, make_settings
 from spiderdesk.sandbox import layers
@@ -57,6 +57,7 @@ class Study:
         self._claim_folder()
         with locked(self.folder):
             for arm, make_agent in zip(self.arms, makers, strict=True):
+                refuse_unusable(arm.folder, arm.settings)
                 documents = warehouse.describe() if warehouse and arm.settings.rag else None
                 description = describe_run(arm.settings, progress) | {"warehouse": documents}
                 with open_for_writing(arm.folder, arm.settings, description) as run:
