@@ -57,15 +57,9 @@ class RunFolder:
         self.path = Path(path)
         if not (self.path / RUN_FILE).is_file():
             raise UsageError(f"{self.path} is no run folder: it has no {RUN_FILE}")
-        try:
-            self.record: dict[str, Any] = json.loads((self.path / RUN_FILE).read_bytes())
-            if self.record["format"] > FORMAT:
-                raise UsageError(f"{self.path} has format {self.record['format']}; upgrade spiderdesk to read it")
+        self.record = read_record(self.path / RUN_FILE, FORMAT)
+        with _damage_named(self.path / RUN_FILE):
             self.settings = Settings.model_validate(self.record["settings"])
-        except UsageError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise UsageError(f"{self.path / RUN_FILE} is damaged: {_first_line(error)}") from None
 
     def episode_folder(self, key: EpisodeKey) -> Path:
         return self.path / "episodes" / key.task / f"seed{key.seed}-{key.instruction}-{key.attempt}"
@@ -73,11 +67,10 @@ class RunFolder:
     def result(self, key: EpisodeKey) -> EpisodeResult | None:
         path = self.episode_folder(key) / RESULT_FILE
         try:
-            return EpisodeResult.model_validate(json.loads(path.read_bytes()))
+            with _damage_named(path):
+                return EpisodeResult.model_validate(json.loads(path.read_bytes()))
         except FileNotFoundError:
             return None
-        except ValueError as error:
-            raise UsageError(f"{path} is damaged: {_first_line(error)}") from None
 
     def results(self) -> list[EpisodeResult]:
         return [result for key in sorted(self.settings.episodes()) if (result := self.result(key))]
@@ -103,13 +96,26 @@ class RunFolder:
         return sum(self.spent_in(path.parent) for path in self.path.glob(f"episodes/*/*/*/{TURNS_FILE}"))
 
     def spent_in(self, episode_folder: Path) -> float:
-        return sum((turn["usage"] or {}).get("cost") or 0 for turn in read_turns(episode_folder))
+        turns = read_turns(episode_folder)
+        with _damage_named(episode_folder / TURNS_FILE):
+            return sum((turn["usage"] or {}).get("cost") or 0 for turn in turns)
+
+
+def read_record(path: Path, newest_format: int) -> dict[str, Any]:
+    """The file at the head of a stored folder, which states that folder's format."""
+    with _damage_named(path):
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        is_newer = record["format"] > newest_format
+    if is_newer:
+        raise UsageError(f"{path.parent} has format {record['format']}; upgrade spiderdesk to read it")
+    return record
 
 
 def read_turns(episode_folder: Path) -> list[dict[str, Any]]:
     """A last line that a crash cut short is left out."""
     path = episode_folder / TURNS_FILE
-    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []
+    with _damage_named(path):
+        return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []
 
 
 @contextmanager
@@ -157,6 +163,14 @@ def write_json(path: Path, value: object) -> None:
         file.flush()
         os.fsync(file.fileno())
     unfinished.replace(path)
+
+
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UsageError(f"{path} is damaged: {_first_line(error)}") from None
 
 
 def _first_line(error: Exception) -> str:

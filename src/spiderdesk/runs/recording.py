@@ -72,7 +72,7 @@ class Recording:
             instruction=self.result.instruction,
             allow_python=settings.allows_python,
             elements=self._kind != "screenshot",
-            start_at=settings.start_at(self.task),
+            start_at=settings.start_at(len(self.task.steps())),
             signed_out=settings.signed_out,
             latency_ms=settings.latency_ms,
             with_apps=self._with_apps,

@@ -10,7 +10,6 @@ from spiderdesk import registry
 from spiderdesk.agents.options import AgentOptions
 from spiderdesk.desktop.desktop import MOST_LATENCY_MS
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks import Task
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "paper": {
@@ -71,8 +70,9 @@ class Settings(AgentOptions):
             return own
         return self.max_steps or (own if self.signed_out or self.handover else self.turn_limits.get(task_id, own))
 
-    def start_at(self, task: Task) -> int:
-        return math.floor(self.handover * len(task.steps()))
+    def start_at(self, steps: int) -> int:
+        """How many of a solution's steps are done for the agent."""
+        return math.floor(self.handover * steps)
 
     @property
     def agent_thinks(self) -> bool:

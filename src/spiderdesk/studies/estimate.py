@@ -46,7 +46,7 @@ def estimate(study: Study) -> Estimate:
 
 def _turns(settings: Settings, task_id: str) -> tuple[int, int]:
     task = Suite(settings.suite).load(task_id)
-    course = Course(task, "abstract", settings.start_at(task), settings.signed_out)
+    course = Course(task, "abstract", settings.start_at(len(task.steps())), settings.signed_out)
     if settings.grounding:
         return 0, len(course.left)
     most = settings.turn_limit(task_id, course.turn_limit)

@@ -1,6 +1,5 @@
 """What a study's runs show: each arm's rate, and its paired difference from the first."""
 
-import math
 from dataclasses import dataclass
 
 from spiderdesk.report.statistics import Difference, Rate, paired_difference, rate
@@ -52,7 +51,7 @@ def findings_of(study: Study) -> Findings:
         )
         for result in results:
             steps = run.record["templates"][result.task]["steps"]
-            by_length.append((steps - math.floor(arm.settings.handover * steps), result.status == "passed"))
+            by_length.append((steps - arm.settings.start_at(steps), result.status == "passed"))
     measure = "clicks that hit" if study.arms[0].settings.grounding else "episodes passed"
     fitted = compounding.fit(by_length) if by_length and any(arm.settings.handover for arm in study.arms) else None
     return Findings(study.design.name, study.design.question, measure, rows, fitted)

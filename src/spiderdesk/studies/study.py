@@ -1,6 +1,5 @@
 """A study's folder: one run folder for each arm, beside study.json, format 1."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,15 @@ from typing import Any
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import RUN_FILE, RunFolder, locked, open_for_writing, refuse_unusable, write_json
+from spiderdesk.runs.folder import (
+    RUN_FILE,
+    RunFolder,
+    locked,
+    open_for_writing,
+    read_record,
+    refuse_unusable,
+    write_json,
+)
 from spiderdesk.runs.runner import AgentMaker, Bounds, Runner, refuse_overspending
 from spiderdesk.runs.settings import Settings, make_settings
 from spiderdesk.sandbox import layers
@@ -77,7 +84,7 @@ class Study:
                 raise UsageError(f"{self.folder} exists and is no study's folder; give --out a new or empty folder")
             self.folder.mkdir(parents=True, exist_ok=True)
             write_json(path, record)
-        elif json.loads(path.read_bytes()) != record:
+        elif read_record(path, FORMAT) != record:
             raise UsageError(f"{self.folder} holds another study, or other arms; give --out another folder")
 
 
