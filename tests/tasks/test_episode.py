@@ -5,7 +5,8 @@ from support.helpers import TINY_SUITE
 
 import spiderdesk
 from spiderdesk.actions import Done, Fail, Move, Python, Write
-from spiderdesk.errors import UsageError
+from spiderdesk.errors import GuestError, UsageError
+from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Output, Rerun, grading, perform
 
 
@@ -110,6 +111,16 @@ open('ready', 'w'); time.sleep(999)"""
     episode.desktop.run("until [ -e ready ]; do sleep 0.05; done")
     episode.finish(tmp_path)
     assert spiderdesk.checks.compare_query(tmp_path / "evidence/1/answer", [{"n": 7}], query="select n from t").passed
+
+
+def test_a_command_that_complains_on_stdout_is_quoted(episode, monkeypatch):
+    command = "echo no such adapter | tr a-z A-Z; exit 2"
+    with pytest.raises(GuestError, match="status 2: NO SUCH ADAPTER"):
+        shell(episode.desktop, command)
+    evidence = {"output": Output(command), "rerun": Rerun(command, []).file("~/answer")}
+    checks = [Check(name, each, spiderdesk.checks.compare_text, "") for name, each in evidence.items()]
+    monkeypatch.setattr(episode.task, "checks", lambda: checks)
+    assert [check.reason.endswith(": NO SUCH ADAPTER") for check in episode.finish().checks] == [True, True]
 
 
 def test_a_rerun_is_set_up_and_given_what_a_command_printed(episode, monkeypatch):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from spiderdesk.desktop import Desktop
+from spiderdesk.desktop.desktop import CommandResult
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
 
@@ -157,7 +158,7 @@ def _output(output: Output, inspector: Inspector) -> bytes:
     except OSError as error:
         raise _Missing(f"expected `{output.command}` to work, but {_cause(error)}") from None
     if result.returncode:
-        raise _Missing(f"expected `{output.command}` to work, but it said: {_last_words(result.stderr)}")
+        raise _Missing(f"expected `{output.command}` to work, but it said: {_last_words(result)}")
     return result.stdout.encode()
 
 
@@ -184,13 +185,13 @@ def _run(rerun: Rerun, carried: Mapping[str, bytes], desktop: Desktop) -> None:
     except OSError as error:
         raise _Missing(f"{expectation} {_cause(error)}") from None
     if result.returncode:
-        said = result.stderr.strip() or result.stdout
-        raise _Missing(f"{expectation} it ended with status {result.returncode}: {_last_words(said)}")
+        raise _Missing(f"{expectation} it ended with status {result.returncode}: {_last_words(result)}")
     Inspector(desktop).stop_user()
 
 
-def _last_words(stderr: str) -> str:
-    return re.sub(r"\x1b\[[0-9;]*m", "", stderr[-4000:]).strip()[-400:]
+def _last_words(result: CommandResult) -> str:
+    said = result.stderr.strip() or result.stdout
+    return re.sub(r"\x1b\[[0-9;]*m", "", said[-4000:]).strip()[-400:]
 
 
 def _cause(error: OSError) -> str:

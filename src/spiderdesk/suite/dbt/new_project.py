@@ -12,6 +12,8 @@ from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, 
 PROJECTS, PROFILES = "~/projects", "~/.dbt/profiles.yml"
 DATABASE = WAREHOUSE.replace("~", HOME)
 SHOP = {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": DATABASE, "schema": "analytics"}}}
+# dbt numbers its adapters in the order in which the file system lists them, so the menu has to be read.
+CHOOSE_DUCKDB = r"cd $(mktemp -d); dbt init menu < /dev/null | grep -oP '\d+(?=] duckdb)'"
 
 
 class NewProject(DbtTask):
@@ -98,7 +100,7 @@ class NewProject(DbtTask):
         yield self.raw_kept()
 
     def start_with(self, desktop: Desktop, profiles: str, init: str = "--skip-profile-setup") -> None:
-        shell(desktop, f"cd {PROJECTS}; echo 1 | dbt init {self.name} {init}")
+        shell(desktop, f"cd {PROJECTS}; dbt init {self.name} {init}")
         desktop.write(PROFILES, profiles)
         shell(desktop, f"cd {self.folder}; dbt run --target dev; dbt run --target {self.target}")
 
@@ -119,4 +121,4 @@ class NewProject(DbtTask):
                 {self.target}: {{<<: *dev, schema: {self.schema}, threads: {self.threads}}}
               target: dev
         """
-        self.start_with(desktop, dedented(profile) + self.text("profiles.yml"), init="")
+        self.start_with(desktop, dedented(profile) + self.text("profiles.yml"), init=f"<<< $({CHOOSE_DUCKDB})")

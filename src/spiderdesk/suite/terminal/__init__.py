@@ -34,7 +34,9 @@ def shell(desktop: Desktop, script: str) -> None:
     """Run a script off screen, for a set-up or an end state. Any failure in it is the template's."""
     result = desktop.run(["bash", "-e", "-c", script], timeout=180)
     if result.returncode:
-        raise GuestError(f"a template's script ended with status {result.returncode}: {result.stderr[-1000:]}")
+        # dbt and others give their errors on stdout.
+        said = f"{result.stdout[-1000:].strip()}\n{result.stderr[-1000:].strip()}".strip()
+        raise GuestError(f"a template's script ended with status {result.returncode}: {said}")
 
 
 def write_all(desktop: Desktop, folder: str, files: Mapping[str, bytes | str]) -> None:
