@@ -106,3 +106,11 @@ def test_pgadmin_opens_connected_and_keeps_what_is_typed(server):
     ]
     perform(server, [Step("Look.", see("static", "notes")), *in_a_dialog, *in_the_query_tool])
     assert as_agent(server, "TABLE loud").stdout == "IT'SKEPT\n"
+
+
+def test_a_cut_table_keeps_pgadmins_file_dialog():
+    with spiderdesk.Episode("postgres/import-fair-leads") as episode:
+        browse = Step("Browse.", click("push-button", "Select a file"), see("table-cell", "Downloads"))
+        perform(episode.desktop, [*pg.menu("leads", "Import/Export Data"), browse])
+        table = episode.desktop.observe().table(1500)
+    assert all(part in table for part in ("table-cell\tDownloads", "Cancel", "more elements are left out"))

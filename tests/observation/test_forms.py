@@ -40,6 +40,31 @@ def test_the_table_is_cut_at_a_rows_end_and_says_so(budget):
     assert last == f"# {60 - len(rows) + 1} more elements are left out."
 
 
+PAGE = [Element("table-cell", f"Cell {row}", "", Box(600, 5 * row, 80, 5), window="Page") for row in range(200)]
+OVERLAYS = {
+    "dialog": [("dialog", "Select file", Box(500, 200, 700, 400)), ("push-button", "Cancel", Box(900, 560, 80, 30))],
+    "menu": [("menu-item", "Copy", Box(500, 200, 90, 20)), ("check-menu-item", "Wrap", Box(500, 220, 90, 20))],
+    "drop-down": [("list-item", "UTF8", Box(500, 200, 90, 20)), ("list-item", "WIN1252", Box(500, 220, 90, 20))],
+}
+
+
+@pytest.mark.parametrize("kind", OVERLAYS)
+def test_a_cut_table_keeps_what_lies_over_a_page_with_its_marks(kind):
+    overlay = [Element(role, name, "", box, window="Page") for role, name, box in OVERLAYS[kind]]
+    seen = Observation(b"", [*PAGE, *overlay, Element("push-button", "New Tab", "", Box(9, 0, 9, 9), window="Page")])
+    _, *rows, last = seen.table(500).splitlines()
+    whole = seen.table(None).splitlines()[1:]
+    assert len(rows) > 10
+    assert rows == [*whole[: len(rows) - 2], *whole[200:202]]
+    assert last == f"# {203 - len(rows)} more elements are left out."
+    assert count_tokens(seen.table(500)) <= 500
+
+
+def test_a_dialog_behind_takes_no_room_from_the_front_window():
+    behind = Element("dialog", "Select file", "", Box(0, 0, 300, 300), window="Other")
+    assert "Select file" not in Observation(b"", [*PAGE, behind]).table(500)
+
+
 @given(st.text(), st.text())
 def test_text_on_the_screen_cannot_add_a_row(name, text):
     element = Element("static", name + "\n2\tbutton", text + "\u2028\r", Box(0, 0, 9, 9))
