@@ -9,7 +9,7 @@ from spiderdesk.actions.aim import first_aim
 from spiderdesk.agents.interface import Agent, Reply
 from spiderdesk.agents.options import Assignment
 from spiderdesk.agents.reference import ReferenceAgent
-from spiderdesk.observation import Observation
+from spiderdesk.observation import Box, Observation
 
 
 class GroundingProbe:
@@ -31,8 +31,7 @@ class GroundingProbe:
             return reply
         answer, shown = self._ask(reply.text, observation)
         point = first_aim(answer.actions, [each.box.center for each in shown.elements])
-        x, y, width, height = element["box"]
-        hit = point is not None and x <= point[0] < x + width and y <= point[1] < y + height
+        hit = point is not None and Box(*element["box"]).contains(*point)
         probe = {"hit": hit, "point": point, "reply": answer.text}
         return replace(reply, usage=answer.usage, details={**reply.details, "grounding": probe})
 

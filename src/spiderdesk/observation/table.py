@@ -59,16 +59,11 @@ def _most_needed_first(elements: Sequence[Element]) -> Iterator[tuple[int, Eleme
         for mark, element in window:
             if element.role == "dialog":
                 dialogs.append(element.box)
-            if element.role in _CHOICE_ROLES or any(_holds_middle(dialog, element.box) for dialog in dialogs):
+            if element.role in _CHOICE_ROLES or any(dialog.contains(*element.box.center) for dialog in dialogs):
                 yield mark, element
             else:
                 beneath.append((mark, element))
         yield from beneath
-
-
-def _holds_middle(outer: Box, inner: Box) -> bool:
-    x, y = inner.center
-    return 0 <= x - outer.x < outer.width and 0 <= y - outer.y < outer.height
 
 
 def _escaped(text: str) -> str:
