@@ -5,6 +5,7 @@ from support.helpers import TINY_SUITE
 
 import spiderdesk
 from spiderdesk.actions import Done, Fail, Move, Python, Write
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Output, Rerun, grading, perform
@@ -66,6 +67,16 @@ def test_check_lets_the_agent_and_its_jobs_go_on(episode):
     episode.step([Write("bash double.sh > answer\n")])
     assert episode.check().score == 1
     assert episode.finish().score == 1
+
+
+def test_a_pause_leaves_a_shells_job_in_the_foreground(episode):
+    episode.desktop.open("~", app="terminal")
+    episode.step([Write("bash\n")])
+    episode.step([Write("cat > notes\n")])
+    for _ in range(60):
+        with Inspector(episode.desktop).user_paused():
+            assert episode.desktop.run("true", user="root").returncode == 0
+    assert episode.desktop.run("ps -o stat= -C cat").stdout.strip().endswith("+")
 
 
 def test_unsaved_work_does_not_count():

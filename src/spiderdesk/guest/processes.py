@@ -21,6 +21,7 @@ from spiderdesk.protocol import MAX_OUTPUT_BYTES
 
 _LOG_BYTES = 32 << 10
 _POLL = 0.01
+_STOP_SECONDS = 2
 
 _children_changed = threading.Condition()
 _exits: dict[int, tuple["subprocess.Popen[bytes]", Future[int]]] = {}
@@ -146,8 +147,22 @@ def stop_user() -> None:
 def pause_user() -> list[int]:
     """Freeze the user's processes. Returns those to resume, which leaves out jobs that the user had stopped."""
     stopped = {pid for pid, state in _states_of_user().items() if state == "T"}
+    _stop_shells()
     _signal_user(signal.SIGSTOP)
     return [pid for pid in _states_of_user() if pid not in stopped]
+
+
+def _stop_shells() -> None:
+    """A shell that sees its job stop puts it in the background, so each must be still before its jobs are signalled."""
+    statuses = _statuses_of_user()
+    # A job has a process group other than its session's first.
+    parents = {int(status["PPid"]) for status in statuses.values() if status.get("NSpgid") != status.get("NSsid")}
+    deadline = time.monotonic() + _STOP_SECONDS
+    for pid in sorted(parents & statuses.keys()):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGSTOP)
+        while _states_of_user().get(pid) in ("R", "S", "D") and time.monotonic() < deadline:
+            time.sleep(_POLL)
 
 
 def resume(paused: list[int]) -> None:
@@ -157,8 +172,12 @@ def resume(paused: list[int]) -> None:
             os.kill(pid, signal.SIGCONT)
 
 
+def _statuses_of_user() -> dict[int, dict[str, str]]:
+    return {pid: status for pid, status in procfs.statuses() if status.get("Uid") == str(USER)}
+
+
 def _states_of_user() -> dict[int, str]:
-    return {pid: status["State"] for pid, status in procfs.statuses() if status.get("Uid") == str(USER)}
+    return {pid: status["State"] for pid, status in _statuses_of_user().items()}
 
 
 def _signal_user(number: int) -> None:
