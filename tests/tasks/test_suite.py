@@ -14,7 +14,7 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Box, Element
 from spiderdesk.tasks import Finding, Step, click, perform, plain_data, press, see, write
-from spiderdesk.tasks.hand import Hand, Stuck
+from spiderdesk.tasks.reference_policy import ReferencePolicy, Stuck
 from spiderdesk.tasks.review import review
 from spiderdesk.tasks.suite import Suite
 
@@ -78,25 +78,25 @@ def test_the_hand_waits_looks_again_and_remembers():
     button = Element("push-button", "OK", "", Box(10, 10, 20, 20))
     empty, shown = Observation(b"", []), Observation(b"", [button])
     name = Finding("a name", lambda seen: seen.elements[0].name)
-    hand = Hand(
+    policy = ReferencePolicy(
         [Step("One.", click(name="OK"), press("ctrl+a"), see(name="OK")), Step("Two.", name, write(lambda: name.value))]
     )
-    assert hand.next_turn(empty).actions == [Wait()]
-    turn = hand.next_turn(shown)
+    assert policy.next_turn(empty).actions == [Wait()]
+    turn = policy.next_turn(shown)
     assert (turn.step, turn.actions, turn.element) == (1, [Click(20, 20), Press(("ctrl", "a"))], button)
-    assert [hand.next_turn(shown).actions for _ in range(2)] == [[Write("OK")], [Done()]]
+    assert [policy.next_turn(shown).actions for _ in range(2)] == [[Write("OK")], [Done()]]
 
 
 def test_the_hand_waits_longer_when_a_short_wait_was_not_enough():
-    hand = Hand([Step("Click OK.", click("push-button", "OK"))])
-    assert [hand.next_turn(Observation(b"", [])).actions for _ in range(2)] == [[Wait(5)], [Wait(30)]]
+    policy = ReferencePolicy([Step("Click OK.", click("push-button", "OK"))])
+    assert [policy.next_turn(Observation(b"", [])).actions for _ in range(2)] == [[Wait(5)], [Wait(30)]]
 
 
 def test_the_hand_says_where_it_is_stuck():
-    hand = Hand([Step("Click OK.", click("push-button", "OK"))])
+    policy = ReferencePolicy([Step("Click OK.", click("push-button", "OK"))])
     with pytest.raises(Stuck, match=r"step 1 \(Click OK.\) never saw role 'push-button', name 'OK'"):
         for _ in range(20):
-            hand.next_turn(Observation(b"", []))
+            policy.next_turn(Observation(b"", []))
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,14 @@ from spiderdesk.actions import ActionResult
 from spiderdesk.agents.interface import Reply
 from spiderdesk.agents.options import Assignment
 from spiderdesk.observation import Observation
-from spiderdesk.tasks.hand import Hand
+from spiderdesk.tasks.reference_policy import ReferencePolicy
 
 
 class ReferenceAgent:
     def __init__(self, assignment: Assignment) -> None:
-        self._hand = Hand(assignment.steps or assignment.task.steps(), assignment.task.feasible)
+        self._policy = ReferencePolicy(assignment.steps or assignment.task.steps(), assignment.task.feasible)
 
     def act(self, instruction: str, observation: Observation, results: Sequence[ActionResult]) -> Reply:
-        turn = self._hand.next_turn(observation)
+        turn = self._policy.next_turn(observation)
         element = asdict(turn.element) if turn.element else None
         return Reply(turn.actions, turn.sentence, details={"step": turn.step, "element": element})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from spiderdesk.actions import Click, MouseDown, MouseUp, Move
 from spiderdesk.observation import Element, Observation
 from spiderdesk.tasks import Finding, Target, Work
-from spiderdesk.tasks.hand import Gesture, Look, NotYet
+from spiderdesk.tasks.steps import Gesture, Look, NotYet
 
 _HALF_A_LINE = 14
 

@@ -2,21 +2,21 @@
 
 from spiderdesk.tasks.episode import Episode, Turn
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
-from spiderdesk.tasks.hand import (
+from spiderdesk.tasks.pool import Pool
+from spiderdesk.tasks.reference_policy import perform
+from spiderdesk.tasks.steps import (
     Finding,
     Step,
     Target,
     Work,
     click,
     drag,
-    perform,
     press,
     scroll_to,
     see,
     see_gone,
     write,
 )
-from spiderdesk.tasks.pool import Pool
 from spiderdesk.tasks.task import Check, Solution, Task, alternative, near_miss
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 

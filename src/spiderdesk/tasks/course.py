@@ -2,7 +2,7 @@
 
 from spiderdesk.desktop.app import App, load_apps
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks.hand import Finding, Step, click, press, write
+from spiderdesk.tasks.steps import Finding, Step, click, press, write
 from spiderdesk.tasks.task import Task, turn_limit_for
 
 

@@ -14,7 +14,7 @@ from spiderdesk.observation import Observation
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.tasks import grading
 from spiderdesk.tasks.course import Course
-from spiderdesk.tasks.hand import perform
+from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import Task

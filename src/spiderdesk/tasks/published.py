@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.retrieval import Passage
-from spiderdesk.tasks.hand import Step
+from spiderdesk.tasks.steps import Step
 from spiderdesk.tasks.task import Solution, Task
 from spiderdesk.tasks.verdict import Verdict
 

@@ -15,7 +15,7 @@ from spiderdesk.errors import SpiderdeskError, UsageError, account_of
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.tasks import secrecy
 from spiderdesk.tasks.evidence import File, Source
-from spiderdesk.tasks.hand import Step
+from spiderdesk.tasks.steps import Step
 
 CATEGORIES = (
     "warehousing",

@@ -15,8 +15,8 @@ from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.errors import SpiderdeskError, account_of
 from spiderdesk.sandbox import host, runtime
 from spiderdesk.tasks.episode import Episode
-from spiderdesk.tasks.hand import perform
 from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.suite import Suite, files_in
 from spiderdesk.tasks.verdict import Verdict
 

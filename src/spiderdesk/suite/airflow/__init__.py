@@ -9,7 +9,7 @@ from spiderdesk.suite import editor
 from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.suite.typed_text import Text
 from spiderdesk.tasks import Step, Target, Work, click, press, see, see_gone, write
-from spiderdesk.tasks.hand import Gesture
+from spiderdesk.tasks.steps import Gesture
 
 
 def open_source(dag: str) -> Step:

@@ -13,7 +13,7 @@ from spiderdesk.errors import GuestError
 from spiderdesk.observation import Observation
 from spiderdesk.tasks import Rerun, Step, Target, Work, click, press, scroll_to, see, see_gone, write
 from spiderdesk.tasks.evidence import RerunFile
-from spiderdesk.tasks.hand import Gesture, Look, NotYet
+from spiderdesk.tasks.steps import Gesture, Look, NotYet
 
 
 def select(cells: str) -> Work:

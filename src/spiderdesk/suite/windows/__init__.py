@@ -2,7 +2,7 @@
 
 from spiderdesk.observation import Observation
 from spiderdesk.tasks import Step, Work, click, press, see, write
-from spiderdesk.tasks.hand import Gesture, Target
+from spiderdesk.tasks.steps import Gesture, Target
 
 _PROMPT = see("terminal", text="*$", state="focused")
 

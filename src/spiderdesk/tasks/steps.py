@@ -1,29 +1,19 @@
-"""The hand that performs reference solutions. Like any agent, it sees only observations and sends only actions."""
+"""The steps that a reference solution is written in."""
 
-import itertools
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from spiderdesk.actions import Action, Click, Done, Drag, Fail, Move, Press, Scroll, Wait, Write
+from spiderdesk.actions import Action, Click, Drag, Move, Press, Scroll, Write
 from spiderdesk.actions.types import Button
-from spiderdesk.desktop import Desktop
-from spiderdesk.errors import SpiderdeskError, UsageError
+from spiderdesk.errors import UsageError
 from spiderdesk.observation import Element, Observation
 
 _T = TypeVar("_T")
-# Each wait costs a turn, and ends as soon as the screen has changed and come to rest. The long ones let a busy host
-# finish its work within the turn limit.
-_WAIT_SECONDS = (5, 30, 30, 30, *[5] * 8)
 
 
 class NotYet(Exception):
     """The screen does not show what a move needs. The message says what that is."""
-
-
-class Stuck(SpiderdeskError):
-    """A solution waited in vain."""
 
 
 class Gesture(NamedTuple):
@@ -148,67 +138,3 @@ class Finding(Generic[_T]):
             raise NotYet(self._what)
         self.value = value
         return Gesture()
-
-
-@dataclass
-class HandTurn:
-    step: int
-    """Counted from 1. The closing DONE or FAIL belongs to the last step."""
-    sentence: str
-    actions: list[Action] = field(default_factory=list)
-    element: Element | None = None
-    """What the actions aim at."""
-    awaited: str | None = None
-    """What the screen lacks, if the turn is a wait for it."""
-
-
-class Hand:
-    def __init__(self, steps: Sequence[Step], feasible: bool = True) -> None:
-        self._steps = steps
-        self._pending = deque((number, move) for number, step in enumerate(steps, 1) for move in step.moves)
-        self._closing = Done() if feasible else Fail()
-        self._waits = 0
-
-    def next_turn(self, seen: Observation) -> HandTurn:
-        """As much of one step as can be done without looking again."""
-        while self._pending:
-            number, move = self._pending[0]
-            turn = HandTurn(number, self._steps[number - 1].sentence)
-            if not isinstance(move, Action):
-                try:
-                    gesture = move(seen)
-                except NotYet as missing:
-                    return self._wait(turn, missing)
-                turn.actions, turn.element = list(gesture.actions), gesture.element
-                if gesture.again:
-                    return turn
-                self._pending.popleft()
-                self._waits = 0
-            while self._pending and self._pending[0][0] == number and isinstance(action := self._pending[0][1], Action):
-                turn.actions.append(action)
-                self._pending.popleft()
-            if turn.actions:
-                return turn
-        return HandTurn(len(self._steps), "Finish.", [self._closing])
-
-    def _wait(self, turn: HandTurn, missing: NotYet) -> HandTurn:
-        if self._waits == len(_WAIT_SECONDS):
-            raise Stuck(f"step {turn.step} ({turn.sentence}) never saw {missing}")
-        turn.actions, turn.awaited = [Wait(_WAIT_SECONDS[self._waits])], str(missing)
-        self._waits += 1
-        return turn
-
-
-def perform(desktop: Desktop, steps: Sequence[Step], most_turns: int = 200) -> None:
-    """Do steps on the screen, for an end state that is easier to reach there. Raises Stuck."""
-    hand = Hand(steps)
-    for count in itertools.count(1):
-        turn = hand.next_turn(desktop.observe())
-        if turn.actions == [Done()]:
-            return
-        if count == most_turns:
-            fault = f"never saw {turn.awaited}" if turn.awaited else "came after the turns ran out"
-            raise Stuck(f"step {turn.step} ({turn.sentence}) {fault}")
-        for action in turn.actions:
-            if error := desktop.act(action).error:
-                raise Stuck(f"step {turn.step} ({turn.sentence}) went wrong: {error}")
