@@ -1,8 +1,7 @@
 import pytest
 
 import spiderdesk
-from spiderdesk.suite.airflow import _orders as orders
-from spiderdesk.suite.airflow._project import work
+from spiderdesk.suite.airflow import orders, work
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,7 @@ import pytest
 
 import spiderdesk
 from spiderdesk.apps import superset
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import objects
 
 pytestmark = pytest.mark.slow
 

@@ -7,7 +7,7 @@ import pytest
 import spiderdesk
 from spiderdesk.apps import tracker
 from spiderdesk.company import Company
-from spiderdesk.suite.tracker._desk import TEAM, TO_READ, Desk
+from spiderdesk.suite.tracker import TEAM, TO_READ, Desk
 
 pytestmark = pytest.mark.slow
 

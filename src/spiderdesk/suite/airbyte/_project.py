@@ -2,8 +2,8 @@
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
+from spiderdesk.suite.editor import Text, dedented
 from spiderdesk.suite.terminal import command, shell, write_all
-from spiderdesk.suite.typed_text import Text, dedented
 from spiderdesk.tasks import Folder, Step, Task
 
 FOLDER = "~/ingest"

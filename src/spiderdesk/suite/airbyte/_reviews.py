@@ -7,8 +7,8 @@ from spiderdesk.apps import api
 from spiderdesk.company import REGIONS, Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.airbyte._project import FOLDER, AirbyteTask
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell
-from spiderdesk.suite.typed_text import dedented
 
 DATABASE, TOKEN = f"{FOLDER}/reviews.duckdb", "rv-demo-token"
 MANIFEST = f"""

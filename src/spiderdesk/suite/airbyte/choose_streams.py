@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from spiderdesk.checks import compare_json, compare_query
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.airbyte._project import FOLDER, AirbyteTask, run_off_screen, write_and_run
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 DATABASE = f"{FOLDER}/sandbox.duckdb"

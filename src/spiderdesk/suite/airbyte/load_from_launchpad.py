@@ -9,8 +9,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import windows
 from spiderdesk.suite.airbyte._project import WAREHOUSE
-from spiderdesk.suite.dagster._project import DagsterTask, recorded
-from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.dagster import DagsterTask, recorded
+from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, write_all
 from spiderdesk.tasks import Check, Folder, Solution, alternative, near_miss
 

@@ -6,9 +6,9 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS, WAREHOUSE, AirbyteTask, run_off_screen, write_and_run
-from spiderdesk.suite.postgres._database import includes, save_rows
+from spiderdesk.suite.editor import dedented, replaced
+from spiderdesk.suite.postgres import includes, save_rows
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 FILE, SCRIPT, TABLE = "/home/user/inbox/costs.csv", "costs.py", "raw.costs"

@@ -7,8 +7,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS
 from spiderdesk.suite.airbyte._reviews import DATABASE, SCRIPT, ReviewsTask, ask, reviews, serve, stores, stream
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 from spiderdesk.tasks.evidence import RerunFile
 

@@ -5,8 +5,8 @@ from spiderdesk.checks import compare_folder_unchanged
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS
 from spiderdesk.suite.airbyte._reviews import ReviewsTask, ask, stream
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 

@@ -13,8 +13,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite.airflow import _orders as orders
 from spiderdesk.suite.airflow._orders import Orders
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
 
 DATA = "~/data"

@@ -4,7 +4,7 @@ from spiderdesk.apps import api
 from spiderdesk.checks import compare_tables
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.tasks import (

@@ -3,10 +3,10 @@ from collections.abc import Iterable
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import DAG_FILES, AirflowTask, write_dags
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import enter, printed
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss, see
 
 TESTS = "~/airflow/tests"

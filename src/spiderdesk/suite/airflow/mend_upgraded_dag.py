@@ -7,7 +7,7 @@ from spiderdesk.company import YEAR, Company, csv_file, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, ordered, recorded, succeeded, work
 from spiderdesk.suite.neighbours import hit, in_page, level_with
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, press

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded
 from spiderdesk.suite.neighbours import hit, later, level_with, lose
 from spiderdesk.suite.windows import go_to

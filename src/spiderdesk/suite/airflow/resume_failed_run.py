@@ -5,7 +5,7 @@ from spiderdesk.checks import compare_text
 from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded
 from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.tasks import (

@@ -6,7 +6,7 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded, work
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 

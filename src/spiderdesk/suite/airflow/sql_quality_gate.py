@@ -6,10 +6,10 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import DATA, AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss, press, write
 
 DAG, CONTRACT, WAREHOUSE = "publish_orders", f"{DATA}/contract.txt", "~/warehouse.db"

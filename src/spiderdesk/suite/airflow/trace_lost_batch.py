@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import AirflowTask, recorded
 from spiderdesk.suite.neighbours import hit, in_page, later, level_with
 from spiderdesk.suite.terminal import write_all

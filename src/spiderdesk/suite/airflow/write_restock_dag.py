@@ -7,9 +7,9 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import _orders as orders
+from spiderdesk.suite.airflow import orders
 from spiderdesk.suite.airflow._project import DATA, AirflowTask, ordered, recorded, succeeded, work
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 DAG, VARIABLE, ORDER = "weekly_restock", "restock_level", "~/restock.csv"

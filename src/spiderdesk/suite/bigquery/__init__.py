@@ -1,1 +1,5 @@
-"""`_project` has what the set-ups and checks of BigQuery's templates share."""
+"""BigQuery's driver: the filling and checking of tables."""
+
+from spiderdesk.suite.bigquery._project import create, holds
+
+__all__ = ["create", "holds"]

@@ -6,8 +6,8 @@ from spiderdesk.company import YEAR, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.bigquery._project import BigQueryTask, holds
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 REPORT = "reports.closed_months"

@@ -7,8 +7,8 @@ from spiderdesk.company import csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.bigquery._project import COLUMNS, BigQueryTask, described, print_rows
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
 
 FILE = "~/deliveries.csv"

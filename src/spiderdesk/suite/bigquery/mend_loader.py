@@ -7,8 +7,8 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.bigquery._project import BigQueryTask, holds, print_rows
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 FILE, TABLE = "~/load_stock.py", "depot.stock"

@@ -4,9 +4,9 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import REGIONS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite import sql_lab
 from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, holds
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.superset import sql_lab
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 

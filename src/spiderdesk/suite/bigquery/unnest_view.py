@@ -5,10 +5,10 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite import sql_lab
 from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, holds
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.superset import sql_lab
 from spiderdesk.suite.terminal import shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 PAGES = ("/", "/search", "/cart", "/checkout", "/help")

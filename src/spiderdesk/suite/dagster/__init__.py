@@ -1,130 +1,46 @@
-"""What solutions share in Dagster's pages. `_project` has what set-ups and checks share."""
+"""Dagster's driver: steps in its pages, its base task and its records as evidence."""
 
-import json
-import re
-from collections.abc import Mapping
+from spiderdesk.suite.dagster._project import DagsterTask, appendix, found, recorded
+from spiderdesk.suite.dagster._steps import (
+    launch_with,
+    load_changes,
+    materialize,
+    missing_key,
+    open_asset,
+    open_job,
+    open_last_run,
+    open_source,
+    read_error,
+    reexecute_from_failure,
+    run_ends,
+    section,
+    select_assets,
+    switch,
+    tab,
+    turn_on,
+    view_run,
+)
 
-from spiderdesk.apps.dagster import PROJECT
-from spiderdesk.observation import Observation
-from spiderdesk.suite import editor, windows
-from spiderdesk.suite.neighbours import after, hit, later, level_with, lose, page_text, spot
-from spiderdesk.suite.typed_text import Text, now
-from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, see_gone, write
-
-
-def open_source(name: str) -> Step:
-    return editor.open_file(f"{PROJECT}/{name}")
-
-
-def load_changes() -> list[Step]:
-    """From the editor, while the browser shows a page that has the button."""
-    reloaded: Work = [click("push-button", "*Reload definitions"), see("static", "Definitions reloaded*")]
-    return [windows.to_browser(), Step("Click Reload definitions.", reloaded)]
-
-
-def section(name: str) -> Step:
-    """An icon's name comes first in the name of each link."""
-    return Step(f"Click {name} in the side bar.", click("link", f"* {name}"))
-
-
-def open_job(name: str) -> Step:
-    return Step(f"Click the job {name}.", click("link", f"job {name}"))
-
-
-def open_asset(name: str) -> Step:
-    """From the catalogue."""
-    return Step(f"Click the asset {name}.", click("link", f"{name} {name}"), see("page-tab", "Events"))
-
-
-def tab(name: str) -> Step:
-    return Step(f"Click the tab {name}.", click("page-tab", f"{name}*"))
-
-
-def switch(sentence: str, row: Text, *, on: bool) -> Step:
-    """On the page Automation. `row` is a pattern for the text of a schedule's or a sensor's row."""
-
-    def toggle(state: str | None = None) -> Target:
-        return level_with(Target("link", f"*{now(row)}*"), "check-box", nth=-1, state=state)
-
-    return Step(sentence, later(lambda: hit(toggle())), later(lambda: (spot if on else lose)(toggle("checked"))))
-
-
-def turn_on(name: str) -> list[Step]:
-    return [section("Automation"), switch(f"Turn on the switch of {name}.", f" {name} ", on=True)]
-
-
-def select_assets(selection: str, count: int) -> Step:
-    """In the lineage. The selection has taken effect once the groups' figures add up to `count`."""
-
-    def applied(seen: Observation) -> bool | None:
-        return sum(int(each.name) for each in seen.find_all("static") if each.name.isdigit()) == count or None
-
-    typed: Work = [click("static", "Search and filter assets"), write(selection), press("enter")]
-    return Step(f"Type `{selection}` into the search field.", typed, Finding(f"{count} assets", applied))
-
-
-def materialize() -> list[Step]:
-    """What the page shows: an asset, a job or a selection."""
-    return [Step("Click Materialize.", click("push-button", "materialization Materialize*")), view_run()]
-
-
-def launch_with(config: Mapping[str, object], shown: str) -> list[Step]:
-    """On a job's page. `shown` is a key that the Launchpad's editor starts with."""
-    text, arrow = json.dumps(config), after(Target("push-button", "*Materialize*"), "push-button", "arrow_drop_down")
-    typed: Work = [click("static", shown), press("ctrl+a"), write(text)]
-    launch = click("push-button", "open_in_new Materialize")
-    return [
-        Step("Click the arrow beside Materialize.", hit(arrow)),
-        Step("Choose Open launchpad.", click("*", "*Open launchpad")),
-        Step(f"Replace the configuration with `{text}`.", typed, see("static", "*No errors*")),
-        Step("Click Materialize, and wait for the run to end.", launch, run_ends("Success")),
-    ]
-
-
-def view_run(ends_in: str = "Success") -> Step:
-    return Step("Click View in the notice, and wait for the run to end.", click("link", "View"), run_ends(ends_in))
-
-
-def run_ends(status: str) -> Work:
-    return see("document-web", f"Runs | * ?{status.upper()}?")
-
-
-def open_last_run() -> Step:
-    return Step("Open the last run.", click("link", "run *"))
-
-
-def missing_key() -> Finding[str]:
-    """What a KeyError in a run's log names."""
-
-    def read(seen: Observation) -> str | None:
-        match = re.search(r"KeyError: '(.+?)'", page_text(seen))
-        return match[1] if match else None
-
-    return Finding("a KeyError", read)
-
-
-def read_error(finding: Work) -> list[Step]:
-    """On a failed run's page, whose log shows only the start of an error."""
-    whole = click("push-button", "*View full message", nth=-1)
-    return [
-        Step("Click View full message, and read the cause.", whole, finding),
-        Step("Click Done.", click("push-button", "Done")),
-    ]
-
-
-def reexecute_from_failure(ends_in: str) -> list[Step]:
-    """On a failed run's page. The new run's page takes its place."""
-    failed = Finding(
-        "the run's page", lambda seen: page.name if (page := seen.find("document-web", "Runs | *")) else None
-    )
-    arrow = after(Target("push-button", "Re-execute*"), "push-button", "arrow_drop_down")
-    replaced = later(lambda: see_gone("document-web", f"{failed.value.partition(' [')[0]}*"))
-    return [
-        Step("Click the arrow beside Re-execute.", failed, hit(arrow)),
-        Step(
-            "Choose From failure, and wait for the run to end.",
-            click("*", "*From failure"),
-            replaced,
-            run_ends(ends_in),
-        ),
-    ]
+__all__ = [
+    "DagsterTask",
+    "appendix",
+    "found",
+    "launch_with",
+    "load_changes",
+    "materialize",
+    "missing_key",
+    "open_asset",
+    "open_job",
+    "open_last_run",
+    "open_source",
+    "read_error",
+    "recorded",
+    "reexecute_from_failure",
+    "run_ends",
+    "section",
+    "select_assets",
+    "switch",
+    "tab",
+    "turn_on",
+    "view_run",
+]

@@ -7,8 +7,8 @@ from spiderdesk.checks import compare_folder_unchanged, compare_json, compare_ta
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
 
 DATA = "~/data"

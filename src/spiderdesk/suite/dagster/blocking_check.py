@@ -14,7 +14,7 @@ from spiderdesk.suite.dagster._project import (
     found,
     recorded,
 )
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss
 
 CHECK = "few_repeats"

@@ -8,8 +8,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.dagster._project import CENT, DATA, DagsterTask, appendix, built, found, rebuild
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 WAREHOUSE, SOURCES = f"{DATA}/shop.duckdb", "analytics/models/sources.yml"

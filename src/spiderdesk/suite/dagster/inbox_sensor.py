@@ -8,8 +8,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import DATA, DagsterTask, appendix, found, holds, recorded
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Folder, Solution, Step, alternative, near_miss, see
 
 SENSOR, JOB, INBOX = "returns_inbox", "book_returns", f"{DATA}/inbox"

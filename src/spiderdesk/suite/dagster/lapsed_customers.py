@@ -16,7 +16,7 @@ from spiderdesk.suite.dagster._project import (
     rebuild,
     recorded,
 )
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 ASSET = "lapsed_customers"

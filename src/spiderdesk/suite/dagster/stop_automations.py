@@ -4,8 +4,8 @@ from spiderdesk.apps.dagster import instance
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, recorded
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.neighbours import after
-from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Finding, Solution, Step, Target, alternative, near_miss
 
 FEEDS = ("orders", "customers", "products")

@@ -5,7 +5,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, found
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 SCHEDULE, JOB = "morning_picking", "print_pick_list"

@@ -14,8 +14,8 @@ from spiderdesk.company import Company, json_lines
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell, write_all
-from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Folder, Rerun, Task
 
 PROJECT = "~/shop"

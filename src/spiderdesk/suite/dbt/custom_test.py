@@ -14,7 +14,7 @@ from spiderdesk.suite.dbt import (
     source,
     work,
 )
-from spiderdesk.suite.typed_text import dedented
+from spiderdesk.suite.editor import dedented
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 TEST, USE = "tests/generic/within_days_of.sql", "models/staging/stg_deliveries.yml"

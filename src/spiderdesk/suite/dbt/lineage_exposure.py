@@ -7,7 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import MANIFEST, PROJECT, SOURCES, DbtTask, ref, source, work
-from spiderdesk.suite.typed_text import dedented
+from spiderdesk.suite.editor import dedented
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see
 
 EXPOSURES = "models/exposures.yml"

@@ -5,8 +5,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import GENERATED, WAREHOUSE, DbtTask, load, table
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell
-from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss
 
 PROJECTS, PROFILES = "~/projects", "~/.dbt/profiles.yml"

@@ -6,7 +6,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import MANIFEST, PROJECT, WAREHOUSE, DbtTask, ref, source, table, work
-from spiderdesk.suite.typed_text import dedented
+from spiderdesk.suite.editor import dedented
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MACRO, MODEL = "macros/sum_columns.sql", "models/marts/channel_sales.sql"

@@ -1,77 +1,19 @@
-"""What solutions share in the text editor. A sentence that types something quotes it, unless it has to be found out."""
+"""The text editor's driver: steps in its window, and helpers for the text that a solution types anywhere."""
 
-import glob
-import posixpath
-import re
+from spiderdesk.suite.editor._steps import append_text, change, new_file, open_file, replace_text, save, shown
+from spiderdesk.suite.editor._text import Text, dedented, now, quoting, replaced
 
-from spiderdesk.observation import Observation
-from spiderdesk.suite.typed_text import Text, dedented, now, quoting
-from spiderdesk.tasks import Finding, Step, Work, press, see, write
-
-_SAVED, _UNSAVED = "[!*]* - Mousepad", "[*]* - Mousepad"
-
-
-def open_file(path: Text, sentence: str = "") -> Step:
-    """By its whole path, which may start with `~`. A path that has to be found out needs a sentence."""
-    typed: Work = [press("ctrl+o"), see("file-chooser", "Open File"), press("ctrl+l"), write(path)]
-    return Step(sentence or f"Open {path} with Ctrl+O.", typed, _accept(path))
-
-
-def new_file(path: str, purpose: str, text: Text) -> list[Step]:
-    """Type a file and save it, in a folder that exists."""
-    empty = see("text", text="", window="Untitled * - Mousepad", state="focused")
-    named: Work = [press("ctrl+s"), see("file-chooser", "Save As"), press("ctrl+a"), write(path)]
-    return [
-        Step("Start a new file with Ctrl+N.", press("ctrl+n"), empty),
-        replace_text(purpose, text),
-        Step(f"Save it as {path} with Ctrl+S.", named, _accept(path)),
-    ]
-
-
-def replace_text(purpose: str, text: Text) -> Step:
-    """Type the open file anew, less the text's common indent."""
-    typed = write(lambda: dedented(now(text))) if callable(text) else write(dedented(text))
-    return Step(quoting(purpose, text if callable(text) else dedented(text)), press("ctrl+a"), typed, _shown(_UNSAVED))
-
-
-def append_text(purpose: str, text: Text) -> Step:
-    """Type at the end of the open file. The text is typed as it is, with its indents."""
-    return Step(quoting(purpose, text), press("ctrl+end"), write(text), _shown(_UNSAVED))
-
-
-def change(sentence: str, old: Text, new: Text) -> Step:
-    """Find the first `old` in the open file, in any case and within one line, and type `new` over it."""
-    find: Work = [
-        press("ctrl+home", "ctrl+f", "ctrl+a"),
-        write(old),
-        press("enter"),
-        see("label", "[1-9]* occurrence*"),
-    ]
-    return Step(sentence, find, press("escape"), write(new), _shown(_UNSAVED))
-
-
-def save() -> Step:
-    return Step("Save with Ctrl+S.", press("ctrl+s"), _shown(_SAVED))
-
-
-def shown(what: str, pattern: str) -> Finding[re.Match[str]]:
-    """The pattern's first match in the open file. `^` and `$` match at each line."""
-
-    def read(seen: Observation) -> re.Match[str] | None:
-        file = seen.find("text", window="* - Mousepad", state="focused")
-        return re.search(pattern, file.text, re.MULTILINE) if file else None
-
-    return Finding(what, read)
-
-
-def _accept(path: Text) -> Work:
-    """With Enter, since a click would only close the list of completions."""
-    return [
-        lambda seen: see("text", text=glob.escape(now(path)), state="focused")(seen),
-        press("enter"),
-        lambda seen: see("text", window=f"[!*]*{glob.escape(posixpath.basename(now(path)))} - Mousepad")(seen),
-    ]
-
-
-def _shown(title: str) -> Work:
-    return see("text", window=title, state="focused")
+__all__ = [
+    "Text",
+    "append_text",
+    "change",
+    "dedented",
+    "new_file",
+    "now",
+    "open_file",
+    "quoting",
+    "replace_text",
+    "replaced",
+    "save",
+    "shown",
+]

@@ -1,14 +1,7 @@
-"""What solutions share in Meltano's project. `_project` has what set-ups and checks share."""
+"""Meltano's driver: the company's project, its Dagster asset, and steps that change and run it."""
 
-from spiderdesk.suite import editor
-from spiderdesk.suite.meltano._project import PROJECT, RUN
-from spiderdesk.suite.terminal import command
-from spiderdesk.tasks import Step
+from spiderdesk.suite.meltano._orchestrated import ASSETS
+from spiderdesk.suite.meltano._project import FOLDER, PROJECT, RUN, SOURCE, Elt, settings
+from spiderdesk.suite.meltano._steps import open_settings, sync
 
-
-def open_settings() -> Step:
-    return editor.open_file(f"{PROJECT}/meltano.yml")
-
-
-def sync() -> Step:
-    return command("Run the sync", RUN)
+__all__ = ["ASSETS", "FOLDER", "PROJECT", "RUN", "SOURCE", "Elt", "open_settings", "settings", "sync"]

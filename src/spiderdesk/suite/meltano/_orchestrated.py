@@ -4,9 +4,9 @@ from spiderdesk.apps.dagster import instance
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, recorded
+from spiderdesk.suite.dagster import DagsterTask, appendix, recorded
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.meltano._project import Elt
-from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Check
 
 JOB = "sync_orders"

@@ -8,9 +8,9 @@ from spiderdesk.checks import compare_folder_unchanged
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.postgres._database import create_all, includes, save_rows
+from spiderdesk.suite.editor import dedented, replaced
+from spiderdesk.suite.postgres import create_all, includes, save_rows
 from spiderdesk.suite.terminal import shell, write_all
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Folder, Rerun, Task
 
 PROJECT, SOURCE = "~/elt", "webshop"

@@ -7,7 +7,7 @@ from spiderdesk.suite import editor, windows
 from spiderdesk.suite.meltano._orchestrated import JOB, OrchestratedTask, last_run_passed, launch
 from spiderdesk.suite.meltano._project import ORDERS_ALONE, PROJECT, SYNCED, settings
 from spiderdesk.suite.neighbours import page_text
-from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, near_miss
 

@@ -17,7 +17,7 @@ from spiderdesk.suite.meltano._project import (
     incremental,
     settings,
 )
-from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed, shell
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 

@@ -9,7 +9,7 @@ from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite.meltano._orchestrated import JOB, OrchestratedTask, last_run_passed, launch
 from spiderdesk.suite.meltano._project import ORDERS_ALONE, PROJECT, SOURCE, incremental, settings
 from spiderdesk.suite.neighbours import in_page
-from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 

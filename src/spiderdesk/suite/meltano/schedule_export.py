@@ -3,10 +3,10 @@ from collections.abc import Iterable
 from spiderdesk.checks import compare_json, compare_tables
 from spiderdesk.company.files import as_dicts
 from spiderdesk.desktop import Desktop
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.meltano._project import FOLDER, PROJECT, SYNCED, MeltanoTask
-from spiderdesk.suite.postgres._database import includes, save_rows
+from spiderdesk.suite.postgres import includes, save_rows
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 SCHEDULE = "before-opening"

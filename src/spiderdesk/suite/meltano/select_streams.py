@@ -6,7 +6,7 @@ from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import meltano
 from spiderdesk.suite.meltano._project import FOLDER, PROJECT, RUN, SYNCED, MeltanoTask, settings
-from spiderdesk.suite.postgres._database import includes, psql
+from spiderdesk.suite.postgres import includes, psql
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 

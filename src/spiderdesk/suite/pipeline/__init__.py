@@ -1,7 +1,7 @@
 """Templates that cross three or more applications, and the moves that only they need."""
 
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _explore as explore
+from spiderdesk.suite.superset import explore
 from spiderdesk.tasks import Step, click, see
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from spiderdesk.desktop import Desktop
+from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell, write_all
-from spiderdesk.suite.typed_text import dedented
 from spiderdesk.tasks import Folder
 
 ANALYTICS = "~/analytics"

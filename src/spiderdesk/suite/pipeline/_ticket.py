@@ -8,9 +8,8 @@ from spiderdesk.checks import compare_json
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.tracker._desk import Desk, change, message
-from spiderdesk.suite.tracker._project import desk_becomes, state
-from spiderdesk.suite.typed_text import Text
+from spiderdesk.suite.editor import Text
+from spiderdesk.suite.tracker import Desk, change, desk_becomes, message, state
 from spiderdesk.tasks import Check, Step
 
 

@@ -5,14 +5,10 @@ from spiderdesk.checks import compare_workbook_unchanged
 from spiderdesk.company import REGIONS, Company, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc, pipeline, windows
-from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import SnowflakeTask, connect, create, holds
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
-from spiderdesk.suite.superset._project import drawn, returns
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.snowflake import SnowflakeTask, connect, create, holds, snow
+from spiderdesk.suite.superset import charts, drawn, explore, objects, returns
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see, see_gone
 
 BOOK, VIEW, TITLE = "~/budget.xlsx", "budget_gap", "Sales against budget"

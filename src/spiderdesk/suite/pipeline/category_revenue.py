@@ -6,17 +6,14 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, pipeline, windows
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, found, recorded
-from spiderdesk.suite.meltano import _project as elt
-from spiderdesk.suite.meltano._orchestrated import ASSETS
+from spiderdesk.suite import meltano as elt
+from spiderdesk.suite.dagster import DagsterTask, appendix, found, recorded
+from spiderdesk.suite.editor import dedented, replaced
+from spiderdesk.suite.meltano import ASSETS
 from spiderdesk.suite.pipeline import _analytics as analytics
-from spiderdesk.suite.postgres._database import includes, save_rows
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
-from spiderdesk.suite.superset._project import drawn, returns
+from spiderdesk.suite.postgres import includes, save_rows
+from spiderdesk.suite.superset import charts, drawn, explore, objects, returns
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 JOB, SCHEDULE, MODEL, TITLE = "refresh", "every_morning", "category_revenue", "Revenue by category"

@@ -7,12 +7,11 @@ from spiderdesk.company import Company, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import _orders as orders
-from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.airflow import AirflowTask, orders, recorded, succeeded, work
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
-from spiderdesk.suite.postgres._database import create_all, includes, psql, save_rows
+from spiderdesk.suite.postgres import create_all, includes, psql, save_rows
 from spiderdesk.suite.terminal import command, write_all
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
 
 DAG, TASK, VARIABLE, ROLE, MART = "deploy_dbt", "build", "deployer_password", "deployer", "marts.region_sales"

@@ -6,11 +6,11 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.meltano._project import PROJECT, RUN, Elt, settings
+from spiderdesk.suite.meltano import PROJECT, RUN, Elt, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgres._database import includes
+from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, enter, printed, shell
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 

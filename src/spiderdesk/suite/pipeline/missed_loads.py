@@ -7,9 +7,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as pages
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite import windows
-from spiderdesk.suite.airflow import _orders as orders
-from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded
-from spiderdesk.suite.bigquery._project import create, holds
+from spiderdesk.suite.airflow import AirflowTask, orders, really_ran, recorded
+from spiderdesk.suite.bigquery import create, holds
 from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.suite.pipeline._ticket import Request
 from spiderdesk.suite.terminal import command, enter, printed

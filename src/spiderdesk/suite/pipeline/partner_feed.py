@@ -9,8 +9,8 @@ from spiderdesk.suite import tracker as ui
 from spiderdesk.suite import windows
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgraphile._project import Rows, has_columns, reads_only, serves
-from spiderdesk.suite.postgres._database import create_all, unchanged
+from spiderdesk.suite.postgraphile import Rows, has_columns, reads_only, serves
+from spiderdesk.suite.postgres import create_all, unchanged
 from spiderdesk.suite.terminal import command, enter
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, near_miss
 

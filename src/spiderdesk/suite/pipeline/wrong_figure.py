@@ -6,15 +6,12 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite import tracker as ui
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgres._database import create_all, includes, save_rows
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
-from spiderdesk.suite.superset._project import returns
+from spiderdesk.suite.postgres import create_all, includes, save_rows
+from spiderdesk.suite.superset import charts, explore, objects, returns
 from spiderdesk.suite.terminal import command, printed
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Rerun, Solution, Step, Task, alternative, click, near_miss, see
 
 MODEL, CHART, ARTICLE = "order_facts", "Revenue", "What our figures mean"

@@ -1,13 +1,6 @@
-"""What solutions share in GraphiQL. `_project` has what checks share."""
+"""PostGraphile's driver: steps in GraphiQL, and checks on the API."""
 
-from spiderdesk.suite.typed_text import Text, quoting
-from spiderdesk.tasks import Step, Work, click, press, write
+from spiderdesk.suite.postgraphile._project import Rows, has_columns, reads_only, serves
+from spiderdesk.suite.postgraphile._steps import ask
 
-
-def ask(purpose: str, query: Text, answer: Work) -> list[Step]:
-    """The query is one line. It replaces the text that GraphiQL starts with."""
-    typed: Work = [click("static", "# Keyboard shortcuts:"), press("ctrl+a"), write(query), press("escape")]
-    return [
-        Step(quoting(purpose, query), typed),
-        Step("Click Execute Query.", click("push-button", "Execute Query*"), answer),
-    ]
+__all__ = ["Rows", "ask", "has_columns", "reads_only", "serves"]

@@ -7,7 +7,7 @@ from spiderdesk.apps import postgraphile, postgres
 from spiderdesk.checks import compare_tables, compare_text
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.postgres._database import create_all, psql
+from spiderdesk.suite.postgres import create_all, psql
 from spiderdesk.tasks import Check, Output, Rerun
 
 APPS = ("postgres", "postgraphile")

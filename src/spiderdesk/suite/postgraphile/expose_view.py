@@ -6,11 +6,11 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgraphile as ui
 from spiderdesk.suite import windows
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgraphile._project import APPS, Rows, has_columns, reads_only, serves
-from spiderdesk.suite.postgres._database import create_all, unchanged
+from spiderdesk.suite.postgres import create_all, unchanged
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
 
 VIEW = "api.shortages"

@@ -9,10 +9,10 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite import postgraphile as ui
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgraphile._project import APPS, Rows, fill
-from spiderdesk.suite.postgres._database import create_all
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.postgres import create_all
 from spiderdesk.tasks import Check, Rerun, Solution, Task, alternative, near_miss
 
 FILE = "~/top_orders.graphql"

@@ -1,8 +1,6 @@
-"""What solutions share at Snowflake's command line. `_project` has what set-ups and checks share."""
+"""Snowflake's driver: steps at its command line, its base task, and the filling and checking of tables."""
 
-from spiderdesk.suite.terminal import command
-from spiderdesk.tasks import Step
+from spiderdesk.suite.snowflake._project import SnowflakeTask, connect, create, holds
+from spiderdesk.suite.snowflake._steps import snow
 
-
-def snow(purpose: str, sql: str) -> Step:
-    return command(purpose, f'snow sql -q "{sql}"')
+__all__ = ["SnowflakeTask", "connect", "create", "holds", "snow"]

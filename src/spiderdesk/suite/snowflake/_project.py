@@ -9,8 +9,7 @@ from spiderdesk.checks import compare_tables
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite import sql_lab
-from spiderdesk.suite.superset._objects import literal
+from spiderdesk.suite.superset import literal, sql_lab
 from spiderdesk.suite.warehouse import WarehouseTask
 from spiderdesk.tasks import Check, Output, Rerun
 

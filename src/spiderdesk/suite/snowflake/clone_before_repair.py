@@ -5,9 +5,9 @@ from spiderdesk.apps import snowflake
 from spiderdesk.company import CHANNELS, YEAR, Company, Order
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 

@@ -5,10 +5,10 @@ from spiderdesk.company import REGIONS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import CENT, SnowflakeTask
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.typed_text import dedented, replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 SCRIPT = '''

@@ -5,9 +5,9 @@ from spiderdesk.apps import snowflake
 from spiderdesk.company import CHANNELS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite import sql_lab
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, holds
-from spiderdesk.suite.typed_text import replaced
+from spiderdesk.suite.superset import sql_lab
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 

@@ -8,10 +8,10 @@ from spiderdesk.company import REGIONS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import CENT, SnowflakeTask, holds
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 FILE = "~/warehouse/region_sales.sql"

@@ -6,10 +6,10 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
 from spiderdesk.suite.terminal import command
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 LAST = "SELECT * FROM product_changes QUALIFY row_number() OVER (PARTITION BY sku ORDER BY change_no DESC) = 1"

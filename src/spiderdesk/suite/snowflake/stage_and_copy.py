@@ -6,10 +6,10 @@ from spiderdesk.checks import compare_folder_unchanged, compare_json
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
 from spiderdesk.suite.terminal import command, shell, write_all
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Folder, Output, Solution, alternative, near_miss
 
 FORMAT = "TYPE = CSV FIELD_DELIMITER = '|' SKIP_HEADER = 1 NULL_IF = ('n/a')"

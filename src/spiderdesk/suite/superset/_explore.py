@@ -2,9 +2,9 @@
 
 import glob
 
-from spiderdesk.suite import superset as ui
+from spiderdesk.suite.editor import Text, now
 from spiderdesk.suite.neighbours import after, carry, hit, later, spot
-from spiderdesk.suite.typed_text import Text, now
+from spiderdesk.suite.superset import _steps as ui
 from spiderdesk.tasks import Step, Target, click, see, see_gone, write
 
 NEW_CHART = "/chart/add"

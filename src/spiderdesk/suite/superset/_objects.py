@@ -7,7 +7,7 @@ from typing import Any
 from spiderdesk.apps import postgres, superset
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.postgres._database import create_all
+from spiderdesk.suite.postgres import create_all
 from spiderdesk.suite.superset._charts import Chart
 
 WAREHOUSE = "Shop"

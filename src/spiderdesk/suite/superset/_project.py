@@ -10,7 +10,7 @@ from spiderdesk.checks import compare_json, compare_tables
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.postgres._database import create_all, unchanged
+from spiderdesk.suite.postgres import create_all, unchanged
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.tasks import Check, Output, Rerun, Task
 from spiderdesk.tasks.evidence import RerunFile

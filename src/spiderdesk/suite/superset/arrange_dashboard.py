@@ -3,8 +3,7 @@ from collections.abc import Iterable
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import after, carry, spot
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, recorded
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, press, see
 

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, explore, objects
 from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 

@@ -5,7 +5,7 @@ from spiderdesk.apps import postgres
 from spiderdesk.checks import compare_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import objects
 from spiderdesk.suite.superset._project import SupersetTask, reading, recorded
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
 

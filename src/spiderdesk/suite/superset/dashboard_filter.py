@@ -5,8 +5,7 @@ from spiderdesk.company import CHANNELS, REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, see
 

@@ -6,8 +6,7 @@ from spiderdesk.checks import compare_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, recorded
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, click, near_miss, see

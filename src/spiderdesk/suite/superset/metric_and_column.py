@@ -9,9 +9,9 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.superset import objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, rerun_sql, returns
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, near_miss
 
 COLUMN, METRIC = "order_size", "cancel_rate"

@@ -7,9 +7,8 @@ from spiderdesk.apps import postgres
 from spiderdesk.company import totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.postgres._database import create
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.postgres import create
+from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
 

@@ -5,9 +5,7 @@ from spiderdesk.company import CHANNELS, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, explore, objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, scroll_to, see
 

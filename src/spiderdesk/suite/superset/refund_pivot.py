@@ -5,9 +5,7 @@ from spiderdesk.company import Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, explore, objects
 from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 

@@ -9,8 +9,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import page_text
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, reading, recorded, returns
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see
 

@@ -9,9 +9,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _charts as charts
-from spiderdesk.suite.superset import _explore as explore
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import charts, explore, objects
 from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss
 

@@ -5,9 +5,9 @@ from spiderdesk.checks import compare_tables
 from spiderdesk.company import CHANNELS, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.superset import objects
 from spiderdesk.suite.superset._project import SupersetTask, reading, recorded, rerun_sql
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss
 
 LABEL, OTHER = "Best sellers", "Best sellers (all orders)"

@@ -6,8 +6,8 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.suite.postgres._database import psql, stored_rows
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.postgres import psql, stored_rows
+from spiderdesk.suite.superset import objects
 from spiderdesk.suite.superset._project import SupersetTask, recorded
 from spiderdesk.tasks import (
     Check,

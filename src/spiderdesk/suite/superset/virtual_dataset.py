@@ -8,9 +8,9 @@ from spiderdesk.company import REGIONS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.superset import objects
 from spiderdesk.suite.superset._project import CENT, SupersetTask, recorded, rerun_sql, returns
-from spiderdesk.suite.typed_text import replaced
 from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, click, near_miss, see
 
 DATASET = "customer_value"

@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from spiderdesk.observation import Observation
-from spiderdesk.suite.typed_text import Text, dedented, now
+from spiderdesk.suite.editor import Text, dedented, now
 from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, see_gone, write
 
 _TERMINAL = Target("entry", "Terminal 1*")

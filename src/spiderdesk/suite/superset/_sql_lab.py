@@ -3,8 +3,8 @@
 import json
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite import superset as ui
 from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset import _steps as ui
 from spiderdesk.tasks import Step, click, see
 
 
