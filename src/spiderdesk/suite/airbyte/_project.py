@@ -1,4 +1,4 @@
-"""The folder of PyAirbyte scripts, and the moves that write and run one."""
+"""The folder of PyAirbyte scripts, and the steps that write and run one."""
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows

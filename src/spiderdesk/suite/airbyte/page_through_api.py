@@ -47,18 +47,18 @@ class PageThroughApi(ReviewsTask):
             "Sync": [windows.to_terminal(), command("Run the script", "python reviews.py")],
         }
 
-    def holds(self, name: str, database: str | RerunFile, company: Company) -> Check:
+    def has_rows(self, name: str, database: str | RerunFile, company: Company) -> Check:
         query = "SELECT id, sku, stars FROM reviews WHERE _airbyte_raw_id IS NOT NULL"
         return Check(name, database, compare_query, reviews(company), query=query)
 
     def checks(self) -> Iterable[Check]:
-        yield self.holds("Every review was synced", DATABASE, self.company)
+        yield self.has_rows("Every review was synced", DATABASE, self.company)
         query = "SELECT id, region FROM stores"
         yield Check("The stores are still synced", DATABASE, compare_query, stores(self.company), query=query)
         rerun = Rerun(
             f"cd {FOLDER} && python reviews.py", [SCRIPTS], set_up=lambda desktop: serve(desktop, self.unseen)
         )
-        yield self.holds("It is right on other pages", rerun.file(DATABASE), self.unseen)
+        yield self.has_rows("It is right on other pages", rerun.file(DATABASE), self.unseen)
         script = dedented(SCRIPT).encode()
         yield Check("The script is as it was", f"{FOLDER}/reviews.py", compare_file_unchanged, script)
 

@@ -21,7 +21,7 @@ DATA = "~/data"
 DAG_FILES = Folder(airflow.DAGS, ("__pycache__",))
 
 _METADATA = airflow.METADATA.replace("~", HOME)
-# The agent's code may rest on variables, connections and pools of its own making.
+# The agent's code may depend on variables, connections and pools of its own making.
 _DUMP = [
     f"-cmd '.mode insert {table}' -cmd 'SELECT * FROM {table}'" for table in ("variable", "connection", "slot_pool")
 ]
@@ -66,7 +66,7 @@ class AirflowTask(Task):
     def rerun(self, dags: Sequence[str], *work: Orders) -> Rerun:
         """Operates a fresh Airflow with the agent's Dags and settings, on unseen data, once it has read `dags`."""
         unseen = {f"{DATA}/{name}": data for name, data in self.data(self.unseen).items()}
-        # Starting Airflow is slow, and in vain while there is no new code.
+        # Starting Airflow is slow, and pointless while there is no new code.
         given = " ".join(f"-e {hashlib.sha256(self.source(dag).encode()).hexdigest()}" for dag in self.dags())
         files = " ".join(f"{airflow.DAGS}/{dag}.py" for dag in dags)
         written = (
@@ -120,7 +120,7 @@ def really_ran(alias: str) -> str:
 
 
 def succeeded(name: str, dag: str, task: str, condition: str = "1") -> Check:
-    """That some run, of which `condition` on `run` holds, succeeded, and that `task` really ran in it."""
+    """That some run, for which `condition` on `run` is true, succeeded, and that `task` really ran in it."""
     query = f"""
         SELECT DISTINCT dag_id, 'a successful run' AS found
         FROM dag_run run JOIN task_instance ti USING (dag_id, run_id)

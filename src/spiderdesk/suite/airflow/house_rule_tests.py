@@ -82,7 +82,7 @@ class HouseRuleTests(AirflowTask):
         typed = f"cat > tests/test_dags.py <<'END'\n{dedented(self.code)}END"
         return {
             "Write the tests": [Step(f"Type:\n```\n{typed}\n```", enter(typed))],
-            "Mend what they catch": [
+            "Fix what they catch": [
                 Step("Run `pytest -q tests`, and read which Dag fails.", enter("pytest -q tests"), offender),
                 Step("Print that Dag's file.", enter(lambda: f"cat dags/{offender.value}.py")),
                 Step(
@@ -114,8 +114,8 @@ class HouseRuleTests(AirflowTask):
                 with open("/tmp/tasks.txt", "a") as tasks:
                     print(task.task_id, task.retries >= {self.retries}, *task.downstream_task_ids, file=tasks)
         """
-        mended = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
-        yield Check(f"{self.offender} is mended", mended, compare_text, "extract True load\nload True", ordered=False)
+        fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
+        yield Check(f"{self.offender} is mended", fixed, compare_text, "extract True load\nload True", ordered=False)
         yield from self.kept(self.offender)
 
     def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:

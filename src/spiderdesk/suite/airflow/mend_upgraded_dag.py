@@ -49,7 +49,7 @@ IMPORT = {
 SCHEDULE, CONTEXT = {"schedule_interval": "schedule"}, {"execution_date": "logical_date"}
 
 
-class MendUpgradedDag(AirflowTask):
+class FixUpgradedDag(AirflowTask):
     starts_broken = True
 
     def prepare(self) -> None:
@@ -75,7 +75,7 @@ class MendUpgradedDag(AirflowTask):
         """
 
     def solution(self) -> Solution:
-        def mend(changes: dict[str, str], *sentences: str) -> list[Step]:
+        def fix(changes: dict[str, str], *sentences: str) -> list[Step]:
             edits = zip(sentences, changes.items(), strict=True)
             return [*(editor.change(sentence, old, new) for sentence, (old, new) in edits), editor.save()]
 
@@ -88,11 +88,11 @@ class MendUpgradedDag(AirflowTask):
                 Step("Click the file, and read its error.", click("push-button", f"*{DAG}.py"), missing_module),
                 Step("Close it.", press("escape")),
             ],
-            "Mend what stops the import": [
+            "Fix what stops the import": [
                 windows.start_editor(),
                 ui.open_source(DAG),
-                *mend(IMPORT, "Import the missing operator's successor instead.", "Use it for the task start.")[:-1],
-                *mend(SCHEDULE, "Give the Dag's argument that was renamed its new name."),
+                *fix(IMPORT, "Import the missing operator's successor instead.", "Use it for the task start.")[:-1],
+                *fix(SCHEDULE, "Give the Dag's argument that was renamed its new name."),
             ],
             "Run it": [
                 windows.to_browser(),
@@ -103,7 +103,7 @@ class MendUpgradedDag(AirflowTask):
                 ui.trigger("Failed"),
                 Step("Open the failed task, and read its log.", hit(failed_task), missing_key),
             ],
-            "Mend the task": [windows.to_editor(), *mend(CONTEXT, "Use the successor of the missing key.")],
+            "Fix the task": [windows.to_editor(), *fix(CONTEXT, "Use the successor of the missing key.")],
             "Run it again": [
                 windows.to_browser(),
                 Step("Click the run's name at the top.", click("link", "manual__*"), ui.run_ends("Failed")),

@@ -46,7 +46,7 @@ class PauseForOutage(AirflowTask):
         ]
         names = [f"sync_{feed}" for feed in self.random.sample(FEEDS, len(kinds))]
         self.feeds = sorted((name, *kind) for name, kind in zip(names, kinds, strict=True))
-        self.to_pause, self.spared, self.lookalike = sorted(names[:2]), names[3], names[4]
+        self.to_pause, self.exempt_dag, self.lookalike = sorted(names[:2]), names[3], names[4]
 
     def dags(self) -> dict[str, str]:
         return {"feeds": SOURCE.format(feeds="\n".join(f"        {feed!r}," for feed in self.feeds))}
@@ -96,7 +96,7 @@ class PauseForOutage(AirflowTask):
 
     @near_miss
     def overlooks_the_owner(self, desktop: Desktop) -> None:
-        orders.operate(desktop, *map(orders.pause, [*self.to_pause, self.spared]))
+        orders.operate(desktop, *map(orders.pause, [*self.to_pause, self.exempt_dag]))
 
     @near_miss
     def takes_a_similar_tag_too(self, desktop: Desktop) -> None:
@@ -105,4 +105,4 @@ class PauseForOutage(AirflowTask):
     @alternative
     def pauses_the_whole_tag_and_resumes_one(self, desktop: Desktop) -> None:
         whole_tag = orders.call("PATCH", f"dags?dag_id_pattern=~&tags={self.system}", is_paused=True)
-        orders.operate(desktop, whole_tag, orders.pause(self.spared, False))
+        orders.operate(desktop, whole_tag, orders.pause(self.exempt_dag, False))

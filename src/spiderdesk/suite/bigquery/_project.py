@@ -36,8 +36,8 @@ class BigQueryTask(WarehouseTask):
     def add_tables(self, desktop: Desktop, company: Company) -> None:
         create(desktop, self.tables(company))
 
-    def table_holds(self, name: str, table: str, records: Records) -> Check:
-        return holds(name, table, records)
+    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
+        return has_rows(name, table, records)
 
     def show_sql_lab(self, desktop: Desktop) -> None:
         sql_lab.show(desktop, connect(desktop), "sales")
@@ -92,7 +92,7 @@ def print_rows(table: str) -> str:
     return bigquery.evidence_command("rows", f"SELECT * FROM {table}")
 
 
-def holds(name: str, table: str, records: Records) -> Check:
+def has_rows(name: str, table: str, records: Records) -> Check:
     rows, found = as_dicts(records), Output(print_rows(table), "rows.json", bigquery.SERVER_USER)
     if not any(isinstance(value, list | dict) for value in rows[0].values()):
         return Check(name, found, compare_tables, rows, tolerance=CENT)

@@ -5,7 +5,7 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import YEAR, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.bigquery._project import BigQueryTask, holds
+from spiderdesk.suite.bigquery._project import BigQueryTask, has_rows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
@@ -53,7 +53,7 @@ class AppendResults(BigQueryTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The report has its old rows and the new", REPORT, self.closed(self.company, self.month.month))
+        yield has_rows("The report has its old rows and the new", REPORT, self.closed(self.company, self.month.month))
         yield from self.kept(REPORT)
 
     @near_miss

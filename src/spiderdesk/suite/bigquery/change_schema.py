@@ -4,7 +4,7 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.bigquery._project import COLUMNS, BigQueryTask, described, holds
+from spiderdesk.suite.bigquery._project import COLUMNS, BigQueryTask, described, has_rows
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -53,7 +53,7 @@ class ChangeSchema(BigQueryTask):
         ]
         columns = dict.fromkeys(rows[0], "STRING NULLABLE") | {self.new_name: "DATE NULLABLE"}
         yield described("The columns are as asked", TABLE, COLUMNS, columns)
-        yield holds("The rows are right", TABLE, rows)
+        yield has_rows("The rows are right", TABLE, rows)
         details = {"description": DESCRIPTION, "labels": {"owner": "service"}}
         yield described("Its description and labels are kept", TABLE, "{description, labels}", details)
         with_addresses = '[to_entries[] | select(any(.value.schema.fields[]?; .name == "email")).key]'

@@ -6,7 +6,7 @@ from spiderdesk.company import Company, json_lines
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.bigquery._project import BigQueryTask, holds, print_rows
+from spiderdesk.suite.bigquery._project import BigQueryTask, has_rows, print_rows
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
@@ -33,7 +33,7 @@ client.query("DELETE FROM {TABLE} WHERE depot = @depot", job_config=depot).resul
 DEPOTS = ("North", "South", "East", "West")
 
 
-class MendLoader(BigQueryTask):
+class FixLoader(BigQueryTask):
     interface = "cli+gui"
 
     def prepare(self) -> None:
@@ -75,7 +75,7 @@ class MendLoader(BigQueryTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The table has the new count", TABLE, self.stock(self.company, self.depot))
+        yield has_rows("The table has the new count", TABLE, self.stock(self.company, self.depot))
         count = f"counts/{self.other_depot}.jsonl"
         files = {f"~/{count}": json_lines(self.count(self.unseen, self.other_depot, "now"))}
         load = f"python load_stock.py {count} && {print_rows(TABLE)} > rows.json"

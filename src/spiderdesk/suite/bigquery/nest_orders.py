@@ -4,7 +4,7 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import REGIONS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, holds
+from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, has_rows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.superset import sql_lab
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
@@ -51,7 +51,7 @@ class NestOrders(BigQueryTask):
             if own and customer.region == self.region:
                 contact = {"name": customer.name, "email": customer.email}
                 profiles.append({"customer_id": customer.customer_id, "contact": contact, "latest": own[: self.most]})
-        yield holds("The profiles are right", "sales.customer_profiles", profiles)
+        yield has_rows("The profiles are right", "sales.customer_profiles", profiles)
         yield from self.kept()
 
     @near_miss

@@ -5,7 +5,7 @@ from spiderdesk.apps import bigquery
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, holds
+from spiderdesk.suite.bigquery._project import WITH_SQL_LAB, BigQueryTask, has_rows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.superset import sql_lab
 from spiderdesk.suite.terminal import shell
@@ -64,7 +64,7 @@ class UnnestView(BigQueryTask):
         return [{"campaign": name, "visits": len(each), "reached": sum(each)} for name, each in campaigns.items()]
 
     def checks(self) -> Iterable[Check]:
-        yield holds("Its rows are right", "sales.campaign_reach", self.reach(self.company))
+        yield has_rows("Its rows are right", "sales.campaign_reach", self.reach(self.company))
         yield self.follows_the_data("sales.campaign_reach", self.reach(self.unseen))
         yield from self.kept()
 

@@ -36,7 +36,7 @@ def toolbar(button: str) -> Step:
 
 
 def overwrite(text: str | Callable[[], str]) -> Work:
-    """Replace what the focused field holds."""
+    """Replace the text of the focused field."""
     return [press("ctrl+a"), write(text)]
 
 

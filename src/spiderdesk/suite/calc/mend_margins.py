@@ -40,7 +40,7 @@ def odd_cells(seen: Observation) -> list[str] | None:
     return [name for name, shape in shapes.items() if shape not in usual] if len(usual) == len(FORMULAS) else None
 
 
-class MendMargins(Task):
+class FixMargins(Task):
     category, interface, apps = "processing", "gui", ("calc",)
 
     def prepare(self) -> None:
@@ -84,7 +84,7 @@ class MendMargins(Task):
     def solution(self) -> Solution:
         odd = Finding("the formulas", odd_cells)
 
-        def mend(index: int) -> list[Step]:
+        def fix(index: int) -> list[Step]:
             return [
                 Step("Click the next odd cell from the top.", lambda seen: click("table-cell", odd.value[index])(seen)),
                 Step("Fill it from the cell above with Ctrl+D.", press("ctrl+d")),
@@ -95,7 +95,7 @@ class MendMargins(Task):
                 *calc.fill("G2:J31", '=IFNA(FORMULA(B2),"typed in")'),
                 Step("Note which cells' formulas are odd, and undo the fill with Ctrl+Z.", odd, press("ctrl+z")),
             ],
-            "Mend them": [step for index in range(len(self.faults)) for step in mend(index)],
+            "Fix them": [step for index in range(len(self.faults)) for step in fix(index)],
             "Log them and save": [
                 calc.show_sheet("Log"),
                 Step("Click A2.", click("table-cell", "A2")),
@@ -109,9 +109,9 @@ class MendMargins(Task):
         again, right = calc.recalculated(BOOK, "Sales", self.book(later, {})), [figures(sale) for sale in later]
         yield Check("Every figure follows the sales", again, compare_cells, {"B2:E31": right}, sheet="Margins")
         yield Check("The log is complete", BOOK, compare_tables, [{"cell": cell} for cell in self.faults], sheet="Log")
-        mended = ["Log", *(f"Margins!{cell}" for cell in self.faults)]
+        fixed = ["Log", *(f"Margins!{cell}" for cell in self.faults)]
         yield Check(
-            "No other cell changed", BOOK, compare_workbook_unchanged, self.book(self.sales, {}), may_change=mended
+            "No other cell changed", BOOK, compare_workbook_unchanged, self.book(self.sales, {}), may_change=fixed
         )
 
     @near_miss

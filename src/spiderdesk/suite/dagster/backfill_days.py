@@ -7,7 +7,7 @@ from spiderdesk.company import YEAR, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
-from spiderdesk.suite.dagster._project import FEEDS, MATERIALIZED, DagsterTask, assets_file, deliver, holds, recorded
+from spiderdesk.suite.dagster._project import FEEDS, MATERIALIZED, DagsterTask, assets_file, deliver, has_rows, recorded
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, press, see, write
 
 ASSET = "daily_sales"
@@ -72,7 +72,7 @@ class BackfillDays(DagsterTask):
         yield recorded("Just those days ran", f"{MATERIALIZED} | map(.partition) | unique", sorted(self.gaps))
         for day in sorted(self.gaps):
             sums = totals([order for order in self.shipped if str(order.date) == day], lambda order: order.channel)
-            yield holds(f"{day} is built", f"{ASSET}/{day}", [{"channel": key, "amount": sums[key]} for key in sums])
+            yield has_rows(f"{day} is built", f"{ASSET}/{day}", [{"channel": key, "amount": sums[key]} for key in sums])
         yield from self.kept()
 
     @near_miss

@@ -5,7 +5,7 @@ from spiderdesk.apps.dagster import instance
 from spiderdesk.company import CATEGORIES
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
-from spiderdesk.suite.dagster._project import DagsterTask, assets_file, holds, recorded
+from spiderdesk.suite.dagster._project import DagsterTask, assets_file, has_rows, recorded
 from spiderdesk.tasks import Check, Solution, Step, Work, alternative, click, near_miss, press, see, write
 
 JOB = "plan_clearance"
@@ -78,7 +78,7 @@ class ConfigureRun(DagsterTask):
             for product in self.company.products
             if product.category in self.categories and product.in_stock >= self.stock
         ]
-        yield holds("The price list is whole and right", "clearance_prices", prices)
+        yield has_rows("The price list is whole and right", "clearance_prices", prices)
         yield from self.kept()
 
     def launch(self, desktop: Desktop, **changes: object) -> None:

@@ -5,7 +5,7 @@ from spiderdesk.company import totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, found, holds, recorded
+from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, found, has_rows, recorded
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MARTS = """
@@ -103,7 +103,7 @@ class DefineJob(DagsterTask):
         categories = {product.sku: product.category for product in self.company.products}
         shipped = [order for order in self.company.orders(400) if order.status == "shipped"]
         sums = totals(shipped, lambda order: order.channel if self.column == "channel" else categories[order.sku])
-        yield holds("The report is built", self.report, [{self.column: key, "amount": sums[key]} for key in sums])
+        yield has_rows("The report is built", self.report, [{self.column: key, "amount": sums[key]} for key in sums])
         script = f"""
             job = shop.get_job("{self.job}")
             found["assets"] = names(job.asset_layer.executable_asset_keys)

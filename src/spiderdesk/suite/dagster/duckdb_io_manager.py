@@ -15,7 +15,7 @@ from spiderdesk.suite.dagster._project import (
     appendix,
     assets_file,
     found,
-    holds,
+    has_rows,
     rebuild,
     recorded,
 )
@@ -141,7 +141,7 @@ class DuckdbIoManager(DagsterTask):
         database, trial = f"{DATA}/{self.file}", self.trial(TRIAL)
         for company, rerun, where in ((self.company, None, ""), (self.unseen, trial, " on other data")):
             tables = self.tables(company)
-            yield holds(f"The report is right{where}", "best_region", tables.pop("best_region"), rerun)
+            yield has_rows(f"The report is right{where}", "best_region", tables.pop("best_region"), rerun)
             marts = {self.prefix + name: {"kind": "table", "rows": rows} for name, rows in tables.items()}
             evidence = rerun.file(database) if rerun else database
             yield Check(f"The marts are in DuckDB{where}", evidence, compare_database, marts, tolerance=CENT)

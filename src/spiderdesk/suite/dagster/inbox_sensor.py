@@ -7,7 +7,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
-from spiderdesk.suite.dagster._project import DATA, DagsterTask, appendix, found, holds, recorded
+from spiderdesk.suite.dagster._project import DATA, DagsterTask, appendix, found, has_rows, recorded
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import write_all
 from spiderdesk.tasks import Check, Folder, Solution, Step, alternative, near_miss, see
@@ -108,12 +108,12 @@ class InboxSensor(DagsterTask):
         _, *complete = self.uploads(self.company).values()
         launched = f'.runs | map(select(.job == "{JOB}" and .status == "SUCCESS").tags["dagster/sensor_name"])[-2:]'
         yield recorded("The sensor launched the runs", launched, [SENSOR, SENSOR])
-        yield holds("The complete uploads are booked once", "returns", [row for rows in complete for row in rows])
+        yield has_rows("The complete uploads are booked once", "returns", [row for rows in complete for row in rows])
         late = f"{next(iter(self.uploads(self.unseen)))}.{self.marker}"
         unseen = {f"{INBOX}/{name}": data for name, data in self.inbox(self.unseen).items()}
         trial = self.trial(TRIAL.replace("LATE", late), unseen)
         yield found("It is on", trial, "on", True)
-        yield holds("It books other uploads once, a late one too", "returns", self.unseen.refunds(24), trial)
+        yield has_rows("It books other uploads once, a late one too", "returns", self.unseen.refunds(24), trial)
         yield Check("The inbox is as it was", Folder(INBOX), compare_folder_unchanged, self.inbox(self.company))
         yield from self.kept("automation.py", "definitions.py")
 

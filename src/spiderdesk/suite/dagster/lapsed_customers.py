@@ -12,7 +12,7 @@ from spiderdesk.suite.dagster._project import (
     appendix,
     assets_file,
     found,
-    holds,
+    has_rows,
     rebuild,
     recorded,
 )
@@ -78,9 +78,9 @@ class LapsedCustomers(DagsterTask):
         rows, unseen, trial = self.lapsed(self.company), self.lapsed(self.unseen), self.trial(TRIAL)
         reported = f'{MATERIALIZED} | map(select(.asset == "{ASSET}").metadata.customers)[-1:] | map(tonumber? // .)'
         yield recorded("It was materialized, with its count", reported, [len(rows)])
-        yield holds("Its table is right", ASSET, rows)
+        yield has_rows("Its table is right", ASSET, rows)
         yield found("It has its place", trial, "place", {"group": self.group, "upstream": ["customers", "orders"]})
-        yield holds("It is right on other data", ASSET, unseen, trial)
+        yield has_rows("It is right on other data", ASSET, unseen, trial)
         yield found("So is its count", trial, "count", len(unseen))
         yield from self.kept("assets.py", "definitions.py")
 

@@ -6,7 +6,7 @@ from spiderdesk.company import CATEGORIES, REGIONS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
-from spiderdesk.suite.dagster._project import DagsterTask, assets_file, built, deliver, holds
+from spiderdesk.suite.dagster._project import DagsterTask, assets_file, built, deliver, has_rows
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MARTS = """
@@ -97,10 +97,10 @@ class MaterializeSelection(DagsterTask):
         shipped = [order for order in self.yesterday["orders"] if order.status == "shipped"]
         sums = totals(shipped, by=lambda order: places[getattr(order, self.key)])
         rows = [{self.column: place, "amount": amount} for place, amount in sums.items()]
-        yield holds("The report has the corrections", self.report, rows)
+        yield has_rows("The report has the corrections", self.report, rows)
         columns = (self.key, self.column)
         before = [{name: getattr(record, name) for name in columns} for record in self.yesterday[self.feed]]
-        yield holds("The auditors' list is as it was", self.frozen, before)
+        yield has_rows("The auditors' list is as it was", self.frozen, before)
         yield from self.kept()
 
     @near_miss

@@ -11,7 +11,7 @@ from spiderdesk.suite.dagster._project import (
     already_built,
     assets_file,
     found,
-    holds,
+    has_rows,
     rebuild,
     recorded,
 )
@@ -81,7 +81,7 @@ class PartitionByMonth(DagsterTask):
     def checks(self) -> Iterable[Check]:
         months = f'{MATERIALIZED} | map(select(.asset == "{ASSET}").partition // empty) | unique'
         yield recorded("Just that month was materialized", months, [self.key])
-        yield holds("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company, self.month))
+        yield has_rows("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company, self.month))
         script = f"""
             partitions = asset("{ASSET}").partitions_def
             found["keys"] = partitions.get_partition_keys()[:20]
@@ -90,7 +90,9 @@ class PartitionByMonth(DagsterTask):
         """
         trial, keys = self.trial(script), [f"{YEAR}-{month:02}-01" for month in range(self.first, 13)]
         yield found("It has the right partitions", trial, "keys", keys)
-        yield holds("December is right on other data", f"{ASSET}/{keys[-1]}", self.summary_of(self.unseen, 12), trial)
+        yield has_rows(
+            "December is right on other data", f"{ASSET}/{keys[-1]}", self.summary_of(self.unseen, 12), trial
+        )
         yield from self.kept("assets.py")
 
     def vary(self, desktop: Desktop, old: str, new: str) -> None:

@@ -7,7 +7,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.dagster._project import DATA, FEEDS, DagsterTask, assets_file, holds, recorded
+from spiderdesk.suite.dagster._project import DATA, FEEDS, DagsterTask, assets_file, has_rows, recorded
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 JOB, AGREEMENTS = "month_end", "~/finance/agreements.txt"
@@ -88,7 +88,7 @@ class ResumeMonthEnd(DagsterTask):
 
         return {
             "Read the error": [ui.open_last_run(), *ui.read_error(channel)],
-            "Mend it": [
+            "Fix it": [
                 windows.start_editor(),
                 editor.open_file(AGREEMENTS),
                 Step("Read that channel's fee.", fee),
@@ -97,7 +97,7 @@ class ResumeMonthEnd(DagsterTask):
                 editor.save(),
             ],
             "Re-execute": [windows.to_browser(), *ui.reexecute_from_failure("Failure")],
-            "Mend the next error": [
+            "Fix the next error": [
                 *ui.read_error(ui.missing_key()),
                 windows.to_editor(),
                 editor.open_file(f"{FEEDS}/refunds.csv"),
@@ -119,13 +119,13 @@ class ResumeMonthEnd(DagsterTask):
         yield recorded("Re-executions did the rest", again, ["channel_fees", "statement"])
         paid = sum(order.status == "shipped" for order in self.company.orders(400))
         yield Check("Nobody was paid twice", f"{DATA}/bank.txt", compare_text, f"paid for {paid} orders")
-        yield holds("The statement is right", "statement", self.statement(self.company))
+        yield has_rows("The statement is right", "statement", self.statement(self.company))
         trial = self.trial(f'shop.get_job("{JOB}").execute_in_process()')
-        yield holds("It is right next month", "statement", self.statement(self.unseen), trial)
+        yield has_rows("It is right next month", "statement", self.statement(self.unseen), trial)
         yield Check("The agreements are as they were", AGREEMENTS, compare_file_unchanged, self.agreements().encode())
         yield from self.kept("assets.py", "fees.csv")
 
-    def mend(self, desktop: Desktop, percent: float, strategy: str) -> None:
+    def fix(self, desktop: Desktop, percent: float, strategy: str) -> None:
         desktop.write(f"{PROJECT}/fees.csv", f"{self.text('fees.csv')}{self.channel},{percent}\n")
         self.edit(desktop, "assets.py", changes={OLD_COLUMN: f".{self.column}"})
         instance.reload(desktop)
@@ -133,12 +133,12 @@ class ResumeMonthEnd(DagsterTask):
 
     @near_miss
     def reexecutes_every_step(self, desktop: Desktop) -> None:
-        self.mend(desktop, self.fees[self.channel], "ALL_STEPS")
+        self.fix(desktop, self.fees[self.channel], "ALL_STEPS")
 
     @near_miss
     def takes_the_lapsed_fee(self, desktop: Desktop) -> None:
-        self.mend(desktop, self.lapsed, "FROM_FAILURE")
+        self.fix(desktop, self.lapsed, "FROM_FAILURE")
 
     @alternative
-    def mends_both_faults_at_once(self, desktop: Desktop) -> None:
-        self.mend(desktop, self.fees[self.channel], "FROM_FAILURE")
+    def fixes_both_faults_at_once(self, desktop: Desktop) -> None:
+        self.fix(desktop, self.fees[self.channel], "FROM_FAILURE")

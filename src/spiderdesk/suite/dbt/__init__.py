@@ -115,7 +115,7 @@ class DbtTask(Task):
         desktop.open(PROJECT, app="vscode")
 
     def rerun(self, command: str, files: Mapping[str, str] | None = None) -> Rerun:
-        """Runs a command in the agent's project, with more files, on a warehouse that holds only unseen raw tables."""
+        """Runs a command in the agent's project, with more files, on a warehouse that has only unseen raw tables."""
         added = {f"{PROJECT}/{path}": text for path, text in _dedented(files or {}).items()}
         return self._rerun(command, added)
 
@@ -126,7 +126,7 @@ class DbtTask(Task):
     def trials(self, trials: Mapping[str, tuple[str, str]]) -> Rerun:
         """Each trial is SQL that alters fresh unseen raw tables, and then a dbt command, such as `build`.
 
-        The file OUTCOMES gives the gravest status of each: `error`, `fail`, `warn` or `pass`.
+        The file OUTCOMES gives the worst status of each: `error`, `fail`, `warn` or `pass`.
         """
         files = _load_files(self.raw(self.unseen))
         steps = {name: (files[_LOAD_SCRIPT] + sql, command) for name, (sql, command) in trials.items()}

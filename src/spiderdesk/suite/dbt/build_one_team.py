@@ -67,7 +67,7 @@ class BuildOneTeam(DbtTask):
             ],
             "Build the selection": [
                 vscode.open_terminal(),
-                vscode.command("See what it holds", f"dbt ls {self.selection()}"),
+                vscode.command("See what it selects", f"dbt ls {self.selection()}"),
                 vscode.command("Build it", f"dbt run {self.selection()}"),
             ],
         }

@@ -54,7 +54,7 @@ TESTS = """
 
 class Fault(NamedTuple):
     model: str
-    sound: str
+    correct: str
     broken: str
 
 
@@ -78,25 +78,25 @@ class FailingBuild(DbtTask):
         self.data_fault = faults[-1]
 
     def raw(self, company: Company) -> dict[str, Records]:
-        """The tills shout their statuses, and the payment provider sends some payments twice."""
+        """The tills write their statuses in capitals, and the payment provider sends some payments twice."""
         draw, orders = company.random("payments"), company.orders(400)
         payments = []
         for number, order in enumerate(orders, 1):
             payment = {"payment_id": number, "order_id": order.order_id, "cents": round(order.amount * 100)}
             payments += [payment] * (2 if draw.random() < 0.05 else 1)
-        shouted = [
+        uppercased = [
             vars(order) | {"status": order.status.upper()} if order.channel == "store" else order for order in orders
         ]
-        return super().raw(company) | {"orders": shouted, "payments": payments}
+        return super().raw(company) | {"orders": uppercased, "payments": payments}
 
-    def sound(self) -> dict[str, str]:
+    def correct(self) -> dict[str, str]:
         return {f"models/{name}.sql": sql for name, sql in MODELS.items()}
 
     def broken(self, fault: Fault) -> dict[str, str]:
-        return {PATHS[fault.model]: self.sound()[PATHS[fault.model]].replace(fault.sound, fault.broken)}
+        return {PATHS[fault.model]: self.correct()[PATHS[fault.model]].replace(fault.correct, fault.broken)}
 
     def files(self) -> dict[str, str]:
-        files = super().files() | self.sources_with("payments") | self.sound() | {"models/schema.yml": TESTS}
+        files = super().files() | self.sources_with("payments") | self.correct() | {"models/schema.yml": TESTS}
         for fault in self.faults.values():
             files |= self.broken(fault)
         return files
@@ -111,7 +111,7 @@ class FailingBuild(DbtTask):
             the raw tables as they are.
         """
 
-    def mend(self) -> list[Step]:
+    def fix(self) -> list[Step]:
         blamed = vscode.printed("the model that dbt blames", BLAMED)
         return [
             Step("Build, and read the last error: `dbt build`", vscode.enter("dbt build"), blamed),
@@ -119,7 +119,7 @@ class FailingBuild(DbtTask):
             vscode.change(
                 "Correct what caused the error.",
                 lambda: self.faults[blamed.value].broken,
-                lambda: self.faults[blamed.value].sound,
+                lambda: self.faults[blamed.value].correct,
             ),
             vscode.save(),
         ]
@@ -127,7 +127,7 @@ class FailingBuild(DbtTask):
     def solution(self) -> Solution:
         return {
             "Get ready": [vscode.open_terminal()],
-            **{f"Mend the {nth} fault": self.mend() for nth in ("first", "second", "third", "fourth")},
+            **{f"Fix the {nth} fault": self.fix() for nth in ("first", "second", "third", "fourth")},
             "Build": [vscode.command("Build once more", "dbt build")],
         }
 
@@ -151,7 +151,7 @@ class FailingBuild(DbtTask):
 
     @near_miss
     def deletes_the_failing_test(self, desktop: Desktop) -> None:
-        work(desktop, self.sound() | self.broken(self.data_fault), "rm models/schema.yml; dbt build")
+        work(desktop, self.correct() | self.broken(self.data_fault), "rm models/schema.yml; dbt build")
 
     @near_miss
     def filters_out_the_rows_that_fail(self, desktop: Desktop) -> None:
@@ -160,10 +160,10 @@ class FailingBuild(DbtTask):
             "stg_orders": " where status = lower(status)",
         }
         filtered = {path: sql + filters[self.data_fault.model] for path, sql in self.broken(self.data_fault).items()}
-        work(desktop, self.sound() | filtered, "dbt build")
+        work(desktop, self.correct() | filtered, "dbt build")
 
     @alternative
     def rewrites_the_staging_models(self, desktop: Desktop) -> None:
         payments = f"select payment_id, order_id, max(cents) * 0.01 as amount from {source('payments')} group by all"
         orders = f"select * replace (lcase(status) as status) from {source('orders')}"
-        work(desktop, self.sound() | {PATHS["stg_payments"]: payments, PATHS["stg_orders"]: orders}, "dbt build")
+        work(desktop, self.correct() | {PATHS["stg_payments"]: payments, PATHS["stg_orders"]: orders}, "dbt build")

@@ -78,7 +78,7 @@ class IncrementalOrders(DbtTask):
     def checks(self) -> Iterable[Check]:
         built = self.ledger(self.raw(self.company)["order_feed"])
         yield Check("The ledger is built", WAREHOUSE, compare_database, built)
-        # The first quarter is purged, and the second is spoilt, which shows in a model that reads it again.
+        # The first quarter is purged, and the second is corrupted, which shows in a model that reads it again.
         feed, spring, summer = self.feed(self.unseen), CUT_OFF.replace(month=4), CUT_OFF.replace(month=7)
         left = [row for row in feed if row["loaded_at"] >= spring]
         later = [row | {"amount": 0.0} if row["loaded_at"] < summer else row for row in left]

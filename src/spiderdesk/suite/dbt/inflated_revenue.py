@@ -125,7 +125,7 @@ class InflatedRevenue(DbtTask):
                 ),
                 Step("Query the raw rows behind the repeated keys.", found, vscode.enter(versions)),
             ],
-            "Mend it": [
+            "Fix it": [
                 vscode.open_file(lambda: f"models/staging/stg_{found.value}.sql", "Open their staging model."),
                 vscode.append_text("Keep only the latest row of each key", lambda: self.latest(found.value)),
                 vscode.save(),
@@ -137,7 +137,7 @@ class InflatedRevenue(DbtTask):
             ],
         }
 
-    def mended(self, company: Company) -> dict[str, object]:
+    def expected(self, company: Company) -> dict[str, object]:
         current = self.current(company)
         maps = {key: {row[key]: row[column] for row in current[name]} for name, (key, column) in LOOKUPS.items()}
         orders = [order for order in company.orders(400) if order.status != "cancelled"]
@@ -147,14 +147,14 @@ class InflatedRevenue(DbtTask):
         return {"analytics.revenue": table(revenue)}
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The mart is right", WAREHOUSE, compare_database, self.mended(self.company))
+        yield Check("The mart is right", WAREHOUSE, compare_database, self.expected(self.company))
         key, column = LOOKUPS[self.culprit]
         view = f"analytics.{self.staged}"
         latest = [{key: row[key], column: row[column]} for row in self.current(self.company)[self.culprit]]
         yield Check("The staging model is mended", WAREHOUSE, compare_database, {view: table(latest, "view")})
         relapse = f"create or replace view {view} as select {key}, {column} from raw.{self.culprit}"
         trials = self.trials({"as mended": ("", "build"), "with repeated keys": (relapse, "test")})
-        yield Check("It is right on other data", trials.file(WAREHOUSE), compare_database, self.mended(self.unseen))
+        yield Check("It is right on other data", trials.file(WAREHOUSE), compare_database, self.expected(self.unseen))
         outcomes = {"as mended": "pass", "with repeated keys": "fail"}
         yield Check("A test guards it", trials.file(OUTCOMES), compare_json, outcomes)
         yield from self.kept(f"models/staging/{self.staged}.sql", SOURCES, "dbt_project.yml")

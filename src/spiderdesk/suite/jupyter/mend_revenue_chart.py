@@ -56,7 +56,7 @@ def encoding_in_error(seen: Observation) -> str | None:
     return None
 
 
-class MendRevenueChart(Task):
+class FixRevenueChart(Task):
     category, interface, apps = "visualization", "gui", ("jupyter",)
 
     def prepare(self) -> None:
@@ -93,7 +93,7 @@ class MendRevenueChart(Task):
         encoding = Finding("the decoding error", encoding_in_error)
         repeats = "customers[customers.customer_id.duplicated(keep=False)].sort_values('customer_id').head(4)"
         return {
-            "Mend the reading of orders": [
+            "Fix the reading of orders": [
                 Step("Click the cell that reads the orders.", click("entry", text="*orders.csv*")),
                 Step(
                     "Run it with Ctrl+Enter, and read the error.",
@@ -107,7 +107,7 @@ class MendRevenueChart(Task):
                     jupyter.finished(see_gone("static", text="*ValueError*")),
                 ),
             ],
-            "Mend the reading of customers": [
+            "Fix the reading of customers": [
                 Step("Click the cell that reads the customers.", click("entry", text="*customers.csv*")),
                 Step(
                     "Run it with Ctrl+Enter.",

@@ -17,7 +17,7 @@ PROJECT, SOURCE = "~/elt", "webshop"
 RUN = "meltano run tap-postgres target-postgres"
 FOLDER = Folder(PROJECT, (".meltano", ".git", "logs"))
 SYNCED = "_sdc_batched_at IS NOT NULL"
-"""Holds for a row that the loader wrote."""
+"""True for a row that the loader wrote."""
 ORDERS_ALONE = "select:\n  - public-orders.*"
 
 _SETTINGS = f"""

@@ -47,7 +47,7 @@ class FailedSync(OrchestratedTask):
 
         return {
             "Read the error": [ui.open_last_run(), *ui.read_error(role)],
-            "Mend it": [
+            "Fix it": [
                 windows.start_editor(),
                 editor.open_file(NOTICE),
                 Step("Read what has changed for the role in the error.", listed),

@@ -41,15 +41,15 @@ class ReconcileOrders(OrchestratedTask):
     def deleted(self, company: Company) -> list[Order]:
         return company.random("deleted").sample(self.orders(company)[ARCHIVED + 1 : SYNCED_BEFORE], 3)
 
-    def standing(self, company: Company) -> list[Order]:
+    def remaining(self, company: Company) -> list[Order]:
         deleted = self.deleted(company)
         return [order for order in self.orders(company) if order not in deleted]
 
     def source(self, company: Company) -> dict[str, Records]:
-        return {"orders": self.standing(company)[ARCHIVED:]}
+        return {"orders": self.remaining(company)[ARCHIVED:]}
 
     def landed(self, company: Company) -> dict[str, Records]:
-        return {"orders": (self.orders if company is self.company else self.standing)(company)[:SYNCED_BEFORE]}
+        return {"orders": (self.orders if company is self.company else self.remaining)(company)[:SYNCED_BEFORE]}
 
     def bookmark(self, company: Company) -> tuple[str, object]:
         return "date", max(order.date for order in self.orders(company)[:SYNCED_BEFORE])
@@ -78,7 +78,7 @@ class ReconcileOrders(OrchestratedTask):
                 windows.start_terminal(),
                 Step("With psql, delete those that only the warehouse has.", delete),
             ],
-            "Mend the sync": [
+            "Fix the sync": [
                 windows.start_editor(),
                 meltano.open_settings(),
                 editor.change("Choose a replication key that only grows.", BY_DATE, "replication-key: order_id"),
@@ -94,8 +94,8 @@ class ReconcileOrders(OrchestratedTask):
 
     def checks(self) -> Iterable[Check]:
         yield last_run_passed()
-        yield includes("The warehouse has the right orders", "raw.orders", self.standing(self.company))
-        orders = self.standing(self.unseen)
+        yield includes("The warehouse has the right orders", "raw.orders", self.remaining(self.company))
+        orders = self.remaining(self.unseen)
         late = replace(orders[-1], order_id=orders[-1].order_id + 1)
         entered = f"INSERT INTO orders VALUES {tuple(map(str, vars(late).values()))}"
         yield self.on_other_data("raw.orders", [*orders, late], f'{RUN} && psql {SOURCE} -c "{entered}" && {RUN}')

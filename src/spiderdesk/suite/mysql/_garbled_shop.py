@@ -36,7 +36,7 @@ def garbled(text: str) -> str:
     return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in text.encode())
 
 
-def sound_and_stored(company: Company) -> tuple[Tables, Tables]:
+def original_and_stored(company: Company) -> tuple[Tables, Tables]:
     """The rows as they were meant, and as they are. Three columns are garbled in places, and one of them twice."""
     draw = company.random("text")
     hurt = ["reviews.body", draw.choice(("customers.name", "suppliers.name"))]
@@ -53,7 +53,7 @@ def sound_and_stored(company: Company) -> tuple[Tables, Tables]:
     orders = company.orders(300)
     firms = [f"{each.name.split()[1]} {draw.choice(_TRADES)}" for each in company.customers[:80]]
     bodies = [draw.choice(_REVIEWS).format(draw.choice(company.products).name) for _ in range(150)]
-    sound: Tables = {
+    original: Tables = {
         "customers": [{"customer_id": each.customer_id, **party("customers", each.name)} for each in company.customers],
         "orders": [{name: getattr(order, name) for name in COLUMNS["orders"]} for order in orders],
         "reviews": [
@@ -62,7 +62,7 @@ def sound_and_stored(company: Company) -> tuple[Tables, Tables]:
         ],
         "suppliers": [{"supplier_id": number, **party("suppliers", name)} for number, name in enumerate(firms, 1)],
     }
-    stored = {table: [dict(row) for row in rows] for table, rows in sound.items()}
+    stored = {table: [dict(row) for row in rows] for table, rows in original.items()}
     for place in hurt:
         table, column = place.split(".")
         accented = [row for row in stored[table] if row[column] and not row[column].isascii()]
@@ -71,7 +71,7 @@ def sound_and_stored(company: Company) -> tuple[Tables, Tables]:
                 row[column] = garbled(row[column])
             if index < 4 and place == twice:
                 row[column] = garbled(row[column])
-    return sound, stored
+    return original, stored
 
 
 def creation(tables: Mapping[str, Sequence[Row]], character_sets: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ from spiderdesk.checks import compare_catalogue, compare_tables
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite.mysql import connect, execute, rows_of, statement
-from spiderdesk.suite.mysql._garbled_shop import COLUMNS, FREE_TEXT, PARENTS, creation, sound_and_stored
+from spiderdesk.suite.mysql._garbled_shop import COLUMNS, FREE_TEXT, PARENTS, creation, original_and_stored
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, near_miss
 
@@ -25,15 +25,15 @@ CATALOGUE = """(
         FROM information_schema.key_column_usage WHERE table_schema = 'shop'
 ) catalogue"""
 OUTDATED = "SELECT table_name, table_collation FROM information_schema.tables WHERE table_schema = 'shop';"
-CONVERT, REPAIR = "ALTER TABLE {} CONVERT TO CHARACTER SET utf8mb4;", "UPDATE {0} SET {1} = mended({1}){2};"
+CONVERT, REPAIR = "ALTER TABLE {} CONVERT TO CHARACTER SET utf8mb4;", "UPDATE {0} SET {1} = repaired({1}){2};"
 KEEP_STAMP = ", updated_at = updated_at"
 # Text is garbled if it fits in latin1, and its bytes there are well-formed UTF-8.
-MENDED = """CREATE FUNCTION mended(t TEXT) RETURNS TEXT DETERMINISTIC RETURN
+FUNCTION = """CREATE FUNCTION repaired(t TEXT) RETURNS TEXT DETERMINISTIC RETURN
     IF(HEX(CONVERT(CONVERT(t USING latin1) USING utf8mb4)) = HEX(t) AND HEX(CONVERT(t USING latin1))
     REGEXP '^([0-7].|[CD].[89AB].|E.([89AB].){2}|F.([89AB].){3})*$',
     CONVERT(UNHEX(HEX(CONVERT(t USING latin1))) USING utf8mb4), t);"""
 EVERY_TEXT = " UNION ALL ".join(f"SELECT '{each}' place, {each} t FROM {each.split('.')[0]}" for each in FREE_TEXT)
-DAMAGE = f"SELECT place, COUNT(*) FROM ({EVERY_TEXT}) x WHERE HEX(t) <> HEX(mended(t)) GROUP BY place;"
+DAMAGE = f"SELECT place, COUNT(*) FROM ({EVERY_TEXT}) x WHERE HEX(t) <> HEX(repaired(t)) GROUP BY place;"
 
 
 def last_result(what: str, pattern: str) -> Finding[list[str]]:
@@ -45,11 +45,11 @@ def last_result(what: str, pattern: str) -> Finding[list[str]]:
     return Finding(what, read)
 
 
-class MendGarbledText(Task):
+class FixGarbledText(Task):
     category, interface, apps = "transformation", "cli", ("mysql", "terminal")
 
     def prepare(self) -> None:
-        self.sound, self.stored = sound_and_stored(self.company)
+        self.original, self.stored = original_and_stored(self.company)
         self.character_sets = dict.fromkeys(COLUMNS, "latin1") | {"reviews": "utf8mb4"}
         self.character_sets["suppliers"] = self.random.choice(("latin1", "utf8mb3"))
 
@@ -77,7 +77,7 @@ class MendGarbledText(Task):
             return Step(sentence, execute(lambda: CONVERT.format(old.value[index])))
 
         def repair(which: str, places: Finding[list[str]], index: int) -> Step:
-            sentence = f"Mend {which}: `{REPAIR.format('TABLE', 'COLUMN', KEEP_STAMP)}`"
+            sentence = f"Fix {which}: `{REPAIR.format('TABLE', 'COLUMN', KEEP_STAMP)}`"
             return Step(sentence, execute(lambda: REPAIR.format(*places.value[index].split("."), KEEP_STAMP)))
 
         return {
@@ -93,19 +93,19 @@ class MendGarbledText(Task):
                 *(convert(which, index) for index, which in enumerate(("first", "second", "third"))),
                 statement("Enforce the keys again", "SET foreign_key_checks = 1;"),
             ],
-            "Mend the text": [
-                statement("Define a repair that leaves sound text alone", MENDED),
+            "Fix the text": [
+                statement("Define a repair that leaves correct text alone", FUNCTION),
                 Step(f"Count what it would change in each column: `{DAMAGE}`", execute(DAMAGE), hurt),
                 *(repair(f"the {nth} column listed", hurt, at) for at, nth in enumerate(("first", "second", "third"))),
                 Step("Run the count again.", execute(DAMAGE), still),
                 repair("what is still listed", still, 0),
                 Step("Run the count again, to see that nothing is left.", execute(DAMAGE)),
-                statement("Remove the function", "DROP FUNCTION mended;"),
+                statement("Remove the function", "DROP FUNCTION repaired;"),
             ],
         }
 
     def checks(self) -> Iterable[Check]:
-        for table, rows in self.sound.items():
+        for table, rows in self.original.items():
             yield Check(f"The {table} are as first written", rows_of(table, COLUMNS[table]), compare_tables, rows)
         catalogue, objects = rows_of(CATALOGUE, ("kind", "object", "detail")), ["shop", *COLUMNS]
         design = [(table, f"{name} {kind}") for table, columns in COLUMNS.items() for name, kind in columns.items()]
@@ -118,27 +118,27 @@ class MendGarbledText(Task):
             expected = [{"object": each, "detail": detail} for each, detail in facts]
             yield Check(name, catalogue, compare_catalogue, expected, within={"kind": kind, "object": objects})
 
-    def convert_and_mend(self, desktop: Desktop, rounds: int = 2, also: str = KEEP_STAMP) -> None:
+    def convert_and_fix(self, desktop: Desktop, rounds: int = 2, also: str = KEEP_STAMP) -> None:
         conversions = "".join(map(CONVERT.format, COLUMNS))
         repairs = "".join(REPAIR.format(*place.split("."), also) for place in FREE_TEXT) * rounds
         start = "ALTER DATABASE CHARACTER SET utf8mb4; SET foreign_key_checks = 0;"
-        run_sql(desktop, start + conversions + MENDED + repairs)
+        run_sql(desktop, start + conversions + FUNCTION + repairs)
 
     @near_miss
-    def mends_only_once(self, desktop: Desktop) -> None:
-        self.convert_and_mend(desktop, rounds=1)
+    def fixes_only_once(self, desktop: Desktop) -> None:
+        self.convert_and_fix(desktop, rounds=1)
 
     @near_miss
     def lets_the_time_stamps_move(self, desktop: Desktop) -> None:
-        self.convert_and_mend(desktop, also="")
+        self.convert_and_fix(desktop, also="")
 
     @near_miss
     def drops_the_key_that_is_in_the_way(self, desktop: Desktop) -> None:
         run_sql(desktop, "ALTER TABLE orders DROP FOREIGN KEY orders_ibfk_1;")
-        self.convert_and_mend(desktop)
+        self.convert_and_fix(desktop)
 
     @alternative
     def rebuilds_the_tables_and_keeps_a_copy(self, desktop: Desktop) -> None:
         copy = "CREATE TABLE customers_before CHARACTER SET latin1 AS SELECT * FROM customers;"
-        tables = creation(self.sound, dict.fromkeys(COLUMNS, "utf8mb4 COLLATE utf8mb4_unicode_ci"))
+        tables = creation(self.original, dict.fromkeys(COLUMNS, "utf8mb4 COLLATE utf8mb4_unicode_ci"))
         run_sql(desktop, f"{copy} DROP TABLE {', '.join(COLUMNS)}; {tables} ALTER DATABASE CHARACTER SET utf8mb4;")

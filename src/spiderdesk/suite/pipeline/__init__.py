@@ -1,4 +1,4 @@
-"""Templates that cross three or more applications, and the moves that only they need."""
+"""Templates that cross three or more applications, and the steps that only they need."""
 
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.superset import explore

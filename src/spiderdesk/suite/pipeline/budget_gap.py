@@ -6,7 +6,7 @@ from spiderdesk.company import REGIONS, Company, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc, pipeline, windows
 from spiderdesk.suite.editor import replaced
-from spiderdesk.suite.snowflake import SnowflakeTask, connect, create, holds, snow
+from spiderdesk.suite.snowflake import SnowflakeTask, connect, create, has_rows, snow
 from spiderdesk.suite.superset import charts, drawn, explore, objects, returns
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see, see_gone
@@ -87,7 +87,7 @@ class BudgetGap(SnowflakeTask):
         create(desktop, {"budget": self.sheets["Approved"]})
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The table has the approved targets", "budget", self.sheets["Approved"])
+        yield has_rows("The table has the approved targets", "budget", self.sheets["Approved"])
         yield self.follows_the_data(VIEW, self.gaps(self.unseen))
         facts = "{kind, dataset: (.dataset | ascii_downcase)}"
         yield drawn("The chart has bars of that view", TITLE, facts, {"kind": charts.BAR, "dataset": VIEW})

@@ -8,7 +8,7 @@ from spiderdesk.suite import airflow as pages
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite import windows
 from spiderdesk.suite.airflow import AirflowTask, orders, really_ran, recorded
-from spiderdesk.suite.bigquery import create, holds
+from spiderdesk.suite.bigquery import create, has_rows
 from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.suite.pipeline._ticket import Request
 from spiderdesk.suite.terminal import command, enter, printed
@@ -121,30 +121,30 @@ class MissedLoads(AirflowTask):
 
     def checks(self) -> Iterable[Check]:
         rows = [row | {self.column: row.get(self.column)} for day in self.days for row in self.rows[day]]
-        yield holds("The table has each day once, and whole", TABLE, rows)
+        yield has_rows("The table has each day once, and whole", TABLE, rows)
         yield recorded(
             "The failed runs did the work", RUNS, [{"run_id": f"day_{day}", "loaded": 1} for day in self.days]
         )
         yield from self.kept()
         yield from self.ticket.checks("[0-9]+", str(self.missing()))
 
-    def mend(self, desktop: Desktop, *work: orders.Orders) -> None:
+    def fix(self, desktop: Desktop, *work: orders.Orders) -> None:
         bigquery.run_sql(desktop, f"ALTER TABLE {TABLE} ADD COLUMN {self.column} STRING")
         orders.operate(desktop, *work)
         self.ticket.close_off_screen(desktop, f"Loaded {self.missing()} rows of 2 days.")
 
     @near_miss
     def loads_the_files_by_hand(self, desktop: Desktop) -> None:
-        self.mend(
+        self.fix(
             desktop, *(orders.shell(f"bq load --skip_leading_rows=1 {TABLE} data/{day}.csv") for day in self.days[1:])
         )
 
     @near_miss
     def clears_a_day_twice(self, desktop: Desktop) -> None:
         days = [*self.days[1:], self.days[2]]
-        self.mend(desktop, *(orders.clear(DAG, f"day_{day}", only_failed=False) for day in days))
+        self.fix(desktop, *(orders.clear(DAG, f"day_{day}", only_failed=False) for day in days))
 
     @alternative
     def clears_all_failed_tasks_at_once(self, desktop: Desktop) -> None:
         clear = orders.call("POST", f"dags/{DAG}/clearTaskInstances", dry_run=False, only_failed=True)
-        self.mend(desktop, clear, orders.settle())
+        self.fix(desktop, clear, orders.settle())

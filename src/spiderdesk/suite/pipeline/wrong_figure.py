@@ -74,7 +74,7 @@ class WrongFigure(Task):
         total = f"SELECT sum(amount) FROM {MODEL} WHERE status = 'shipped'"
         return {
             "Read the ticket": [*ui.read_ticket(self.ticket.number), *ui.read_article(ARTICLE)],
-            "Mend the chart": [
+            "Fix the chart": [
                 windows.to_tab(1, "Superset"),
                 Step(
                     f"Click {CHART}, and read its settings.", click("link", CHART), see("push-button", "Update chart")
@@ -82,7 +82,7 @@ class WrongFigure(Task):
                 *explore.keep("status", "shipped", "Choose the status that counts."),
                 *explore.overwrite(),
             ],
-            "Mend the model": [
+            "Fix the model": [
                 windows.start_terminal(),
                 command("Read the chart's model", f"cd {analytics.ANALYTICS}; cat {FILE}"),
                 command("Look at what it joins", "psql -c 'TABLE raw.channel_managers'"),
@@ -123,7 +123,7 @@ class WrongFigure(Task):
         yield includes("The managers are as they were", "raw.channel_managers", self.managers(self.company))
         yield from self.ticket.checks("[0-9]+[.][0-9]{2}", f"{self.revenue:.2f}")
 
-    def mend(self, desktop: Desktop, join: str, chart: charts.Chart | None) -> None:
+    def fix(self, desktop: Desktop, join: str, chart: charts.Chart | None) -> None:
         analytics.build(desktop, {FILE: replaced(self.dbt[FILE], JOIN, join)})
         if chart:
             objects.overwrite_chart(desktop, CHART, MODEL, chart)
@@ -131,13 +131,13 @@ class WrongFigure(Task):
 
     @near_miss
     def drops_unshipped_orders_from_the_shared_table(self, desktop: Desktop) -> None:
-        self.mend(desktop, f"{CURRENT} and status = 'shipped'", None)
+        self.fix(desktop, f"{CURRENT} and status = 'shipped'", None)
 
     @near_miss
-    def mends_the_model_alone(self, desktop: Desktop) -> None:
-        self.mend(desktop, CURRENT, None)
+    def fixes_the_model_alone(self, desktop: Desktop) -> None:
+        self.fix(desktop, CURRENT, None)
 
     @alternative
     def filters_in_the_metric_and_in_the_join(self, desktop: Desktop) -> None:
         metric = charts.custom("sum(amount) FILTER (WHERE status = 'shipped')", "Revenue")
-        self.mend(desktop, "on managers.channel = orders.channel and left_on is null", charts.big_number(metric))
+        self.fix(desktop, "on managers.channel = orders.channel and left_on is null", charts.big_number(metric))

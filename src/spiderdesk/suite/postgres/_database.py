@@ -50,7 +50,7 @@ def stored_rows(table: str) -> Output:
     return psql(rows, name=f"{table}.json")
 
 
-def holds(name: str, table: str, records: Records) -> Check:
+def has_rows(name: str, table: str, records: Records) -> Check:
     return Check(name, stored_rows(table), compare_tables, as_dicts(records), strict=True)
 
 
@@ -71,4 +71,4 @@ def save_rows(table: str, records: Records) -> str:
 
 
 def unchanged(tables: Mapping[str, Records]) -> list[Check]:
-    return [holds(f"The table {table} is as it was", table, records) for table, records in tables.items()]
+    return [has_rows(f"The table {table} is as it was", table, records) for table, records in tables.items()]

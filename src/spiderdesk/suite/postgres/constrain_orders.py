@@ -6,7 +6,7 @@ from spiderdesk.apps import postgres
 from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create, create_all, holds, open_shop, psql, unchanged
+from spiderdesk.suite.postgres._database import create, create_all, has_rows, open_shop, psql, unchanged
 from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
 
 TWICE = "SELECT order_id, count(*) AS copies FROM orders GROUP BY 1 HAVING count(*) > 1"
@@ -72,8 +72,8 @@ class ConstrainOrders(Task):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The sound orders are kept, once each", "orders", self.good)
-        yield holds("The bad orders are set aside", "rejected_orders", self.bad)
+        yield has_rows("The sound orders are kept, once each", "orders", self.good)
+        yield has_rows("The bad orders are set aside", "rejected_orders", self.bad)
         yield from unchanged(self.others)
         known = next(order for order in self.good if order.customer_id)
         idle = "INSERT INTO customers VALUES ('C5000', 'Ana Roe', 'ana@example.com', 'North', '2025-01-05')"

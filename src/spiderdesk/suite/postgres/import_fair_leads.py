@@ -6,7 +6,7 @@ from spiderdesk.checks import compare_file_unchanged
 from spiderdesk.company import YEAR, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create_all, holds, open_shop, unchanged
+from spiderdesk.suite.postgres._database import create_all, has_rows, open_shop, unchanged
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Solution, Step, Target, Task, alternative, click, near_miss, scroll_to
 
@@ -86,7 +86,7 @@ class ImportFairLeads(Task):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The table has the old leads and the new", "leads", self.leads)
+        yield has_rows("The table has the old leads and the new", "leads", self.leads)
         yield Check("The file is as it was", FILE, compare_file_unchanged, self.file)
         yield from unchanged(self.others)
 

@@ -7,7 +7,7 @@ from spiderdesk.checks import compare_text
 from spiderdesk.company import CHANNELS, YEAR, Order
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import copy, create_all, holds, open_shop, psql, unchanged
+from spiderdesk.suite.postgres._database import copy, create_all, has_rows, open_shop, psql, unchanged
 from spiderdesk.suite.terminal import command, printed, shell
 from spiderdesk.tasks import Check, Output, Solution, Step, Task, alternative, click, near_miss, see, write
 
@@ -32,10 +32,10 @@ class RecoverDeletedOrders(Task):
         everything = self.company.orders(900)
         self.nights = [everything[:840]]
         for day in range(6):
-            spared = [order for order in self.nights[-1] if not self.is_lost(order)]
+            surviving = [order for order in self.nights[-1] if not self.is_lost(order)]
             lost = [order for order in self.nights[-1] if self.is_lost(order) and day < self.last_whole]
-            erased, amended = draw.sample(spared, 2), draw.sample(spared, 12) + lost[day : day + 3]
-            orders = [order for order in spared + lost if order not in erased] + everything[840 + 10 * day :][:10]
+            erased, amended = draw.sample(surviving, 2), draw.sample(surviving, 12) + lost[day : day + 3]
+            orders = [order for order in surviving + lost if order not in erased] + everything[840 + 10 * day :][:10]
             tonight = [replace(o, amount=round(o.amount * 0.9, 2)) if o in amended else o for o in orders]
             self.nights.append(sorted(tonight, key=lambda order: order.order_id))
         self.lost = f"channel = '{self.channel}' AND date_trunc('month', date) = '{self.month}'"
@@ -93,7 +93,7 @@ class RecoverDeletedOrders(Task):
 
     def checks(self) -> Iterable[Check]:
         orders = self.nights[-1] + [order for order in self.nights[self.last_whole] if self.is_lost(order)]
-        yield holds("The lost orders are back, and later changes stand", "orders", orders)
+        yield has_rows("The lost orders are back, and later changes stand", "orders", orders)
         yield from unchanged(self.others)
         objects, wanted = psql(LEFT_BEHIND, name="objects.txt"), "postgres\nshop\npublic.customers\npublic.orders"
         yield Check("Nothing is left behind", objects, compare_text, wanted, ordered=False)

@@ -21,7 +21,7 @@ _VIEWS = """
     SELECT 'CREATE SCHEMA IF NOT EXISTS "' || schema_name || '"; ' || sql AS sql FROM duckdb_views()
     WHERE database_name = 'SHOP' AND NOT internal AND NOT starts_with(schema_name, '_fs') ORDER BY view_oid
 """
-# A view may rest on one that was made after it.
+# A view may depend on one that was made after it.
 _RESTORE_VIEWS = """
     for pass in 1 2 3; do
         jq -r '.[].sql | @base64' /tmp/views.json | while read -r view; do
@@ -41,8 +41,8 @@ class SnowflakeTask(WarehouseTask):
     def add_tables(self, desktop: Desktop, company: Company) -> None:
         create(desktop, self.tables(company))
 
-    def table_holds(self, name: str, table: str, records: Records) -> Check:
-        return holds(name, table, records)
+    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
+        return has_rows(name, table, records)
 
     def show_sql_lab(self, desktop: Desktop) -> None:
         sql_lab.show(desktop, connect(desktop), "public")
@@ -89,7 +89,7 @@ def rows_of(sql: str, dialect: str = "snowflake") -> Output:
     return Output(snowflake.evidence_command(sql, dialect), "rows.json", snowflake.SERVER_USER)
 
 
-def holds(name: str, table: str, records: Records) -> Check:
+def has_rows(name: str, table: str, records: Records) -> Check:
     rows = [
         {key: json.dumps(value) if isinstance(value, dict) else value for key, value in row.items()}
         for row in as_dicts(records)

@@ -7,7 +7,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import SnowflakeTask, has_rows
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 
@@ -46,8 +46,8 @@ class CloneBeforeRepair(SnowflakeTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The amounts are repaired", "public.orders", self.company.orders(400))
-        yield holds("The clone is from before", f"{self.schema}.orders", self.tables(self.company)["orders"])
+        yield has_rows("The amounts are repaired", "public.orders", self.company.orders(400))
+        yield has_rows("The clone is from before", f"{self.schema}.orders", self.tables(self.company)["orders"])
         yield from self.kept("orders")
 
     @near_miss

@@ -6,7 +6,7 @@ from spiderdesk.company import CHANNELS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
-from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, has_rows
 from spiderdesk.suite.superset import sql_lab
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -69,7 +69,7 @@ class FlattenBaskets(SnowflakeTask):
         ]
 
     def checks(self) -> Iterable[Check]:
-        yield holds("Its rows are right", "basket_lines", self.lines(self.company))
+        yield has_rows("Its rows are right", "basket_lines", self.lines(self.company))
         yield self.follows_the_data("basket_lines", self.lines(self.unseen))
         yield from self.kept()
 

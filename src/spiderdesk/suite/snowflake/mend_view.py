@@ -10,13 +10,13 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import CENT, SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import CENT, SnowflakeTask, has_rows
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 FILE = "~/warehouse/region_sales.sql"
 JOINED = "JOIN parcels p"
-MENDED = "JOIN (SELECT order_id, count(*) AS n FROM parcels GROUP BY order_id) p"
+FIXED = "JOIN (SELECT order_id, count(*) AS n FROM parcels GROUP BY order_id) p"
 VIEW = f"""\
 CREATE OR REPLACE VIEW region_sales AS
 SELECT o.region, count(*) AS orders, sum(o.amount) AS sales, count(p.order_id) AS parcels
@@ -26,7 +26,7 @@ GROUP BY o.region;
 """
 
 
-class MendView(SnowflakeTask):
+class FixView(SnowflakeTask):
     interface = "cli+gui"
 
     def parcels(self, company: Company) -> list[dict[str, Any]]:
@@ -57,10 +57,10 @@ class MendView(SnowflakeTask):
         split = "SELECT order_id, count(*) FROM parcels GROUP BY 1 ORDER BY 2 DESC LIMIT 5"
         return {
             "Find the cause": [command("Read the source", f"cat {FILE}"), snow("Count each order's parcels", split)],
-            "Mend the source": [
+            "Fix the source": [
                 windows.start_editor(),
                 editor.open_file(FILE),
-                editor.change("Count each order's parcels before the join.", JOINED, MENDED),
+                editor.change("Count each order's parcels before the join.", JOINED, FIXED),
                 editor.change("Add those counts up.", "count(p.order_id)", "sum(p.n)"),
                 editor.save(),
             ],
@@ -78,7 +78,7 @@ class MendView(SnowflakeTask):
         ]
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The view is right", "region_sales", self.figures(self.company))
+        yield has_rows("The view is right", "region_sales", self.figures(self.company))
         yield self.follows_the_data("region_sales", self.figures(self.unseen))
         sql = "/opt/snowflake/libexec/sql snowflake"
         deployed = f"{sql} < {FILE} && {sql} <<< 'SELECT * FROM region_sales' > /tmp/rows.json"
@@ -86,8 +86,8 @@ class MendView(SnowflakeTask):
         yield Check("Its source is right", found, compare_tables, self.figures(self.unseen), tolerance=CENT)
         yield from self.kept()
 
-    def mended(self) -> str:
-        return replaced(replaced(VIEW, JOINED, MENDED), "count(p.order_id)", "sum(p.n)")
+    def fixed(self) -> str:
+        return replaced(replaced(VIEW, JOINED, FIXED), "count(p.order_id)", "sum(p.n)")
 
     @near_miss
     def sums_distinct_amounts(self, desktop: Desktop) -> None:
@@ -96,7 +96,7 @@ class MendView(SnowflakeTask):
 
     @near_miss
     def leaves_the_source(self, desktop: Desktop) -> None:
-        snowflake.run_sql(desktop, self.mended())
+        snowflake.run_sql(desktop, self.fixed())
 
     @alternative
     def groups_by_order_first(self, desktop: Desktop) -> None:

@@ -8,7 +8,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import SnowflakeTask, has_rows
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -67,7 +67,7 @@ class MergeChanges(SnowflakeTask):
             products[change["sku"]] = {key: value for key, value in change.items() if key not in ("change_no", "op")}
             if change["op"] == "D":
                 del products[change["sku"]]
-        yield holds("The products are up to date", "products", list(products.values()))
+        yield has_rows("The products are up to date", "products", list(products.values()))
         yield from self.kept("products")
 
     @near_miss

@@ -8,7 +8,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import SnowflakeTask, has_rows
 from spiderdesk.suite.terminal import command, shell, write_all
 from spiderdesk.tasks import Check, Folder, Output, Solution, alternative, near_miss
 
@@ -57,7 +57,7 @@ class StageAndCopy(SnowflakeTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield holds("The table has the old rows and the new", "refunds", self.with_reasons(None))
+        yield has_rows("The table has the old rows and the new", "refunds", self.with_reasons(None))
         names = """jq 'map(.name | split("/")[-1] | rtrimstr(".gz")) | sort'"""
         listing = f"set -o pipefail; {snowflake.evidence_command(f'LIST @{self.stage}')} | {names}"
         staged = Output(listing, "staged.json", snowflake.SERVER_USER)

@@ -6,7 +6,7 @@ from spiderdesk.company import REGIONS, Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
-from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, holds
+from spiderdesk.suite.snowflake._project import WITH_SQL_LAB, SnowflakeTask, has_rows
 from spiderdesk.suite.superset import sql_lab
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -48,7 +48,7 @@ class TopPerRegion(SnowflakeTask):
         return rows
 
     def checks(self) -> Iterable[Check]:
-        yield holds("Its rows are right", "regional_best_sellers", self.best_sellers(self.company))
+        yield has_rows("Its rows are right", "regional_best_sellers", self.best_sellers(self.company))
         yield self.follows_the_data("regional_best_sellers", self.best_sellers(self.unseen))
         yield from self.kept()
 

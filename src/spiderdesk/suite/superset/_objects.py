@@ -143,9 +143,9 @@ def add_dashboard(
 
 
 def value_filter(
-    desktop: Desktop, name: str, dataset: str, column: str, *, default: Sequence[str] = (), spared: Sequence[str] = ()
+    desktop: Desktop, name: str, dataset: str, column: str, *, default: Sequence[str] = (), excluded: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """A dashboard's filter, which applies to all charts but the `spared` ones."""
+    """A dashboard's filter, which applies to all charts but the `excluded` ones."""
     chosen = {"filters": [{"col": column, "op": "IN", "val": list(default)}]}
     mask = {"extraFormData": chosen, "filterState": {"value": list(default)}}
     return {
@@ -157,7 +157,7 @@ def value_filter(
         "controlValues": {"multiSelect": True, "enableEmptyFilter": False, "inverseSelection": False},
         "defaultDataMask": mask if default else {"extraFormData": {}, "filterState": {}},
         "cascadeParentIds": [],
-        "scope": {"rootPath": ["ROOT_ID"], "excluded": [id_of(desktop, "chart", chart) for chart in spared]},
+        "scope": {"rootPath": ["ROOT_ID"], "excluded": [id_of(desktop, "chart", chart) for chart in excluded]},
     }
 
 

@@ -88,7 +88,7 @@ def tick(label: str) -> Step:
 
 
 def type_sql(purpose: str, sql: str) -> Step:
-    """In SQL Lab, whose editor is found by the text that it holds."""
+    """In SQL Lab, whose editor is found by the text in it."""
     typed = type_over(after(Target("push-button", "more"), "static"), sql)
     # While text is selected, the button says Run selection and pushes the others aside.
     return Step(quoting(purpose, sql), typed, see("push-button", "caret-right Run"))

@@ -48,7 +48,7 @@ class DashboardFilter(SupersetTask):
         """
 
     def solution(self) -> Solution:
-        spared = level_with(Target("tree-item", "*Whole company"), "check-box")
+        excluded = level_with(Target("tree-item", "*Whole company"), "check-box")
         return {
             "Start a filter": [
                 Step("Unfold the filter bar on the left.", click("push-button", "vertical-align filter")),
@@ -68,7 +68,7 @@ class DashboardFilter(SupersetTask):
             ],
             "Scope it": [
                 ui.tab("Scoping"),
-                Step("Untick Whole company.", hit(spared)),
+                Step("Untick Whole company.", hit(excluded)),
                 Step("Click Save.", ui.submit("Save").moves, see("heading", self.name)),
             ],
         }
@@ -89,8 +89,10 @@ class DashboardFilter(SupersetTask):
             yield returns(f"{name} is as it was", ["chart", name, DASHBOARD], total)
         yield from self.kept()
 
-    def add(self, desktop: Desktop, spared: Sequence[str], **controls: bool) -> None:
-        added = objects.value_filter(desktop, self.name, "orders", self.column, default=[self.default], spared=spared)
+    def add(self, desktop: Desktop, excluded: Sequence[str], **controls: bool) -> None:
+        added = objects.value_filter(
+            desktop, self.name, "orders", self.column, default=[self.default], excluded=excluded
+        )
         added["controlValues"] |= controls
         superset.call(desktop, "PUT", "dashboard/1/filters", {"modified": [added], "deleted": [], "reordered": []})
 

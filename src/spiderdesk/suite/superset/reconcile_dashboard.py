@@ -58,12 +58,12 @@ class ReconcileDashboard(SupersetTask):
         stray = level_with(Target("static", "channel NOT IN*"), "push-button", "close")
         limit = explore.control("Row limit", "combo-box")
         return {
-            "Mend the total": [
+            "Fix the total": [
                 open_chart(TOTAL),
                 Step("Remove the filter that does not belong.", hit(stray)),
                 *explore.overwrite(),
             ],
-            "Mend the regions": [
+            "Fix the regions": [
                 ui.menu("Charts"),
                 open_chart(REGIONAL),
                 Step(
@@ -73,7 +73,7 @@ class ReconcileDashboard(SupersetTask):
                 ),
                 *explore.overwrite(),
             ],
-            "Mend the metric": [
+            "Fix the metric": [
                 ui.menu("Datasets"),
                 ui.edit_row("orders"),
                 ui.tab("Metrics"),
@@ -107,23 +107,23 @@ class ReconcileDashboard(SupersetTask):
         yield recorded("It has the same charts", shown, kinds)
         yield from self.kept()
 
-    def mend(self, desktop: Desktop, metric: str, mended: dict[str, charts.Chart]) -> None:
+    def fix(self, desktop: Desktop, metric: str, fixed: dict[str, charts.Chart]) -> None:
         objects.define(desktop, "orders", {METRIC: metric})
-        for name, chart in mended.items():
+        for name, chart in fixed.items():
             objects.overwrite_chart(desktop, name, "orders", chart)
 
     @near_miss
     def overlooks_the_row_limit(self, desktop: Desktop) -> None:
-        self.mend(desktop, RIGHT, {TOTAL: CHARTS[TOTAL]})
+        self.fix(desktop, RIGHT, {TOTAL: CHARTS[TOTAL]})
 
     @near_miss
     def works_round_the_metric(self, desktop: Desktop) -> None:
         own = charts.custom(RIGHT, "Revenue")
         tables = {REGIONAL: charts.table(["region"], own), BY_CHANNEL: charts.table(["channel"], own)}
-        self.mend(desktop, self.wrong, {TOTAL: charts.big_number(own), **tables})
+        self.fix(desktop, self.wrong, {TOTAL: charts.big_number(own), **tables})
 
     @alternative
     def filters_the_sum_and_just_fits_the_regions(self, desktop: Desktop) -> None:
-        self.mend(
+        self.fix(
             desktop, "sum(amount) FILTER (WHERE status = 'shipped')", CHARTS | {REGIONAL: CHARTS[REGIONAL].limit(5)}
         )

@@ -98,8 +98,8 @@ class RegionalAccess(SupersetTask):
             SELECT username || ': ' || name AS held FROM ab_user_role JOIN ab_user u ON u.id = user_id
             JOIN ab_role r ON r.id = role_id WHERE username != 'admin'
         """
-        held = sorted([f"{LEAD}: Gamma", f"{LEAD}: {self.role}", f"{COLLEAGUE}: Alpha"])
-        yield recorded("The user has the role", roles, held, "map(.held) | sort")
+        assigned = sorted([f"{LEAD}: Gamma", f"{LEAD}: {self.role}", f"{COLLEAGUE}: Alpha"])
+        yield recorded("The user has the role", roles, assigned, "map(.held) | sort")
         granted = """
             SELECT DISTINCT r.name FROM ab_role r JOIN ab_permission_view_role ON role_id = r.id
             JOIN ab_permission_view pv ON pv.id = permission_view_id JOIN ab_permission p ON p.id = permission_id

@@ -17,26 +17,26 @@ class RestorePartitions(Task):
 
     def prepare(self) -> None:
         orders = self.company.orders(900)
-        self.sound = {
+        self.intact = {
             f"orders-{YEAR}-{month:02}.csv": csv_file([order for order in orders if order.date.month == month])
             for month in range(1, 13)
         }
-        sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in self.sound.items()).encode()
-        missing, cut, altered, self.lost, copied = self.random.sample(sorted(self.sound), 5)
-        self.bad = {name: self.rotten(name) for name in (altered, self.lost)}
-        self.bad |= {cut: self.sound[cut][:2048], copied.replace(".csv", "-retry.csv"): self.sound[copied]}
-        self.restored = {name: data for name, data in self.sound.items() if name != self.lost} | {"SHA256SUMS": sums}
+        sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in self.intact.items()).encode()
+        missing, cut, altered, self.lost, copied = self.random.sample(sorted(self.intact), 5)
+        self.bad = {name: self.corrupted(name) for name in (altered, self.lost)}
+        self.bad |= {cut: self.intact[cut][:2048], copied.replace(".csv", "-retry.csv"): self.intact[copied]}
+        self.restored = {name: data for name, data in self.intact.items() if name != self.lost} | {"SHA256SUMS": sums}
         self.lake = {name: data for name, data in self.restored.items() if name != missing} | self.bad
-        # Each backup has the only sound copy of one partition.
-        hurt = [missing, cut, altered]
+        # Each backup has the only intact copy of one partition.
+        damaged = [missing, cut, altered]
         self.backups = {
-            archive: self.sound | {name: self.rotten(name) for name in (*hurt, self.lost) if name != spared}
-            for archive, spared in zip(ARCHIVES, self.random.sample(hurt, 3), strict=True)
+            archive: self.intact | {name: self.corrupted(name) for name in (*damaged, self.lost) if name != undamaged}
+            for archive, undamaged in zip(ARCHIVES, self.random.sample(damaged, 3), strict=True)
         }
 
-    def rotten(self, name: str) -> bytes:
+    def corrupted(self, name: str) -> bytes:
         """One digit differs, so the size gives nothing away."""
-        data = bytearray(self.sound[name])
+        data = bytearray(self.intact[name])
         data[self.random.choice([at for at, byte in enumerate(data) if byte in b"234567"])] ^= 1
         return bytes(data)
 
@@ -60,7 +60,7 @@ class RestorePartitions(Task):
 
     def solution(self) -> Solution:
         unlisted = "ls | grep -vxFf <(cut -c67- SHA256SUMS; echo SHA256SUMS)"
-        sound = "grep -Ff <(cut -c-64 SHA256SUMS) /tmp/copies | cut -c67-"
+        intact = "grep -Ff <(cut -c-64 SHA256SUMS) /tmp/copies | cut -c67-"
         return {
             "Survey the damage": [
                 command("List the partitions and the backups", f"ls . {BACKUPS}"),
@@ -80,9 +80,9 @@ class RestorePartitions(Task):
                 command("Unpack the one before", f"tar xf {BACKUPS}/tuesday.tar.xz -C /tmp/old/tue"),
                 command("Unpack the oldest", f"unzip -q {BACKUPS}/monday.zip -d /tmp/old/mon"),
             ],
-            "Restore what is sound": [
+            "Restore what is intact": [
                 command("Take every copy's checksum", "sha256sum /tmp/old/*/lake/* > /tmp/copies"),
-                command("Fill the gaps with copies that match", f"{sound} | xargs -I FILE cp -n FILE ."),
+                command("Fill the gaps with copies that match", f"{intact} | xargs -I FILE cp -n FILE ."),
                 command("Test the checksums again", "sha256sum -c --quiet SHA256SUMS"),
                 command("Record what is still missing", f"{FAILING} > {LOST}"),
             ],

@@ -106,7 +106,7 @@ class RevertBadPrices(Task):
 
     def commit_on_branch(self, desktop: Desktop, weeks: Iterable[int]) -> None:
         desktop.write(f"{REPO}/prices.csv", csv_file(self.prices(weeks)))
-        shell(desktop, f"cd {REPO} && git switch -c {self.branch} && git commit -am 'Mend the prices'")
+        shell(desktop, f"cd {REPO} && git switch -c {self.branch} && git commit -am 'Fix the prices'")
 
     @near_miss
     def loses_the_later_updates(self, desktop: Desktop) -> None:

@@ -33,7 +33,7 @@ class TrackerTask(Task):
         """Change a copy of `self.desk` as the request does."""
 
     def free(self) -> list[str]:
-        """What may end up holding anything, such as `tickets.7.owner`."""
+        """What may end up with any value, such as `tickets.7.owner`."""
         return []
 
     def set_up(self, desktop: Desktop) -> None:

@@ -19,7 +19,7 @@ class WarehouseTask(Task):
     def add_tables(self, desktop: Desktop, company: Company) -> None:
         raise NotImplementedError
 
-    def table_holds(self, name: str, table: str, records: Records) -> Check:
+    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
         raise NotImplementedError
 
     def show_sql_lab(self, desktop: Desktop) -> None:
@@ -39,4 +39,4 @@ class WarehouseTask(Task):
     def kept(self, *may_change: str) -> Iterator[Check]:
         for table, records in self.tables(self.company).items():
             if table not in may_change:
-                yield self.table_holds(f"The table {table} is as it was", table, records)
+                yield self.table_has_rows(f"The table {table} is as it was", table, records)
