@@ -40,7 +40,7 @@ host:
 	@PYTHON=$(PYTHON) scripts/prepare-host
 
 core-layers: .venv/installed
-	$(BIN)/spiderdesk setup calc terminal jupyter
+	$(BIN)/spiderdesk setup calc terminal jupyter pandas
 
 .venv/installed: requirements/dev.txt pyproject.toml | host
 	@echo "Installing the Python packages of requirements/dev.txt into .venv"

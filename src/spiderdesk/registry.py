@@ -17,6 +17,7 @@ APPS = {
     "chromium": "spiderdesk.apps.chromium:Chromium",
     "calc": "spiderdesk.apps.calc:Calc",
     "jupyter": "spiderdesk.apps.jupyter:Jupyter",
+    "pandas": "spiderdesk.apps.pandas:Pandas",
     "vscode": "spiderdesk.apps.vscode:VSCode",
     "dbt": "spiderdesk.apps.dbt:Dbt",
     "duckdb": "spiderdesk.apps.duckdb:DuckDB",

@@ -54,6 +54,13 @@ class App:
         """Whether what was opened takes input. A `WebApp` and an application with a `sign_in` are asked."""
         raise NotImplementedError
 
+    def offer_to_shell(self, desktop: "Desktop") -> str:
+        """In a track with a shell, after the task's set-up: leave its credentials, and wait until it answers.
+
+        Returns a sentence or two for the instruction, which say how it is reached and hint at no task.
+        """
+        return ""
+
     def await_sign_in_page(self, desktop: "Desktop") -> None:
         desktop.wait_for(f"{self.recipe.name}'s sign-in page", lambda seen: seen.find("password-text"))
 

@@ -36,3 +36,7 @@ class WebApp(App):
 
     def is_ready(self, seen: Observation) -> object:
         return True
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        desktop.await_port(self.recipe.name, self.port)
+        return f"The web application {self.recipe.name} is at http://localhost:{self.port}."

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from spiderdesk.desktop import App
+from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
 
 PYTHON = "/opt/airbyte/bin/python"
@@ -18,3 +18,6 @@ class Airbyte(App):
     recipe = app_layer("airbyte", __file__, _INSTALL, on=environments_layer("airbyte", __file__))
     memory_mb = 600
     environment: ClassVar = {"AIRBYTE_OFFLINE_MODE": "1", "NO_LIVE_PROGRESS": "1"}
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return "`python` has PyAirbyte, and the connectors `source-faker` and `source-file` are on the PATH."

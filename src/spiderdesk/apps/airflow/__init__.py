@@ -21,7 +21,7 @@ _INSTALL = f"""
     ln -s /opt/airflow-packages/bin/pytest bin/
     mkdir -p pages/airflow/ui home/airflow/dags
     cp -r /opt/airflow-packages/lib/python*/site-packages/airflow/ui/dist pages/airflow/ui
-    {_PYTHON} etc/mend_pages.py
+    {_PYTHON} etc/patch_pages.py
     {_PYTHON} -m compileall -q etc
     HOME=/opt/airflow/home bin/airflow db migrate
     rm -rf home/airflow/logs
@@ -38,6 +38,13 @@ class Airflow(WebApp):
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "Dags")
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return (
+            f"Airflow is running, with its Dags in {DAGS}, and the command `airflow` is set up. Its REST API is at "
+            f"{ADDRESS}/api/v2, and a GET of {ADDRESS}/auth/token gives the bearer token."
+        )
 
 
 def await_server(desktop: Desktop) -> None:

@@ -32,6 +32,9 @@ class Api(App):
     recipe = app_layer("api", __file__, _INSTALL)
     memory_mb = 15
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return f"The outside service's API is at {ADDRESS}."
+
 
 def serve(desktop: Desktop, pages: Mapping[str, object], *, token: str = "") -> None:
     """Answer GET with these JSON values, by path and query, such as `/rates?page=2`. Other addresses get 404.

@@ -38,6 +38,10 @@ class BigQuery(App):
         server = ["/opt/bigquery-packages/server/bin/python", "/opt/bigquery/etc/serve.py", str(PORT), PROJECT]
         desktop.launch("bigquery", server, user=SERVER_USER)
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return f"`bq` and Google's client in `python` are signed in to the BigQuery project {PROJECT}."
+
 
 def await_server(desktop: Desktop) -> None:
     desktop.await_port("bigquery", PORT)

@@ -42,3 +42,10 @@ class Calc(App):
 
         desktop.launch("calc", ["calc", target])
         desktop.wait_for(f"Calc to show {target}", ready)
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return (
+            "LibreOffice Calc runs without a window as `soffice --headless`. With `--convert-to xlsx --outdir FOLDER "
+            "FILE` it saves a copy that stores the values of the formulas, which a finished workbook needs and "
+            "openpyxl leaves out."
+        )

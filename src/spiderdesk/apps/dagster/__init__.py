@@ -21,7 +21,7 @@ _INSTALL = f"""
     mkdir pages
     tar -C /opt/dagster-packages/lib/python3*/site-packages/dagster_webserver/webapp/build --exclude='*.map' -c . |
         tar -C pages --no-same-owner -x
-    python3 etc/mend_pages.py
+    python3 etc/patch_pages.py
     # Makes the instance's databases.
     DAGSTER_HOME=$PWD/home/.dagster {PYTHON} -c "if True:
         import dagster
@@ -40,6 +40,14 @@ class Dagster(WebApp):
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "*Deployment*") and not seen.find(name="Loading*")
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return (
+            f"Dagster is running the project {PROJECT}, and the command `dagster` works on the same instance from that "
+            f"folder. Its GraphQL API is at {ADDRESS}/graphql, needs no credentials, and sees changed code after the "
+            "mutation reloadWorkspace."
+        )
 
 
 def await_server(desktop: Desktop) -> None:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from spiderdesk.desktop import App
+from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer
 
 _INSTALL = """
@@ -15,3 +15,6 @@ class Dbt(App):
     recipe = app_layer("dbt", __file__, _INSTALL)
     memory_mb = 300
     environment: ClassVar = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return "The command `dbt` is installed."

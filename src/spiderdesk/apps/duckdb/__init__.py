@@ -1,6 +1,6 @@
 """DuckDB's shell, with the json, parquet and icu extensions that are built into it."""
 
-from spiderdesk.desktop import App
+from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer
 
 _INSTALL = """
@@ -11,3 +11,6 @@ _INSTALL = """
 
 class DuckDB(App):
     recipe = app_layer("duckdb", __file__, _INSTALL)
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return "The command `duckdb` opens DuckDB's files."

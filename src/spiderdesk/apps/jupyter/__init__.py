@@ -51,3 +51,11 @@ class Jupyter(App):
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find(name="* | Idle") or seen.find("page-tab", "Launcher*")
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        desktop.await_port("jupyter", _PORT)
+        token = "the token that `jupyter server list` shows" if desktop.signed_out else "no token"
+        return (
+            "`jupyter execute --inplace` runs and saves a notebook, and `jupyter nbconvert` exports one. JupyterLab's "
+            f"REST API is at http://localhost:{_PORT}/api, and needs {token}."
+        )

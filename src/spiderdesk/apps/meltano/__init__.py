@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from spiderdesk.desktop import App
+from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
 
 _INSTALL = """
@@ -16,3 +16,6 @@ class Meltano(App):
     recipe = app_layer("meltano", __file__, _INSTALL, on=environments_layer("meltano", __file__))
     memory_mb = 300
     environment: ClassVar = {"MELTANO_SEND_ANONYMOUS_USAGE_STATS": "false"}
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        return "The command `meltano` is installed, with tap-postgres, target-postgres and target-csv."

@@ -43,6 +43,10 @@ class MySQL(App):
     def start(self, desktop: Desktop) -> None:
         start_server(desktop)
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return f"`mysql` connects to the MySQL database {DATABASE} as {AGENT}, with the settings in ~/.my.cnf."
+
 
 def start_server(desktop: Desktop) -> None:
     """Every desktop with this application does so itself, but a `Rerun`'s sandbox does not."""

@@ -16,7 +16,7 @@ _INSTALL = f"""
     uv pip install --no-cache --python venv/bin/python --require-hashes --compile-bytecode -r requirements.txt
     ln -s venv/lib/python3.11/site-packages/pgadmin4 pgadmin4
     ln -s /opt/pgadmin/etc/config_local.py pgadmin4/
-    venv/bin/python etc/mend_pages.py
+    venv/bin/python etc/patch_pages.py
     mkdir home
     export HOME=/opt/pgadmin/home
     {" ".join(_SERVE)} --set-up-only  # Makes the configuration database.
@@ -43,6 +43,10 @@ class PgAdmin(WebApp):
         desktop.wait_for(
             "pgAdmin to connect", lambda seen: seen.find("static", "Tables") and seen.find("push-button", "Query Tool")
         )
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        """It has no API, and `psql` has the same role."""
+        return ""
 
 
 def _uncovered_servers(seen: Observation) -> Element | None:

@@ -39,6 +39,10 @@ class PostGraphile(WebApp):
     def is_ready(self, seen: Observation) -> object:
         return seen.find("push-button", "Execute Query*")
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        desktop.await_port("postgraphile", _PORT)
+        return f"The GraphQL API takes a POST at http://localhost:{_PORT}/graphql, and needs no credentials."
+
 
 def prepare_database(desktop: Desktop) -> None:
     """Make its role and its schema. A `Rerun`'s sandbox starts nothing, so its `set_up` calls this."""

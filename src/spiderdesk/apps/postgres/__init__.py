@@ -47,6 +47,13 @@ class Postgres(App):
     def start(self, desktop: Desktop) -> None:
         desktop.launch("postgres", ["/opt/postgres/conda/bin/postgres", "-D", "/opt/postgres/data"], user=SERVER_USER)
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return (
+            f"`psql` connects to the PostgreSQL database {DATABASE}, on 127.0.0.1:{PORT}, as {AGENT}, who needs no "
+            "password."
+        )
+
 
 def start_server(desktop: Desktop) -> None:
     """Start the server and wait for it, in a `Rerun`'s sandbox, which starts nothing itself."""

@@ -34,6 +34,10 @@ class Snowflake(App):
         server = ["/opt/snowflake-packages/server/bin/python", "/opt/snowflake/etc/serve.py", str(PORT), DATABASE]
         desktop.launch("snowflake", server, user=SERVER_USER)
 
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        await_server(desktop)
+        return "`snow` and Snowflake's connector in `python` use the connection in ~/.snowflake/connections.toml."
+
 
 def await_server(desktop: Desktop) -> None:
     desktop.await_port("snowflake", PORT)

@@ -16,9 +16,10 @@ _PORT = 8088
 ADDRESS = f"http://localhost:{_PORT}"
 SERVER_USER = metadata.SERVER_USER
 
+_LOGIN = "~/.config/superset/login.json"
 _SOCKET = "/opt/superset-metadata/home/private.sock"
 _INSTALL = """
-    python3 etc/mend_pages.py
+    python3 etc/patch_pages.py
     python3 -m compileall -q etc
 """
 
@@ -36,6 +37,17 @@ class Superset(WebApp):
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find(name="*Settings*") and not seen.find(name="Loading*")
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        """The password is not in ~/.netrc, from which `requests` would overwrite the bearer token."""
+        desktop.write(_LOGIN, json.dumps({"username": metadata.ADMIN, "password": metadata.PASSWORD, "provider": "db"}))
+        await_server(desktop)
+        return (
+            f"Superset's REST API is at {ADDRESS}/api/v1, where _openapi describes it: a POST of {_LOGIN} to "
+            "security/login gives the bearer token, and a change also needs the X-CSRFToken and the cookie that "
+            "security/csrf_token/ gives. Its pages save a chart's `query_context` along with its `params`, and so must "
+            "you, since chart/ID/data/ runs that query."
+        )
 
 
 def await_server(desktop: Desktop) -> None:

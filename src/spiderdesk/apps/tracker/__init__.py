@@ -21,6 +21,7 @@ PRINT_SEARCHES = f"/opt/tracker/libexec/searches {AGENT}"
 
 _SERVER = ["/opt/tracker/libexec/perl", "/opt/tracker/etc/serve.pl", str(_PORT)]
 _CALLS = "/tmp/tracker-calls.json"
+_PASSWORD = "harbour-lantern-58"
 
 
 class Call(NamedTuple):
@@ -65,6 +66,17 @@ class Tracker(WebApp):
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "Logged in as*")
+
+    def offer_to_shell(self, desktop: Desktop) -> str:
+        """The password is not in ~/.netrc, from which `requests` would send it to every server of the guest."""
+        apply(desktop, [Call("User", AGENT, "SetPassword", [_PASSWORD])])
+        desktop.write("~/.rtrc", f"server {ADDRESS}\nuser {AGENT}\npasswd {_PASSWORD}\n")
+        await_server(desktop)
+        return (
+            f"Request Tracker's REST API is under {ADDRESS}/REST/2.0 (as in /queues/all), and takes the user and "
+            "password in ~/.rtrc as basic authentication. What it lacks can be posted to the forms of the pages at "
+            f"{ADDRESS}, which need no password."
+        )
 
 
 def await_server(desktop: Desktop) -> None:

@@ -1,4 +1,4 @@
-"""Lets Airflow's loops rest until there is work, and then start on it at once."""
+"""Lets Airflow's loops sleep until there is work, and then start on it at once."""
 
 # mypy: disable-error-code="import-not-found"
 import os
@@ -27,7 +27,7 @@ def wake_scheduler_on_writes(database: str) -> None:
 
     on_waking = 0
 
-    def rest(seconds: float) -> None:
+    def sleep(seconds: float) -> None:
         nonlocal on_waking
         before = last_write()
         # What was written during the last round may have come too late for it.
@@ -35,7 +35,7 @@ def wake_scheduler_on_writes(database: str) -> None:
         while (on_waking := last_write()) == before and time.monotonic() < deadline:
             time.sleep(_GLANCE_SECONDS)
 
-    scheduler_job_runner.time = types.SimpleNamespace(**vars(time) | {"sleep": rest})
+    scheduler_job_runner.time = types.SimpleNamespace(**vars(time) | {"sleep": sleep})
 
 
 def reap_tasks_at_once() -> None:

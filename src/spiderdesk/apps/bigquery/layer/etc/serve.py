@@ -4,7 +4,7 @@
 import sys
 from pathlib import Path
 
-import mends
+import patches
 from bqemulator.config import Settings
 from bqemulator.server import run_forever
 from bqemulator.storage.engine import DuckDBEngine
@@ -12,7 +12,7 @@ from bqemulator.storage.engine import DuckDBEngine
 (_SPATIAL,) = Path(sys.prefix).glob("lib/*/site-packages/duckdb_extension_spatial/extensions/*/*.duckdb_extension")
 
 DuckDBEngine._load_spatial = lambda engine: engine._connection.load_extension(str(_SPATIAL))
-mends.install()
+patches.install()
 run_forever(
     Settings(
         rest_port=int(sys.argv[1]),

@@ -62,7 +62,7 @@ def _serve(port: int) -> None:
 
     private = make_server(f"unix://{os.environ['SUPERSET_HOME']}/private.sock", 0, privately, threaded=True)
     threading.Thread(target=private.serve_forever, daemon=True).start()
-    # The mended scripts come first.
+    # The patched scripts come first.
     assets = [("/static/assets", folder) for folder in ("/opt/superset/assets", f"{app.static_folder}/assets")]
     make_server("127.0.0.1", port, SharedDataMiddleware(app, assets), threaded=True).serve_forever()
 

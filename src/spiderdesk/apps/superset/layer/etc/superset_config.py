@@ -30,7 +30,7 @@ FLASK_APP_MUTATOR = _install
 # The browser is on the same machine.
 COMPRESS_REGISTER = False
 
-# Nothing is animated, so that the screen comes to rest at once.
+# Nothing is animated, so that the screen is stable at once.
 _STILL = {"motion": False, "transitionTiming": 0}
 THEME_DEFAULT, THEME_DARK = (
     {**theme, "token": theme["token"] | _STILL, "echartsOptionsOverrides": {"animation": False}}

@@ -14,6 +14,8 @@ Set($LogToSTDERR, 'error');
 Set($WebRemoteUserAuth, 1);
 # An address that is typed has no referrer, and would first show a warning.
 Set($RestrictReferrer, 0);
+# Each request to the REST API checks a password, which would take half a second.
+Set($BcryptCost, 4);
 
 # There is no mail server.
 Set($MailCommand, sub { 1 });

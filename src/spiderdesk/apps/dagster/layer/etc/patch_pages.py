@@ -1,4 +1,4 @@
-"""Mends what no setting can in Dagster's built pages. A version that has changed these places fails the build."""
+"""Patches what no setting can in Dagster's built pages. A version that has changed these places fails the build."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Mends what no setting can in a copy of Airflow's built pages. A version that has changed these places fails."""
+"""Patches what no setting can in a copy of Airflow's built pages. A version that has changed these places fails."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _ADDITIONS = {
     r"\.init\(\{\.\.\.\w+,(?=backend:)": f"partialBundledLanguages:!0,resources:{json.dumps({'en': _ENGLISH})},",
     r";(?=\w+\.getVersion\(\)\.then\(e=>e\.version\))": "Promise.race([`bundled`,",
     r"\.catch\(\(\)=>Date\.now\(\)\.toString\(\)\)": "])",
-    # The code editor's caret would keep the screen from resting, and its helpfulness corrupts typed JSON.
+    # The code editor's caret would keep the screen from being stable, and its helpfulness corrupts typed JSON.
     r"editor\.create\(\w+\.current,\{model:\w+,": _EDITOR,
 }
 

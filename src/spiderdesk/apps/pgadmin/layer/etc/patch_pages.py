@@ -1,4 +1,4 @@
-"""Mends what no preference can in pgAdmin's built pages. A version that has changed these places fails the build."""
+"""Patches what no preference can in pgAdmin's built pages. A version that has changed these places fails the build."""
 
 import re
 from pathlib import Path
