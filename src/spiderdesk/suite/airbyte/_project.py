@@ -24,7 +24,7 @@ WAREHOUSE = (
 
 class AirbyteTask(Task):
     category, interface = "ingestion", "cli+gui"
-    apps: tuple[str, ...] = ("airbyte",)
+    apps: tuple[str, ...] = ("airbyte", "terminal", "editor")
 
     def files(self) -> dict[str, bytes | str]:
         return {"README.md": dedented(README)}

@@ -80,7 +80,7 @@ def serve(desktop: Desktop, company: Company) -> None:
 
 
 class ReviewsTask(AirbyteTask):
-    apps = ("airbyte", "api")
+    apps = ("airbyte", "api", "terminal", "editor")
     manifest = dedented(MANIFEST) + stream("stores", {"id": "integer", "region": "string"})
 
     def files(self) -> dict[str, bytes | str]:

@@ -51,7 +51,7 @@ SYNC = f"""
 
 
 class LoadFromLaunchpad(DagsterTask):
-    category, apps, page = "ingestion", ("dagster", "airbyte", "postgres"), "jobs"
+    category, apps, page = "ingestion", ("dagster", "airbyte", "postgres", "terminal"), "jobs"
 
     def prepare(self) -> None:
         self.region, self.marker = self.random.choice(REGIONS), self.random.choice(("missing", "uncounted", "tbc"))

@@ -15,7 +15,7 @@ FILE, SCRIPT, TABLE = "/home/user/inbox/costs.csv", "costs.py", "raw.costs"
 
 
 class LoadSupplierFile(AirbyteTask):
-    apps = ("airbyte", "postgres")
+    apps = ("airbyte", "postgres", "terminal", "editor")
 
     def prepare(self) -> None:
         self.delimiter = self.random.choice(";|")

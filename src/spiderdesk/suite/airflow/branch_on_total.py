@@ -61,6 +61,7 @@ STATES = """
 
 
 class BranchOnTotal(AirflowTask):
+    apps = ("airflow", "editor")
     page, editing = f"dags/{DAG}", DAG
 
     def prepare(self) -> None:

@@ -32,6 +32,7 @@ TRIAL = f"""
 
 
 class HouseRuleTests(AirflowTask):
+    apps = ("airflow", "terminal")
     interface = "cli"
 
     def prepare(self) -> None:

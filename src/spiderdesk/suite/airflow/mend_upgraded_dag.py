@@ -50,6 +50,7 @@ SCHEDULE, CONTEXT = {"schedule_interval": "schedule"}, {"execution_date": "logic
 
 
 class FixUpgradedDag(AirflowTask):
+    apps = ("airflow", "editor")
     starts_broken = True
 
     def prepare(self) -> None:

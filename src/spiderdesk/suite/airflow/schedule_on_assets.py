@@ -86,6 +86,8 @@ def load_both() -> orders.Orders:
 
 
 class ScheduleOnAssets(AirflowTask):
+    apps = ("airflow", "editor")
+
     def prepare(self) -> None:
         self.announced, self.silent = self.random.sample(("orders", "refunds"), 2)
         self.asset = f"{self.random.choice(('dwh', 'core', 'lake'))}.{self.announced}_v{self.random.randint(2, 9)}"

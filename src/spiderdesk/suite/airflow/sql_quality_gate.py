@@ -66,6 +66,7 @@ def gate(most_units: object, least_rows: object) -> str:
 
 
 class SqlQualityGate(AirflowTask):
+    apps = ("airflow", "editor")
     page, editing = f"dags/{DAG}", DAG
 
     def prepare(self) -> None:

@@ -16,6 +16,8 @@ DAG, VARIABLE, ORDER = "weekly_restock", "restock_level", "~/restock.csv"
 
 
 class WriteRestockDag(AirflowTask):
+    apps = ("airflow", "editor")
+
     def prepare(self) -> None:
         self.weekday, self.retries = self.random.randint(1, 5), self.random.randint(2, 4)
         self.hour, self.minute = self.random.randint(1, 9), self.random.randrange(5, 60, 5)

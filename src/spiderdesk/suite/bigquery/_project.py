@@ -27,7 +27,7 @@ _TYPES = {str: "STRING", int: "INTEGER", float: "NUMERIC", datetime.date: "DATE"
 
 
 class BigQueryTask(WarehouseTask):
-    apps: tuple[str, ...] = ("bigquery",)
+    apps: tuple[str, ...] = ("bigquery", "terminal")
 
     def tables(self, company: Company) -> dict[str, Records]:
         """By DATASET.TABLE. A list of dicts is a repeated record."""

@@ -20,6 +20,7 @@ SCHEMA = "[\n{}\n]".format(
 
 
 class LoadWithSchema(BigQueryTask):
+    apps = ("bigquery", "terminal", "editor")
     interface = "cli+gui"
 
     def prepare(self) -> None:

@@ -34,6 +34,7 @@ DEPOTS = ("North", "South", "East", "West")
 
 
 class FixLoader(BigQueryTask):
+    apps = ("bigquery", "terminal", "editor")
     interface = "cli+gui"
 
     def prepare(self) -> None:

@@ -73,6 +73,7 @@ def linked(table: str, loader: str) -> str:
 
 
 class DbtAssets(DagsterTask):
+    apps = ("dagster", "terminal", "editor")
     editing = "assets.py"
 
     def prepare(self) -> None:

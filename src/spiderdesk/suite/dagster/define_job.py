@@ -56,6 +56,7 @@ GROUPS = {
 
 
 class DefineJob(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "automation.py"
 
     def prepare(self) -> None:

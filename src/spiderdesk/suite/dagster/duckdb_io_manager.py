@@ -66,6 +66,7 @@ TRIAL = """
 
 
 class DuckdbIoManager(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "assets.py"
 
     def prepare(self) -> None:

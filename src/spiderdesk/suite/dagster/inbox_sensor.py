@@ -56,6 +56,7 @@ TRIAL = f"""
 
 
 class InboxSensor(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "automation.py"
 
     def prepare(self) -> None:

@@ -29,6 +29,7 @@ TRIAL = f"""
 
 
 class LapsedCustomers(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "assets.py"
 
     def prepare(self) -> None:

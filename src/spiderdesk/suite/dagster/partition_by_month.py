@@ -27,6 +27,7 @@ SOURCE = """
 
 
 class PartitionByMonth(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "assets.py"
 
     def prepare(self) -> None:

@@ -39,6 +39,7 @@ OLD_COLUMN = '["amount"]'
 
 
 class ResumeMonthEnd(DagsterTask):
+    apps = ("dagster", "editor")
     page = "runs"
 
     def prepare(self) -> None:

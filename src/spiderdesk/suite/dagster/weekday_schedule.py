@@ -42,6 +42,7 @@ TRIAL = f"""
 
 
 class WeekdaySchedule(DagsterTask):
+    apps = ("dagster", "editor")
     editing = "assets.py"
 
     def prepare(self) -> None:

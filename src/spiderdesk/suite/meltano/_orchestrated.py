@@ -46,7 +46,7 @@ ASSETS = f'''
 
 class OrchestratedTask(Elt, DagsterTask):
     category = "ingestion"
-    apps = ("dagster", "meltano", "postgres")
+    apps: tuple[str, ...] = ("dagster", "meltano", "postgres", "editor")
     page = "runs"
     asset_check = ""
     """More code for assets.py."""

@@ -124,7 +124,7 @@ class Elt(Task):
 
 class MeltanoTask(Elt):
     category, interface = "ingestion", "cli"
-    apps: tuple[str, ...] = ("meltano", "postgres")
+    apps: tuple[str, ...] = ("meltano", "postgres", "terminal")
 
     def set_up(self, desktop: Desktop) -> None:
         self.set_up_elt(desktop)

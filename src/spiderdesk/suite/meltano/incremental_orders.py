@@ -27,6 +27,7 @@ BOOKMARK = """
 
 
 class IncrementalOrders(MeltanoTask):
+    apps = ("meltano", "postgres", "terminal", "editor")
     interface = "cli+gui"
 
     def prepare(self) -> None:

@@ -18,6 +18,7 @@ SCHEMAS = "filter_schemas: [public]"
 
 
 class RenamedColumn(OrchestratedTask):
+    apps = ("dagster", "meltano", "postgres", "editor", "terminal")
     interface = "cli+gui"
     asset_check = """
         @dg.asset_check(asset=raw_orders)

@@ -21,7 +21,7 @@ SQL = (
 
 class BudgetGap(SnowflakeTask):
     category, interface = "visualization", "cli+gui"
-    apps = ("snowflake", "superset", "calc")
+    apps = ("snowflake", "superset", "calc", "terminal")
 
     def prepare(self) -> None:
         self.sheets = {

@@ -46,7 +46,7 @@ ORDERS, PRODUCTS = "- public-orders.*", "- public-orders.*\n        - public-pro
 
 class CategoryRevenue(elt.Elt, DagsterTask):
     category, interface = "orchestration", "gui"
-    apps = ("dbt", "dagster", "meltano", "postgres", "superset")
+    apps = ("dbt", "dagster", "meltano", "postgres", "superset", "editor")
 
     def prepare(self) -> None:
         self.hour = self.random.randint(3, 8)

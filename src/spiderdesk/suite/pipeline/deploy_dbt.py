@@ -33,7 +33,7 @@ BUILT = """
 
 
 class DeployDbt(AirflowTask):
-    interface, apps = "cli+gui", ("dbt", "airflow", "postgres")
+    interface, apps = "cli+gui", ("dbt", "airflow", "postgres", "terminal", "editor")
 
     def prepare(self) -> None:
         self.password = f"Ridge-{self.random.randrange(10**5, 10**6)}"

@@ -33,7 +33,7 @@ MODELS = {
 
 class EraseCustomer(Elt):
     category, interface = "it-service", "cli+gui"
-    apps = ("dbt", "meltano", "postgres", "tracker")
+    apps = ("dbt", "meltano", "postgres", "tracker", "terminal", "editor")
 
     def prepare(self) -> None:
         buyers = {order.customer_id for order in self.company.orders(300)}

@@ -26,7 +26,7 @@ RUNS = f"SELECT run_id, {really_ran('ti')} AS loaded FROM task_instance ti"
 
 
 class MissedLoads(AirflowTask):
-    interface, apps = "cli+gui", ("airflow", "bigquery", "tracker")
+    interface, apps = "cli+gui", ("airflow", "bigquery", "tracker", "terminal")
     page = f"dags/{DAG}/runs"
 
     def prepare(self) -> None:

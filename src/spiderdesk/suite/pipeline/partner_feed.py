@@ -23,7 +23,7 @@ OLDER = f"""
 
 class PartnerFeed(Task):
     category, interface = "it-service", "cli+gui"
-    apps = ("postgres", "postgraphile", "tracker")
+    apps = ("postgres", "postgraphile", "tracker", "terminal")
 
     def prepare(self) -> None:
         self.kind, self.reserve = self.random.choice(CATEGORIES), self.random.randrange(60, 160, 10)

@@ -27,7 +27,7 @@ JOIN, CURRENT = "using (channel)", "using (channel) where managers.left_on is nu
 
 class WrongFigure(Task):
     category, interface = "transformation", "cli+gui"
-    apps = ("dbt", "postgres", "superset", "tracker")
+    apps = ("dbt", "postgres", "superset", "tracker", "terminal", "editor")
 
     def prepare(self) -> None:
         self.dbt = analytics.project(("orders", "channel_managers"), {FILE: SQL})

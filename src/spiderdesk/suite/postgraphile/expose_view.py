@@ -21,7 +21,7 @@ GRANT = f"GRANT SELECT ON {VIEW} TO graphql"
 
 
 class ExposeView(Task):
-    category, interface, apps = "warehousing", "cli+gui", APPS
+    category, interface, apps = "warehousing", "cli+gui", (*APPS, "terminal")
 
     def prepare(self) -> None:
         self.level = self.random.randrange(60, 140, 5)

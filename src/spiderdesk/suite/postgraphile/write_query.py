@@ -25,7 +25,7 @@ ORDERS = """jq '[.. | objects | select(has("orderId")) | {orderId, amount, name:
 
 
 class WriteQuery(Task):
-    category, interface, apps = "warehousing", "gui", APPS
+    category, interface, apps = "warehousing", "gui", (*APPS, "editor")
 
     def prepare(self) -> None:
         self.count, self.channel = self.random.randint(4, 9), self.random.choice(CHANNELS[:2])

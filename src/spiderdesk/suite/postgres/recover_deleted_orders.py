@@ -19,7 +19,7 @@ LEFT_BEHIND = """
 
 
 class RecoverDeletedOrders(Task):
-    category, interface, apps = "warehousing", "cli+gui", pg.APPS
+    category, interface, apps = "warehousing", "cli+gui", (*pg.APPS, "terminal")
 
     def prepare(self) -> None:
         draw = self.random

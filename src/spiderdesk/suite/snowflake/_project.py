@@ -32,7 +32,7 @@ _RESTORE_VIEWS = """
 
 
 class SnowflakeTask(WarehouseTask):
-    apps: tuple[str, ...] = ("snowflake",)
+    apps: tuple[str, ...] = ("snowflake", "terminal")
 
     def tables(self, company: Company) -> dict[str, Records]:
         """The tables of the database SHOP. A name may start with a schema."""

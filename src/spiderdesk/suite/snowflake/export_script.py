@@ -29,6 +29,7 @@ SCRIPT = '''
 
 
 class ExportScript(SnowflakeTask):
+    apps = ("snowflake", "terminal", "editor")
     interface = "cli+gui"
 
     def prepare(self) -> None:

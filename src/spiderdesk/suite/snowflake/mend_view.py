@@ -27,6 +27,7 @@ GROUP BY o.region;
 
 
 class FixView(SnowflakeTask):
+    apps = ("snowflake", "terminal", "editor")
     interface = "cli+gui"
 
     def parcels(self, company: Company) -> list[dict[str, Any]]:

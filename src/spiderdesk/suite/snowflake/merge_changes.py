@@ -24,6 +24,7 @@ LISTED = 45
 
 
 class MergeChanges(SnowflakeTask):
+    apps = ("snowflake", "terminal", "editor")
     interface = "cli+gui"
 
     def changes(self, company: Company) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 import collections
 from collections.abc import Iterable
+from typing import ClassVar
 
 from spiderdesk.company import CHANNELS
 from spiderdesk.desktop import Desktop
@@ -10,6 +11,7 @@ from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 class OrderSizeHistogram(SupersetTask):
     page = explore.NEW_CHART
+    unavailable_in: ClassVar = {"shell": "its check reads the bins from a query that only Superset's pages build"}
 
     def prepare(self) -> None:
         self.channel, self.bins = self.random.choice(CHANNELS[:2]), self.random.choice((8, 12, 15, 20))

@@ -1,5 +1,6 @@
 import operator
 from collections.abc import Iterable
+from typing import ClassVar
 
 from spiderdesk.company import Company, totals
 from spiderdesk.company.files import Records
@@ -18,6 +19,7 @@ LAYOUT = """{
 
 class RefundPivot(SupersetTask):
     page, datasets = explore.NEW_CHART, ("refunds",)
+    unavailable_in: ClassVar = {"shell": "its check reads settings that only Superset's pages name and fill in"}
 
     def prepare(self) -> None:
         self.rows, self.columns = self.random.sample(("category", "channel", "reason"), 2)

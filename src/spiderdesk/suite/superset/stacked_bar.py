@@ -1,5 +1,6 @@
 import operator
 from collections.abc import Iterable
+from typing import ClassVar
 
 from spiderdesk.company import totals
 from spiderdesk.desktop import Desktop
@@ -16,6 +17,7 @@ PARTS = """.columns as $names | [
 
 class StackedBar(SupersetTask):
     page = explore.NEW_CHART
+    unavailable_in: ClassVar = {"shell": "its check reads the series from a query that only Superset's pages build"}
 
     def prepare(self) -> None:
         self.bars, self.parts = self.random.sample(("region", "channel", "status"), 2)

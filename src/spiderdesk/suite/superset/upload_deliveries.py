@@ -27,6 +27,7 @@ FILE, TABLE = "~/Downloads/deliveries.csv", "deliveries"
 
 
 class UploadDeliveries(SupersetTask):
+    apps = ("superset", "postgres", "editor")
     category, page, datasets = "ingestion", "/databaseview/list/", ()
 
     def prepare(self) -> None:
