@@ -1,4 +1,4 @@
-"""Names, resolved lazily to objects, so that lower rooms can use what higher ones define."""
+"""Names, resolved lazily to objects, so that lower packages can use what higher ones define."""
 
 import importlib
 import os
@@ -10,7 +10,7 @@ from typing import Any
 from spiderdesk.errors import UsageError
 
 APPS = {
-    "shell": "spiderdesk.apps.shell:Shell",
+    "panel": "spiderdesk.apps.panel:Panel",
     "files": "spiderdesk.apps.files:Files",
     "editor": "spiderdesk.apps.editor:Editor",
     "terminal": "spiderdesk.apps.terminal:Terminal",

@@ -176,7 +176,7 @@ def test_a_still_screen_is_not_read_again_and_a_changed_one_is(desktop):
     still = eventually(lambda: (seen := desktop.observe()) is desktop.observe() and seen)
     assert not still.find("terminal", text="*arrived*")
     # Past the desktop's own methods, as when an application changes the screen by itself.
-    desktop._sandbox.call("write", 60, path="/tmp/now")
+    desktop.connection.sandbox.call("write", 60, path="/tmp/now")
     assert eventually(lambda: desktop.observe().find("terminal", text="*arrived*"))
 
 

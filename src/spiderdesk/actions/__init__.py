@@ -17,6 +17,7 @@ from spiderdesk.actions.types import (
     Press,
     Python,
     Scroll,
+    Shell,
     Wait,
     Write,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "Press",
     "Python",
     "Scroll",
+    "Shell",
     "Wait",
     "Write",
     "parse_actions",

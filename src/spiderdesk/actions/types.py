@@ -1,9 +1,11 @@
 """The typed actions. A value that only a desktop can judge, such as a key or a point, is judged when it acts."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Button = Literal["left", "middle", "right"]
+Track = Literal["gui", "hybrid", "shell"]
+TRACKS: tuple[Track, ...] = get_args(Track)
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,17 @@ class Python(Action):
 
 
 @dataclass(frozen=True)
+class Shell(Action):
+    """Run a command in one lasting bash, which keeps its folder, variables and background jobs between commands."""
+
+    command: str
+    timeout: float | None = None
+    """In seconds, in place of the episode's limit for a command."""
+
+
+@dataclass(frozen=True)
 class Wait(Action):
-    """Wait until the screen has changed and come to rest, for at most `seconds`."""
+    """Wait until the screen has changed and is stable again, for at most `seconds`."""
 
     seconds: float = 5
 
@@ -132,6 +143,8 @@ class ActionResult:
 
     error: str | None = None
     output: str = ""
+    exit_status: int | None = None
+    """That of a `Shell` command which ran to its end. Any but 0 is also an `error`."""
 
     @property
     def ok(self) -> bool:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from spiderdesk.bench.figures import Figure
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.observation import Box, Element
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
 
 # The kinds of node that Spider2-V keeps in its table.
 _KEPT_ROLE = re.compile(
@@ -41,7 +41,9 @@ def visible_nodes(tree: str) -> Iterator[Node]:
     for node in etree.fromstring(tree, etree.XMLParser(resolve_entities=False, huge_tree=True)).iter():
         states, box = set(node.get("states", "").split(",")), Box(*json.loads(node.get("box", "[0, 0, 0, 0]")))
         words = _words(node.get("name", "")) or _words(node.get("text", ""))
-        on_screen = 0 <= box.x < SCREEN_WIDTH and 0 <= box.y < SCREEN_HEIGHT and min(box.width, box.height) > 1
+        on_screen = (
+            0 <= box.x < DEFAULT_SCREEN.width and 0 <= box.y < DEFAULT_SCREEN.height and min(box.width, box.height) > 1
+        )
         shows = {"showing", "visible"} <= states and states & _USABLE
         if shows and on_screen and words and _KEPT_ROLE.fullmatch(str(node.tag)):
             yield Node(str(node.tag), words, box)

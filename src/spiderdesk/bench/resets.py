@@ -36,9 +36,9 @@ def _cold(scene: Scene, content: bytes) -> float:
 
 
 def _own_start(scene: Scene, content: bytes) -> float:
-    """On a desktop that is up and at rest, from starting the application's server, if it has one."""
+    """On a desktop that is up and idle, from starting the application's server, if it has one."""
     with BareDesktop([scene.app]) as desktop:
-        desktop.apps["shell"].start(desktop)
+        desktop.apps["panel"].start_on_screen(desktop)
         desktop.observe()
         return timed(lambda: desktop.apps[scene.app].start(desktop)) + timed(lambda: scene.open(desktop, content))
 

@@ -1,7 +1,8 @@
 """The host's handle on one sandbox, and all that an application's author imports. See docs/your-own-stack.md."""
 
 from spiderdesk.desktop.app import App
-from spiderdesk.desktop.desktop import CommandResult, Desktop
+from spiderdesk.desktop.connection import CommandResult
+from spiderdesk.desktop.desktop import Desktop
 from spiderdesk.desktop.layer import app_layer, system_layer
 from spiderdesk.desktop.web_app import WebApp
 

@@ -14,7 +14,7 @@ from spiderdesk.sandbox.recipe import Recipe
 if TYPE_CHECKING:
     from spiderdesk.desktop.desktop import Desktop
 
-ON_EVERY_DESKTOP = ("files", "terminal", "chromium", "calc", "editor", "shell")
+ON_EVERY_DESKTOP = ("files", "terminal", "chromium", "calc", "editor", "panel")
 _IDLE_DESKTOP_MB = 150
 
 
@@ -45,6 +45,16 @@ class App:
 
     def start(self, desktop: "Desktop") -> None:
         """Start what must run from the first, such as a server. It need not be ready yet."""
+
+    def start_on_screen(self, desktop: "Desktop") -> None:
+        """Start what needs the screen. In the shell track, that comes only if a set-up looks at the screen."""
+
+    def offer_to_shell(self, desktop: "Desktop") -> str:
+        """In the shell and hybrid tracks, after the set-up: leave the credentials, and wait until the server answers.
+
+        Returns a sentence or two on how the application is reached, which join the instruction.
+        """
+        return ""
 
     def open(self, desktop: "Desktop", target: str) -> None:
         """Show a file, folder or address, and return when it is ready for input."""
@@ -91,18 +101,18 @@ def app_class(choice: AppChoice) -> type[App]:
 
 def memory_mb_for(choices: Sequence[AppChoice]) -> int:
     """About what a desktop takes while these applications are in use."""
-    return _IDLE_DESKTOP_MB + sum(app.memory_mb for app in _with_what_they_need(choices))
+    return _IDLE_DESKTOP_MB + sum(app.memory_mb for app in with_what_they_need(choices))
 
 
 def load_apps(choices: Sequence[AppChoice]) -> dict[str, App]:
     """These applications, then those that every desktop has."""
     apps: dict[str, App] = {}
-    for app in _with_what_they_need([*choices, *ON_EVERY_DESKTOP]):
+    for app in with_what_they_need([*choices, *ON_EVERY_DESKTOP]):
         if (other := apps.setdefault(app.recipe.name, app())).recipe.key != app.recipe.key:
             raise UsageError(f"{type(other).__name__} and {app.__name__} both have a layer named {app.recipe.name}")
     return apps
 
 
-def _with_what_they_need(choices: Sequence[AppChoice]) -> list[type[App]]:
+def with_what_they_need(choices: Sequence[AppChoice]) -> list[type[App]]:
     apps = map(app_class, choices)
-    return list(dict.fromkeys(each for app in apps for each in (*_with_what_they_need(app.needs), app)))
+    return list(dict.fromkeys(each for app in apps for each in (*with_what_they_need(app.needs), app)))

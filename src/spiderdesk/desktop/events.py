@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from spiderdesk.actions import types
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.desktop.screen import Screen
 
 MAX_TYPED_CHARACTERS = 20_000
 
 Point = tuple[int, int]
 
 
-def events_for(action: types.Action, marks: Sequence[Point]) -> list[list[Any]]:
+def events_for(action: types.Action, marks: Sequence[Point], screen: Screen) -> list[list[Any]]:
     """Raises ValueError, with words meant for the agent, if the action cannot be done."""
-    point = _point_of(action, marks) if isinstance(action, types.Pointed) else None
+    point = _point_of(action, marks, screen) if isinstance(action, types.Pointed) else None
     go = [["move", *point]] if point else []
     match action:
         case types.Move() | types.Drag() if point is None:
@@ -46,7 +46,7 @@ def events_for(action: types.Action, marks: Sequence[Point]) -> list[list[Any]]:
     raise TypeError(f"{action!r:.80} is not an action; `parse_actions` turns a reply's text into actions")
 
 
-def _point_of(action: types.Pointed, marks: Sequence[Point]) -> Point | None:
+def _point_of(action: types.Pointed, marks: Sequence[Point], screen: Screen) -> Point | None:
     if action.mark is not None:
         if not 1 <= action.mark <= len(marks):
             raise ValueError(f"there is no mark {action.mark}; the last observation had {len(marks)}")
@@ -55,6 +55,6 @@ def _point_of(action: types.Pointed, marks: Sequence[Point]) -> Point | None:
         return None
     if action.x is None or action.y is None:
         raise ValueError("a point needs both x and y")
-    if not (0 <= action.x < SCREEN_WIDTH and 0 <= action.y < SCREEN_HEIGHT):
-        raise ValueError(f"({action.x}, {action.y}) is off the screen, which is {SCREEN_WIDTH} by {SCREEN_HEIGHT}")
+    if not (0 <= action.x < screen.width and 0 <= action.y < screen.height):
+        raise ValueError(f"({action.x}, {action.y}) is off the screen, which is {screen.width} by {screen.height}")
     return int(action.x), int(action.y)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from spiderdesk.desktop import replies
-from spiderdesk.desktop.desktop import CommandResult, Desktop, as_os_error, guest_path
+from spiderdesk.desktop.connection import CommandResult, as_os_error, guest_path
+from spiderdesk.desktop.desktop import Desktop
 
 _ATTACH_SECONDS = 60
 
@@ -21,27 +22,27 @@ class Inspector:
     """Each read raises OSError, with words fit for a verdict, for what is missing, too large or no plain file."""
 
     def __init__(self, desktop: Desktop) -> None:
-        self._desktop = desktop
+        self._connection = desktop.connection
 
     def stop_user(self) -> None:
         """Kill every process of the user, the applications too: unsaved work does not count."""
-        self._desktop._request("stop_user")
+        self._connection.request("stop_user")
 
     @contextmanager
     def user_paused(self) -> Iterator[None]:
-        paused = self._desktop._request("pause_user").fields.get("paused")
+        paused = self._connection.request("pause_user").fields.get("paused")
         try:
             yield
         finally:
-            self._desktop._request("resume_user", paused=paused)
+            self._connection.request("resume_user", paused=paused)
 
     def read(self, path: str, limit: int) -> bytes:
         with as_os_error(path):
-            return self._desktop._request("read", path=guest_path(path), limit=limit, follow_links=False).blob
+            return self._connection.request("read", path=guest_path(path), limit=limit, follow_links=False).blob
 
     def read_folder(self, path: str, limit: int, skip: Sequence[str]) -> dict[str, bytes]:
         with as_os_error(path):
-            reply = self._desktop._request("read_folder", path=guest_path(path), limit=limit, skip=list(skip))
+            reply = self._connection.request("read_folder", path=guest_path(path), limit=limit, skip=list(skip))
         contents, start = {}, 0
         for name, size in replies.field(reply, "files", replies.FILE_SIZES):
             contents[str(name)] = reply.blob[start : start + size]
@@ -50,13 +51,13 @@ class Inspector:
 
     def run(self, command: str, user: str, timeout: float) -> CommandResult:
         """Run with no home folder and a fixed PATH, so that nothing the user wrote or configured takes part."""
-        return self._desktop._run(command, timeout, user, clean=True)
+        return self._connection.run(command, timeout, user, clean=True)
 
     def attach(self, command: Sequence[str], user: str) -> socket.socket:
         """Start a program whose standard input and output are the other end of this socket."""
         ours, theirs = socket.socketpair()
         with theirs, ExitStack() as on_failure:
             on_failure.enter_context(ours)
-            self._desktop._sandbox.call("attach", _ATTACH_SECONDS, b"", theirs.fileno(), command=command, user=user)
+            self._connection.sandbox.call("attach", _ATTACH_SECONDS, b"", theirs.fileno(), command=command, user=user)
             on_failure.pop_all()
         return ours

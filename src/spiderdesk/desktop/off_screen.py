@@ -21,6 +21,8 @@ class OffScreenDesktop(Desktop):
         for name, app in self.apps.items():
             self._starting = name not in ON_EVERY_DESKTOP
             app.start(self)
+            if self.has_screen:
+                app.start_on_screen(self)
         self._starting = False
 
     def launch(self, name: str, command: Sequence[str], *, user: str = "user") -> None:
@@ -44,9 +46,9 @@ class OffScreenDesktop(Desktop):
         self._show()
         return super().observe(screenshot=screenshot, elements=elements)
 
-    def act(self, action: Action) -> ActionResult:
+    def act(self, action: Action, *, confined: bool = False) -> ActionResult:
         self._show()
-        return super().act(action)
+        return super().act(action, confined=confined)
 
     def _show(self) -> None:
         if self._shown:

@@ -5,18 +5,20 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from spiderdesk.desktop.screen import LARGEST, Screen
 from spiderdesk.errors import GuestLost
 from spiderdesk.observation import Box, Element, Observation
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH, Message
+from spiderdesk.protocol import Message
 
 _T = TypeVar("_T")
 
-_Pixel = Annotated[int, Field(ge=0, le=SCREEN_WIDTH)]
-_Length = Annotated[int, Field(ge=1, le=SCREEN_WIDTH)]
+_Pixel = Annotated[int, Field(ge=0, le=LARGEST.width)]
+_Length = Annotated[int, Field(ge=1, le=LARGEST.width)]
 _ELEMENTS = TypeAdapter(list[tuple[str, str, str, tuple[_Pixel, _Pixel, _Length, _Length], tuple[str, ...], str]])
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", SCREEN_WIDTH, SCREEN_HEIGHT)
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 INTEGER = TypeAdapter(int)
+STATUS = TypeAdapter[int | None](int | None)
 SECONDS = TypeAdapter[float | None](Annotated[float, Field(ge=0, allow_inf_nan=False)] | None)
 TEXT = TypeAdapter(str)
 FILE_SIZES = TypeAdapter(list[tuple[Any, Annotated[int, Field(ge=0)]]])
@@ -29,8 +31,8 @@ def field(reply: Message, name: str, shape: TypeAdapter[_T]) -> _T:
         raise GuestLost(f"the guest sent a malformed `{name}`: {error.errors()[0]['msg']}") from None
 
 
-def observation(reply: Message) -> Observation:
-    if reply.blob and not reply.blob.startswith(_PNG_START):
+def observation(reply: Message, screen: Screen) -> Observation:
+    if reply.blob and not reply.blob.startswith(_PNG_START + struct.pack(">II", *screen)):
         raise GuestLost("the guest sent a screenshot that is no PNG of the screen's size")
     elements = [
         Element(role, name, text, Box(*box), states, window)

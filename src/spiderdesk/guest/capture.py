@@ -31,12 +31,23 @@ class Capture:
     def so_far(self) -> bytes:
         self._take()
         with self._lock:
-            if self._size <= self._limit:
-                return bytes(self._head + self._tail)
-            tail = self._tail[_MARK_BYTES:]
-            left_out = self._size - len(self._head) - len(tail)
-            mark = f"\n[{left_out:,} bytes are left out here]".encode().ljust(_MARK_BYTES - 1)
-            return bytes(self._head + mark + b"\n" + tail)
+            return self._kept()
+
+    def drained(self) -> bytes:
+        """What has come since the last call."""
+        self._take()
+        with self._lock:
+            kept = self._kept()
+            self._head, self._tail, self._size = bytearray(), bytearray(), 0
+            return kept
+
+    def _kept(self) -> bytes:
+        if self._size <= self._limit:
+            return bytes(self._head + self._tail)
+        tail = self._tail[_MARK_BYTES:]
+        left_out = self._size - len(self._head) - len(tail)
+        mark = f"\n[{left_out:,} bytes are left out here]".encode().ljust(_MARK_BYTES - 1)
+        return bytes(self._head + mark + b"\n" + tail)
 
     def _drain(self) -> None:
         poller = select.poll()

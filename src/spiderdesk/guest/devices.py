@@ -11,7 +11,6 @@ from spiderdesk.guest.focus import Focus
 from spiderdesk.guest.keymap import Keymap
 from spiderdesk.guest.pace import Pace
 from spiderdesk.guest.settle import Screen
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
 from spiderdesk.protocol.keys import KEYSYMS, canonical_chord, canonical_key, keysym_of
 
 _EVENTS = ("position", "pause", "move", "button", "click", "scroll", "key", "chord", "write", "release_all")
@@ -36,6 +35,7 @@ class Devices:
     def __init__(self, display: Display, screen: Screen, focus: Focus, pace: Pace) -> None:
         self._display = display
         self._root = display.screen().root
+        self.size: tuple[int, int] = display.screen().width_in_pixels, display.screen().height_in_pixels
         self._screen, self._focus, self._pace = screen, focus, pace
         self._keymap = Keymap(display, lambda: self._catch_up(even_if_hung=True))
         self._pressed_at, self._pressed_where = -math.inf, (0, 0)
@@ -58,7 +58,7 @@ class Devices:
 
     def move(self, x: int, y: int) -> None:
         """With a button held it moves in steps, since applications start a drag only when they see it travel."""
-        _require_on_screen(x, y)
+        self._require_on_screen(x, y)
         pointer = self._root.query_pointer()
         across, down = x - pointer.root_x, y - pointer.root_y
         if not (across or down):
@@ -87,7 +87,7 @@ class Devices:
         if count not in (1, 2, 3):
             raise ValueError("a click is single, double or triple")
         x, y = point or self.position()
-        _require_on_screen(x, y)
+        self._require_on_screen(x, y)
         follows = self._last == "release" and self._pace.unsettled and (x, y) == self.position()
         clicks = [*self._clicks_in_a_row * follows, *[number] * count]
         if len(clicks) == count or len(clicks) > 3 or len(set(clicks)) > 1:
@@ -237,13 +237,13 @@ class Devices:
         for code in codes:
             self._display.xtest_fake_input(X.KeyPress if down else X.KeyRelease, code)
 
+    def _require_on_screen(self, x: int, y: int) -> None:
+        width, height = self.size
+        if not (0 <= x < width and 0 <= y < height):
+            raise ValueError(f"({x}, {y}) is off the screen, which is {width} by {height}")
+
 
 def _number_of(button: str) -> int:
     if button not in _BUTTONS:
         raise ValueError(f"unknown mouse button {button!r}; use left, middle or right")
     return _BUTTONS[button]
-
-
-def _require_on_screen(x: int, y: int) -> None:
-    if not (0 <= x < SCREEN_WIDTH and 0 <= y < SCREEN_HEIGHT):
-        raise ValueError(f"({x}, {y}) is off the screen, which is {SCREEN_WIDTH} by {SCREEN_HEIGHT}")

@@ -3,6 +3,7 @@
 It never talks to the X server or to an application, so nothing that the agent does can make it hang.
 """
 
+import contextlib
 import os
 import resource
 import select
@@ -20,6 +21,7 @@ from spiderdesk import protocol
 from spiderdesk.guest import clock, files, processes, session, stdio, watchdog
 from spiderdesk.guest.observer_link import ObserverLink
 from spiderdesk.guest.screenshot import Framebuffer
+from spiderdesk.guest.shell import Shell
 from spiderdesk.protocol import Message
 
 _CHANNEL = 3
@@ -35,9 +37,16 @@ class Guest:
 
     def __init__(self, channel: socket.socket) -> None:
         self._channel = channel
+        self._shell: Shell | None = None
 
     def boot(
-        self, apps: list[str], environment: dict[str, str], secrets: dict[str, str], memory_mb: int, process_limit: int
+        self,
+        apps: list[str],
+        environment: dict[str, str],
+        secrets: dict[str, str],
+        memory_mb: int,
+        process_limit: int,
+        screen: list[int] | None,
     ) -> Message:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # The kernel counts this limit for each user apart, so the agent cannot use up PID 1's share.
@@ -45,11 +54,25 @@ class Guest:
         limit = process_limit if most == resource.RLIM_INFINITY else min(process_limit, most)
         resource.setrlimit(resource.RLIMIT_NPROC, (limit, limit))
         watchdog.start(memory_mb)
-        session.start(apps, environment, secrets)
+        session.set_environment(apps, environment, secrets)
+        if screen:
+            session.start_x_server(*screen)
+        session.make_home(apps)
+        if screen:
+            self._join_screen(*screen)
+        return Message({})
+
+    def start_screen(self, screen: list[int]) -> Message:
+        """For a guest that booted with none."""
+        session.start_x_server(*screen)
+        self._join_screen(*screen)
+        return Message({})
+
+    def _join_screen(self, width: int, height: int) -> None:
+        session.start_window_manager()
         self.observer = ObserverLink()
         self.observer.call("await_window_manager", {})
-        self.framebuffer = Framebuffer(session.FRAMEBUFFER)
-        return Message({})
+        self.framebuffer = Framebuffer(session.FRAMEBUFFER, width, height)
 
     def use_resolver(self, address: str) -> Message:
         Path("/run/resolv.conf").write_text(f"nameserver {address}\n")
@@ -76,6 +99,22 @@ class Guest:
             else:
                 reply["output"] += f"[{news}]\n"
         return Message(reply)
+
+    def shell(self, command: str, folder: str, on_screen: bool, timeout: float) -> Message:
+        """`folder` is where the first shell starts. One that has ended is replaced, in the folder that it was in."""
+        lost, kills = clock.lost(), watchdog.kernel_kills()
+        if self._shell and self._shell.ended:
+            self._shell.close()
+            folder, self._shell = self._shell.folder, None
+        environment = session.environment_of("user")
+        self._shell = self._shell or Shell(environment if on_screen else session.without_screen(environment), folder)
+        status, output = self._shell.run(command, timeout)
+        if news := watchdog.news(status in _KILLED and watchdog.kernel_kills() != kills):
+            output += f"[{news}]\n".encode()
+        if on_screen:
+            with contextlib.suppress(ChildProcessError):
+                self.observer.call("expect_change", {})
+        return Message({"status": status, "ended": self._shell.ended, "delay": clock.lost() - lost}, output)
 
     def run(self, command: list[str], user: str, timeout: float, clean: bool, data: bytes = b"") -> Message:
         environment = session.environment_of(user, clean)

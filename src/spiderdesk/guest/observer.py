@@ -19,6 +19,7 @@ from spiderdesk.guest.accessibility.tree import Tree
 from spiderdesk.guest.devices import Devices
 from spiderdesk.guest.focus import Focus
 from spiderdesk.guest.pace import Pace
+from spiderdesk.guest.python_script import Script
 from spiderdesk.guest.users import OBSERVER, USER
 from spiderdesk.guest.windows import Windows
 from spiderdesk.protocol import TREE_LAG_SECONDS, Message
@@ -34,7 +35,7 @@ class Observer:
         self._screen = settle.Screen(_connect(), focus)
         self._pace = Pace(self._screen)
         self._devices = Devices(display, self._screen, focus, self._pace)
-        self._tree = Tree()
+        self._tree = Tree(*self._devices.size)
         self._read_at = 0.0
 
     def await_window_manager(self) -> dict[str, Any]:
@@ -52,14 +53,21 @@ class Observer:
             raise
         return {}
 
-    def python(self, code: str, names: dict[str, list[int]], seconds: float, timeout: float) -> dict[str, Any]:
+    def python(
+        self, code: str, names: dict[str, list[int]], confined: bool, seconds: float, timeout: float
+    ) -> dict[str, Any]:
         # Code can read what the last action saved, and can change the screen without a key or a click.
         self._pace.between_inputs()
         with self._pace.other_work():
-            result = python_action.run(code, names, self._devices, seconds)
+            result = python_action.run(Script(code, names, confined), self._devices, seconds)
         if result["failure"]:
             self._devices.release_all()
         return result
+
+    def expect_change(self) -> dict[str, Any]:
+        """A shell command may have set something off on the screen."""
+        with self._pace.other_work():
+            return {}
 
     def wait(self, timeout: float) -> dict[str, Any]:
         self._pace.wait(timeout)

@@ -14,13 +14,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spiderdesk import protocol
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH, Message
+from spiderdesk.protocol import Message
 from spiderdesk.protocol.keys import canonical_key
 
 _DOUBLE_CLICK_SECONDS = 0.4
 _SHORTEST_GUEST_SLEEP = 0.05
 
 _observer: socket.socket
+# pyautogui asks for the size as it loads, only for its fail-safe corners, which are off.
+_screen = (0, 0)
 _asking = threading.Lock()
 _wall_sleep = time.sleep
 _pause_owed = False
@@ -43,9 +45,9 @@ def load() -> Any:
     return pyautogui
 
 
-def attach(observer: socket.socket) -> Any:
-    global _observer
-    _observer = observer
+def attach(observer: socket.socket, screen: tuple[int, int]) -> Any:
+    global _observer, _screen
+    _observer, _screen = observer, screen
     owner = threading.get_native_id()
 
     def sleep(seconds: float) -> None:
@@ -146,7 +148,7 @@ def _position() -> tuple[int, int]:
 
 
 def _size() -> tuple[int, int]:
-    return SCREEN_WIDTH, SCREEN_HEIGHT
+    return _screen
 
 
 def _mouse_is_swapped() -> bool:

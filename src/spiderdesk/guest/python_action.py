@@ -13,7 +13,7 @@ from typing import Any
 from Xlib.error import XError
 
 from spiderdesk import protocol
-from spiderdesk.guest import clock, pyautogui_backend, python_script
+from spiderdesk.guest import clock, confinement, pyautogui_backend, python_script
 from spiderdesk.guest.capture import Capture
 from spiderdesk.guest.devices import Devices
 from spiderdesk.protocol import INPUT_SECONDS, Message
@@ -22,15 +22,17 @@ _KEPT_BYTES = 8000
 _MESSAGE_SECONDS = 20
 
 
-def run(code: str, names: dict[str, list[int]], devices: Devices, seconds: float) -> dict[str, Any]:
+def run(script: python_script.Script, devices: Devices, seconds: float) -> dict[str, Any]:
     """The code gets `seconds`, and its keys and clicks INPUT_SECONDS more."""
     pyautogui_backend.load()
+    if script.confined:
+        confinement.load_modules()
     output, failure = Capture(_KEPT_BYTES), Capture(_KEPT_BYTES)
     ours, theirs = socket.socketpair()
     with ours:
         try:
             if not (pid := os.fork()):
-                python_script.execute(code, names, theirs, output.descriptor, failure.descriptor)
+                python_script.execute(script, devices.size, theirs, output.descriptor, failure.descriptor)
         finally:
             theirs.close()
             output.start()

@@ -13,9 +13,9 @@ import time
 import traceback
 import types
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from spiderdesk.guest import pyautogui_backend
+from spiderdesk.guest import confinement, pyautogui_backend
 from spiderdesk.guest.users import USER
 from spiderdesk.protocol import HOME
 from spiderdesk.protocol.keys import whole_characters
@@ -27,19 +27,31 @@ _PR_SET_DUMPABLE = 4
 _script = types.ModuleType("__main__")
 
 
-def execute(code: str, names: dict[str, list[int]], observer: socket.socket, output: int, failure: int) -> NoReturn:
+class Script(NamedTuple):
+    code: str
+    names: dict[str, list[int]]
+    """The points that `index_N` stand for."""
+    confined: bool
+
+
+def execute(script: Script, screen: tuple[int, int], observer: socket.socket, output: int, failure: int) -> NoReturn:
+    code = script.code
     try:
         _become_user(output, kept=(failure, observer.fileno()))
         # Collecting the observer's objects on exit would copy every page of them.
         gc.freeze()
-        points = {name: tuple(point) for name, point in names.items()}
-        vars(_script).update(points, pyautogui=pyautogui_backend.attach(observer), time=time)
+        points = {name: tuple(point) for name, point in script.names.items()}
+        vars(_script).update(points, pyautogui=pyautogui_backend.attach(observer, screen), time=time)
         sys.modules["__main__"] = _script
         linecache.cache[_FILE_NAME] = (len(code), None, code.splitlines(keepends=True), _FILE_NAME)
-        exec(compile(_parsed(code), _FILE_NAME, "exec"), vars(_script))
+        compiled = compile(_parsed(code), _FILE_NAME, "exec")
+        if script.confined:
+            confinement.confine()
+        exec(compiled, vars(_script))
     except BaseException as error:  # noqa: BLE001 - whatever the agent's code raises is its result
         if not (isinstance(error, SystemExit) and not error.code):
-            os.write(failure, _describe(error).encode(errors="replace"))
+            why = f" ({confinement.NOTE})" * (script.confined and isinstance(error, OSError | ImportError))
+            os.write(failure, (_describe(error) + why).encode(errors="replace"))
     finally:
         # Threads are joined, `atexit` runs and open files are flushed, with no return through the observer's code.
         ctypes.pythonapi.Py_Exit(0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from spiderdesk.guest import files, processes
 from spiderdesk.guest.users import USER, X_SERVER_USER
-from spiderdesk.protocol import HOME, SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.protocol import HOME
 
 X_SERVER = "Xvfb"
 FRAMEBUFFER = "/run/screen/Xvfb_screen0"
@@ -27,9 +27,11 @@ _user_environment = {
     "LANG": "C.UTF-8",
     "TZ": "UTC",
     "DO_NOT_TRACK": "1",
+    "XDG_RUNTIME_DIR": _RUNTIME,
+}
+_SCREEN_ENVIRONMENT = {
     "DISPLAY": ":0",
     "XAUTHORITY": "/run/Xauthority",
-    "XDG_RUNTIME_DIR": _RUNTIME,
     "XDG_SESSION_TYPE": "x11",
     "DBUS_SESSION_BUS_ADDRESS": f"unix:path={_RUNTIME}/bus",
     "AT_SPI_BUS_ADDRESS": f"unix:path={_RUNTIME}/accessibility",
@@ -42,24 +44,34 @@ def environment_of(user: str, clean: bool = False) -> dict[str, str]:
     return _user_environment if user == "user" and not clean else _clean_environment
 
 
-def start(apps: list[str], environment: dict[str, str], for_every_user: dict[str, str]) -> None:
+def without_screen(environment: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in _SCREEN_ENVIRONMENT}
+
+
+def set_environment(apps: list[str], for_the_user: dict[str, str], for_every_user: dict[str, str]) -> None:
     folders = [f"/opt/{app}" for app in apps]
     _clean_environment["PATH"] = ":".join([*(f"{folder}/bin" for folder in folders), _SYSTEM_PATH])
     _user_environment.update(
         PATH=_clean_environment["PATH"],
         DESKTOP_PATH=_clean_environment["PATH"],
         XDG_DATA_DIRS=":".join([*(f"{folder}/share" for folder in folders), "/usr/local/share:/usr/share"]),
-        **environment,
+        **for_the_user,
     )
     for each in (_clean_environment, _user_environment):
         each.update(for_every_user)
-    _start_x_server()
+
+
+def make_home(apps: list[str]) -> None:
     _make_folder(_RUNTIME, USER, 0o700)
     _make_folder(HOME, USER, 0o755)
     with files.as_user():
-        for skeleton in ["/etc/skel", *(f"{folder}/home" for folder in folders)]:
+        for skeleton in ["/etc/skel", *(f"/opt/{app}/home" for app in apps)]:
             if os.path.isdir(skeleton):
                 shutil.copytree(skeleton, HOME, symlinks=True, dirs_exist_ok=True, copy_function=shutil.copy)
+
+
+def start_window_manager() -> None:
+    """After `start_x_server` and `make_home`."""
     buses = {"bus": "--session", "accessibility": "--config-file=/usr/share/defaults/at-spi2/accessibility.conf"}
     for name, configuration in buses.items():
         command = ["dbus-daemon", configuration, "--nofork", f"--address=unix:path={_RUNTIME}/{name}"]
@@ -70,7 +82,9 @@ def start(apps: list[str], environment: dict[str, str], for_every_user: dict[str
     processes.launch("openbox", ["openbox"], "user", _user_environment)
 
 
-def _start_x_server() -> None:
+def start_x_server(width: int, height: int) -> None:
+    """It does not wait for the server."""
+    _user_environment.update(_SCREEN_ENVIRONMENT)
     _make_folder("/tmp/.X11-unix", 0, 0o1777)
     _make_folder(os.path.dirname(FRAMEBUFFER), X_SERVER_USER, 0o700)
     # Without a cookie, every server's uid could read the screen and type on it.
@@ -79,15 +93,7 @@ def _start_x_server() -> None:
     authority.write_bytes(struct.pack(">H", 256) + b"".join(struct.pack(">H", len(field)) + field for field in fields))
     authority.chmod(0o440)
     os.chown(authority, X_SERVER_USER, USER)
-    screen = [
-        "-screen",
-        "0",
-        f"{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24",
-        "-dpi",
-        "96",
-        "-fbdir",
-        os.path.dirname(FRAMEBUFFER),
-    ]
+    screen = ["-screen", "0", f"{width}x{height}x24", "-dpi", "96", "-fbdir", os.path.dirname(FRAMEBUFFER)]
     # `-r` turns auto-repeat off: under load, a key's release can come late.
     options = ["-auth", str(authority), "-noreset", "-nolisten", "tcp", "-extension", "GLX", "-r", "-s", "0"]
     processes.launch(X_SERVER, ["Xvfb", ":0", *screen, *options], "xserver", _clean_environment)

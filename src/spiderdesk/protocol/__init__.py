@@ -10,12 +10,12 @@ import struct
 import time
 from typing import Any, NamedTuple
 
-SCREEN_WIDTH, SCREEN_HEIGHT = 1920, 1080
 HOME = "/home/user"
 
 MAX_FIELDS_BYTES = 16 << 20
 MAX_FILE_BYTES = 256 << 20
 MAX_OUTPUT_BYTES = 16 << 20
+SHELL_OUTPUT_BYTES = 16_000
 # The longest that one request to the screen may take, beyond any `timeout` of its own.
 SCREEN_SECONDS = 40
 # The longest that one action may spend on keys and clicks, and on waiting for applications to take them in.

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from spiderdesk.actions import Click
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.desktop import CommandResult, guest_path
+from spiderdesk.desktop.connection import CommandResult, guest_path
 from spiderdesk.errors import GuestError
 from spiderdesk.observation import Observation
 from spiderdesk.spider2v.format import Fields, SetUpStep

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.desktop import CommandResult
+from spiderdesk.desktop.connection import CommandResult
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 
-SCREEN = (SCREEN_WIDTH, SCREEN_HEIGHT)
+SCREEN = (DEFAULT_SCREEN.width, DEFAULT_SCREEN.height)
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,15 @@ class Frame:
         if not (0 <= x <= width and 0 <= y <= height):
             raise ValueError(f"({x:g}, {y:g}) is off the screen, which is {width} by {height}")
         return (
-            min(int((x + 0.5) * SCREEN_WIDTH / width), SCREEN_WIDTH - 1),
-            min(int((y + 0.5) * SCREEN_HEIGHT / height), SCREEN_HEIGHT - 1),
+            min(int((x + 0.5) * DEFAULT_SCREEN.width / width), DEFAULT_SCREEN.width - 1),
+            min(int((y + 0.5) * DEFAULT_SCREEN.height / height), DEFAULT_SCREEN.height - 1),
         )
 
     def region(self, left: float, top: float, right: float, bottom: float) -> tuple[int, int, int, int]:
         width, height = self.grid
         if not (0 <= left <= right - 1 < width and 0 <= top <= bottom - 1 < height):
             raise ValueError(f"a region is [left, top, right, bottom], within {width} by {height}")
-        across, down = SCREEN_WIDTH / width, SCREEN_HEIGHT / height
+        across, down = DEFAULT_SCREEN.width / width, DEFAULT_SCREEN.height / height
         return round(left * across), round(top * down), round(right * across), round(bottom * down)
 
     def scaled(self, screenshot: bytes) -> bytes:

@@ -4,7 +4,7 @@ from spiderdesk.actions import Python, Write, json_dialect
 from spiderdesk.actions.types import WORDS, Wait
 from spiderdesk.agents.models.briefing import DESKTOP
 from spiderdesk.agents.options import AgentOptions
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 
 _TABLE = (
     "a table of the elements on the screen, from the accessibility tree, front window first. An element's x and y are "
@@ -30,7 +30,7 @@ _WHEN = {
 def system_prompt(options: AgentOptions) -> str:
     marks = options.observation == "som"
     told = " You are also told what your last actions printed, and their errors." if options.feedback else ""
-    screen = f"The screen is {SCREEN_WIDTH} by {SCREEN_HEIGHT} pixels, with (0, 0) at the top left."
+    screen = f"The screen is {DEFAULT_SCREEN.width} by {DEFAULT_SCREEN.height} pixels, with (0, 0) at the top left."
     words = [f"- {word}: {_meaning(word)} {_WHEN[word]}" for word in WORDS]
     sections = [
         DESKTOP,

@@ -10,11 +10,9 @@ from spiderdesk.guest.accessibility import atspi, grid, selection, walk
 from spiderdesk.guest.accessibility.bus import Connection, Unresponsive, string
 from spiderdesk.guest.accessibility.walk import Node
 from spiderdesk.guest.windows import Box, Window
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
 
 _SECONDS = 8
 _MAX_ELEMENTS = 10_000
-_SCREEN = (0, 0, SCREEN_WIDTH, SCREEN_HEIGHT)
 _GTK_DIALOG_ROLES = frozenset({"file-chooser", "dialog", "alert"})
 _STATE_NAMES = {
     atspi.FOCUSED: "focused",
@@ -38,7 +36,8 @@ class _Application:
 class Tree:
     """Keeps a connection of its own to each application, which is twice as fast as going through the bus."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: int, height: int) -> None:
+        self._screen = (0, 0, width, height)
         self._bus: Connection | None = None
         self._applications: dict[str, _Application] = {}
         # From now on, so that a dialog which opens before the first observation is known.
@@ -122,7 +121,7 @@ class Tree:
             by_depth.setdefault(depth, []).extend(
                 [*_element(node, box, stack[depth].title), is_blank]
                 for node, is_blank in nodes
-                if (box := _visible_part(node, stack[depth], stack[:depth]))
+                if (box := _visible_part(node, stack[depth], stack[:depth], self._screen))
             )
 
 
@@ -155,12 +154,12 @@ def _depth_of(top: Node, pid: int | None, stack: list[Window]) -> int | None:
     return max(matches, key=lambda depth: likeness[depth][::-1], default=None)
 
 
-def _visible_part(node: Node, own: Window, above: list[Window]) -> Box | None:
+def _visible_part(node: Node, own: Window, above: list[Window], screen: Box) -> Box | None:
     """The node's box, cut to what shows of its window. None if its middle is under another window."""
     popups = [window for window in above if window.popup]
     if node.role in selection.POPUP_ROLES and any(_contains(popup.box, node.box) for popup in popups):
-        return _overlap(node.box, _SCREEN) if _area(_overlap(node.box, _SCREEN)) else None
-    x, y, width, height = box = _overlap(_overlap(node.box, own.box), _SCREEN)
+        return _overlap(node.box, screen) if _area(_overlap(node.box, screen)) else None
+    x, y, width, height = box = _overlap(_overlap(node.box, own.box), screen)
     middle = (x + width // 2, y + height // 2, 1, 1)
     if width <= 1 or height <= 1 or any(_contains(window.box, middle) for window in above):
         return None
@@ -174,12 +173,8 @@ def _beside(box: Box, cover: Box) -> Box:
     if not _area(_overlap(box, cover)):
         return box
     x, y, width, height = cover
-    sides = [
-        (0, 0, x, SCREEN_HEIGHT),
-        (0, 0, SCREEN_WIDTH, y),
-        (x + width, 0, *_SCREEN[2:]),
-        (0, y + height, *_SCREEN[2:]),
-    ]
+    right, bottom = box[0] + box[2], box[1] + box[3]
+    sides = [(0, 0, x, bottom), (0, 0, right, y), (x + width, 0, right, bottom), (0, y + height, right, bottom)]
     return max((_overlap(box, side) for side in sides), key=_area)
 
 

@@ -15,9 +15,9 @@ from PIL import Image
 from spiderdesk import registry
 from spiderdesk.actions import Action, ActionResult, Done, Fail, parse_actions
 from spiderdesk.agents.options import ActionSpace, ObservationKind
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.errors import GuestError, GuestLost, UsageError
 from spiderdesk.observation import Observation
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.serve.gym.rewards import REWARDS
 from spiderdesk.serve.gym.spaces import AnyReply, Replies, UnicodeText
@@ -82,7 +82,9 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         self.action_space = Replies(action_space)
         parts: dict[str, gymnasium.Space[Any]] = {"instruction": UnicodeText(MAX_INSTRUCTION_CHARACTERS)}
         if observation != "a11y_tree":
-            parts["screenshot"] = gymnasium.spaces.Box(0, 255, (SCREEN_HEIGHT, SCREEN_WIDTH, 3), np.uint8)
+            parts["screenshot"] = gymnasium.spaces.Box(
+                0, 255, (DEFAULT_SCREEN.height, DEFAULT_SCREEN.width, 3), np.uint8
+            )
         if observation != "screenshot":
             parts["table"] = UnicodeText(table_tokens * _CHARACTERS_A_TOKEN)
         self.observation_space = gymnasium.spaces.Dict(parts)

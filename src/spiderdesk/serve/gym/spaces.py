@@ -11,7 +11,7 @@ from gymnasium import Space
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
 
 from spiderdesk.actions import Action
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 
 AnyReply = str | Action | Sequence[Action]
 
@@ -62,7 +62,7 @@ class Replies(Space[AnyReply]):
 
     def sample(self, mask: None = None, probability: None = None) -> str:
         """A click anywhere on the screen."""
-        x, y = (int(self.np_random.integers(side)) for side in (SCREEN_WIDTH, SCREEN_HEIGHT))
+        x, y = (int(self.np_random.integers(side)) for side in (DEFAULT_SCREEN.width, DEFAULT_SCREEN.height))
         if self.dialect == "json":
             return json.dumps({"action_type": "CLICK", "parameters": {"x": x, "y": y}})
         return f"pyautogui.click({x}, {y})"

@@ -13,7 +13,7 @@ from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent, T
 from spiderdesk.actions import Done, Fail, Python, json_dialect, parse_actions
 from spiderdesk.agents import Reply
 from spiderdesk.agents.models.briefing import DESKTOP, feedback
-from spiderdesk.protocol import SCREEN_HEIGHT, SCREEN_WIDTH
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.retrieval.warehouse import MAX_QUERY_CHARACTERS
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.settings import Settings
@@ -159,7 +159,8 @@ def _describe_act(settings: Settings) -> str:
         )
     return (
         "Take one turn with the keyboard and mouse, and get the errors, the output and the screen after it. "
-        f"The screen is {SCREEN_WIDTH} by {SCREEN_HEIGHT} pixels, even if you are shown it smaller. {how}\n"
+        f"The screen is {DEFAULT_SCREEN.width} by {DEFAULT_SCREEN.height} pixels, "
+        f"even if you are shown it smaller. {how}\n"
         "The one word WAIT waits for a busy application."
     )
 

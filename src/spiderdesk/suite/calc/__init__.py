@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from spiderdesk.actions import Click
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.desktop import guest_path
+from spiderdesk.desktop.connection import guest_path
 from spiderdesk.errors import GuestError
 from spiderdesk.observation import Observation
 from spiderdesk.tasks import Rerun, Step, Target, Work, click, press, scroll_to, see, see_gone, write

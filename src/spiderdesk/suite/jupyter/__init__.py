@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from importlib import resources
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.desktop import guest_path
+from spiderdesk.desktop.connection import guest_path
 from spiderdesk.observation import Observation
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Finding, Folder, Rerun, Step, Work, click, press, see, see_gone, write

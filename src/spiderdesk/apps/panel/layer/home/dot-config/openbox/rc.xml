@@ -18,7 +18,7 @@
     <keybind key="W-d"><action name="ToggleShowDesktop"/></keybind>
     <keybind key="W-Up"><action name="Maximize"/></keybind>
     <keybind key="W-Down"><action name="Unmaximize"/></keybind>
-    <keybind key="C-A-t"><action name="Execute"><command>gnome-terminal --maximize --geometry=190x51</command></action></keybind>
+    <keybind key="C-A-t"><action name="Execute"><command>/opt/panel/bin/open-terminal</command></action></keybind>
   </keyboard>
   <mouse>
     <context name="Client">

@@ -4,7 +4,6 @@ from typing import ClassVar
 from xml.sax.saxutils import quoteattr
 
 from spiderdesk.desktop import App, Desktop
-from spiderdesk.desktop.app import ON_EVERY_DESKTOP
 from spiderdesk.desktop.layer import app_layer
 
 _PANEL_SETTINGS = "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml"
@@ -14,10 +13,10 @@ _MAKE_HOME = """
 """
 
 
-class Shell(App):
+class Panel(App):
     """The panel is Xfce's because its buttons are in the accessibility tree. It has no clock, which would repaint."""
 
-    recipe = app_layer("shell", __file__, _MAKE_HOME)
+    recipe = app_layer("panel", __file__, _MAKE_HOME)
     environment: ClassVar = {
         "XCURSOR_THEME": "Adwaita",
         "XCURSOR_SIZE": "24",
@@ -25,18 +24,18 @@ class Shell(App):
         "GTK_OVERLAY_SCROLLING": "0",
     }
 
-    def start(self, desktop: Desktop) -> None:
+    def start_on_screen(self, desktop: Desktop) -> None:
         launchers = []
-        for name in dict.fromkeys([*ON_EVERY_DESKTOP, *desktop.apps]):
+        for name in desktop.on_panel:
             entry = f"/opt/{name}/share/applications/{name}.desktop"
             if content := desktop.apps[name].recipe.files.get(entry):
                 launchers.append(f"{name}.desktop")
                 desktop.write(f"~/.config/xfce4/panel/launcher-{len(launchers)}/{name}.desktop", content)
         desktop.write(_PANEL_SETTINGS, _panel_settings(launchers))
-        desktop.launch("wallpaper", ["/opt/shell/bin/paint-wallpaper"])
+        desktop.launch("wallpaper", ["/opt/panel/bin/paint-wallpaper"])
         desktop.launch("panel", ["xfce4-panel", "--disable-wm-check", "--sm-client-disable"])
         # Until the panel has claimed its strip of the screen, a window would open over it and then move.
-        desktop.run(["/opt/shell/bin/await-panel"])
+        desktop.run(["/opt/panel/bin/await-panel", str(desktop.screen.height)])
 
 
 def _panel_settings(launchers: list[str]) -> str:
