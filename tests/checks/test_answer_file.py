@@ -39,6 +39,27 @@ def test_text_is_read_in_every_usual_encoding(tmp_path, encoding):
     assert read_text(str(tmp_path / "a.csv")) == text
 
 
+WESTERN = ["é", "café", "€5", "5 €", "£12.50", "Müller", "O’Brien", "ÉCOLE", "20°C", "½", "¿Qué?", "«été»", "+AGE-"]
+LAYOUTS = ["id,name\n1,{}", "id;name\r\n1;{}\r\n", '[{{"name": "{}"}}]', "MZ,ID3\n1,{}\n", "# coding: cp1252\n{}\n"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_a_short_file_with_one_unusual_character(tmp_path, encoding):
+    for word in WESTERN + ([] if encoding == "cp1252" else ["Łódź", "札幌", "😀"]):
+        for layout in LAYOUTS:
+            (tmp_path / "a.txt").write_bytes(layout.format(word).encode(encoding))
+            assert read_text(tmp_path / "a.txt") == layout.format(word)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["", "\x1b[31mfailed\x1b[0m\n", "\x1b[31mZoë\x1b[0m\n", "1,Ann\n" * 200_000 + "2,Zoë\n"], ids=range(4)
+)
+def test_empty_text_colours_and_an_accent_far_down(tmp_path, encoding, text):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a.txt") == text
+
+
 @pytest.mark.parametrize("data", [bytes(range(256)), b"\0" * 64, b"\xff\xfea"])
 def test_binary_data_is_not_text(tmp_path, data):
     (tmp_path / "a.csv").write_bytes(data)

@@ -166,6 +166,44 @@ def test_encodings(expected, data, guessed):
     assert (found.chunks[0].text, found.guessed_encoding is not None) == (expected, guessed)
 
 
+@pytest.mark.parametrize(
+    ("expected", "written", "served"),
+    [
+        ("Всё", "koi8-r", "koi8-r"),
+        ("Всё", "cp866", "ibm866"),
+        ("① 表", "cp932", "shift_jis"),
+        ("表 €", "gb18030", "gb2312"),
+        (WESTERN, "cp1252", "iso-8859-1"),
+        (WESTERN, "utf-8", "iso-8859-1"),
+        (WESTERN, "utf-8-sig", "koi8-r"),
+        (WESTERN, "utf-16", "iso-8859-1"),
+        (JAPANESE, "utf-16", "utf-16"),
+    ],
+    ids=range(9),
+)
+def test_the_servers_charset_counts_unless_the_bytes_are_unicode(expected, written, served):
+    found = page(expected.encode(written), "text", encoding=served)
+    assert (found.chunks[0].text, found.guessed_encoding) == (expected, None)
+
+
+@pytest.mark.parametrize("served", ["utf-8", "rot13", '"><é'])
+def test_a_wrong_or_unknown_charset_from_the_server_is_ignored(served):
+    assert text(b'<meta charset="koi8-r">' + "Всё".encode("koi8-r"), encoding=served) == "Всё"
+
+
+@pytest.mark.parametrize(
+    "content", ["5 €", "£12.50", "Hi Mom -+Jjo--!", "a ~{<:Ky2;S{#,~} b", "a " * 150_000 + "é"], ids=len
+)
+def test_valid_utf8_is_read_as_utf8(content):
+    found = page(content, "text")
+    assert found.chunks[-1].text.endswith(content[-20:].strip())
+    assert found.guessed_encoding is None
+
+
+def test_a_coloured_log_is_text():
+    assert text("\x1b[31mfailed\x1b[0m", "text") == "failed"
+
+
 def test_terminal_controls_are_dropped_even_when_spelled_as_entities():
     found = page("<title>a&#27;]0;b&#x202e;</title><p>\x1b[31mred\x1b[0m &#27;[2J</p><pre>c\x9bd&#7;</pre>")
     assert (found.title, found.chunks[0].text) == ("a]0;b", "red [2J\ncd")

@@ -1,6 +1,6 @@
 """Opening a file that an untrusted agent wrote. Whatever is wrong with it is a reason, never a crash or a wait."""
 
-import codecs
+import contextlib
 import functools
 import os
 import stat
@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec
 
+import chardet
+
 from spiderdesk.checks.comparison import Comparison
 
 MIB = 2**20
@@ -17,14 +19,7 @@ MAX_FILE_BYTES = 256 * MIB
 MAX_INFLATED_BYTES = 256 * MIB
 MAX_ZIP_MEMBERS = 10_000
 
-# The longer marks come first, because UTF-32's begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 _Parameters = ParamSpec("_Parameters")
@@ -110,23 +105,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
         data = path.read_bytes()
     except OSError as fault:
         raise Unreadable(f"expected the file {path.name}, found that it cannot be read: {fault.strerror}") from None
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
+    # chardet names no encoding for text with many control characters, such as a terminal's colours.
+    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
+    with contextlib.suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode(encoding)):
             return text
     raise Unreadable(f"expected {path.name} to be text in UTF-8, UTF-16 or Windows-1252, found binary data")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # UTF-16 with no mark shows in the zero byte that each Latin letter, digit and separator carries.
-    head = data[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) // 8, 4 * min(even, odd)):
-        return ("utf-16-le" if odd > even else "utf-16-be",)
-    return ("utf-8", "cp1252")

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 from spiderdesk.retrieval.pages import markup
 from spiderdesk.retrieval.pages.blocks import Block, Span
 from spiderdesk.retrieval.pages.chunks import Chunk, cut
-from spiderdesk.retrieval.pages.decoding import Unreadable, declared_encoding, decode, one_line
+from spiderdesk.retrieval.pages.decoding import Unreadable, decode, one_line
 
 Format = Literal["html", "markdown", "text"]
 
@@ -61,13 +61,8 @@ class Page:
     guessed_encoding: str | None = None
 
 
-def text_of(document: Document) -> tuple[str, str | None]:
-    declared = declared_encoding(document.data) if document.format == "html" else None
-    return decode(document.data, document.encoding or declared)
-
-
 def read(document: Document) -> Page:
-    text, guess = text_of(document)
+    text, guess = decode(document.data, document.encoding)
     title, blocks = {"html": _html, "markdown": _markdown, "text": _plain}[document.format](text)
     if not blocks:
         raise Unreadable("it has no text")

@@ -12,8 +12,8 @@ from protego import Protego
 
 from spiderdesk.errors import UsageError
 from spiderdesk.retrieval.pages import markup
-from spiderdesk.retrieval.pages.decoding import Unreadable, one_line
-from spiderdesk.retrieval.pages.reading import MAX_PAGE_BYTES, TOO_LARGE, Document, text_of
+from spiderdesk.retrieval.pages.decoding import Unreadable, decode, one_line
+from spiderdesk.retrieval.pages.reading import MAX_PAGE_BYTES, TOO_LARGE, Document
 from spiderdesk.retrieval.sources import Collection, Skipped, Visited
 from spiderdesk.retrieval.sources.web import AGENT, MAX_WAIT_SECONDS, MEDIA_TYPES, Answer, Client, Unreachable, resolve
 
@@ -160,7 +160,7 @@ class Site(Collection):
             return Skipped(address, str(reason)), []
 
     def _with_links(self, page: Document) -> tuple[Document | None, list[str]]:
-        root = markup.parse(text_of(page)[0])
+        root = markup.parse(decode(page.data, page.encoding)[0])
         tags = (tag for tag in root.iter("meta") if tag.get("name", "").lower() in ("robots", AGENT))
         wishes = {wish for tag in tags for wish in tag.get("content", "").lower().replace(",", " ").split()}
         base = next((resolve(page.source, tag.get("href", "")) for tag in root.iter("base")), None) or page.source
