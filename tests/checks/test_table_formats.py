@@ -109,6 +109,7 @@ def test_only_the_first_visible_sheet_with_the_columns_counts(tmp_path):
         (True, 1, False, False),
         (45322, date(2024, 1, 31), False, False),
         ("=1+1", None, False, False),
+        ("#DIV/0!", None, False, False),
         ("Ann ", "Ann", False, False),
         (None, "", True, True),
     ],

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import duckdb
+import openpyxl
 import pytest
 
 from spiderdesk.checks.tables import compare_tables
@@ -102,6 +103,13 @@ def test_workbooks_that_expand(tmp_path, name):
     content, found = PARTS[name]
     part = "content.xml" if name.endswith("ods") else "xl/worksheets/sheet2.xml"
     assert found in reason(with_part(tmp_path / name, part, lambda _: content))
+
+
+def test_a_value_in_a_far_corner_costs_nothing(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["CV1000000"] = "x", 1
+    book.save(tmp_path / "a.xlsx")
+    assert "expected the columns ['x']" in reason(tmp_path / "a.xlsx")
 
 
 def test_a_huge_stated_size_costs_nothing(tmp_path):

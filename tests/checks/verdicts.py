@@ -1,4 +1,4 @@
-"""Assertions on a comparison that show its reason, and hold every failure to the same standard."""
+"""Assertions on a comparison that show its reason, and enforce one standard for every failure."""
 
 
 def assert_fails(comparison, *parts):

@@ -48,7 +48,7 @@ def test_one_chunk_comes_in_three_forms():
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "navigation",
     [
         "<nav>Home</nav>",
         "<header>Site name</header>",
@@ -62,8 +62,8 @@ def test_one_chunk_comes_in_three_forms():
         '<p hidden>Old</p><p style="display: none">Older</p>',
     ],
 )
-def test_navigation_is_left_out(furniture):
-    assert text(f"<body>{furniture}<h1>Sort</h1><p>Rows.</p>") == "Sort\nRows."
+def test_navigation_is_left_out(navigation):
+    assert text(f"<body>{navigation}<h1>Sort</h1><p>Rows.</p>") == "Sort\nRows."
 
 
 @pytest.mark.parametrize(
@@ -223,6 +223,10 @@ def test_terminal_controls_are_dropped_even_when_spelled_as_entities():
 def test_unreadable_pages_say_why(data, reason):
     with pytest.raises(Unreadable, match=reason):
         page(data)
+
+
+def test_cells_that_span_many_columns_do_not_expand():
+    assert text("<table><tr>" + "<td colspan=1000>a</td>" * 3) == "a | a | a"
 
 
 def test_markdown_has_a_lower_limit():

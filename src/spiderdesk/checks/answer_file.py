@@ -10,8 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec
 
-import chardet
-
 from spiderdesk.checks.comparison import Comparison
 
 MIB = 2**20
@@ -100,6 +98,8 @@ def _check_members(archive: zipfile.ZipFile, name: str) -> None:
 
 def read_text(path: str | os.PathLike[str]) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, less any byte order mark. Line ends are kept."""
+    import chardet
+
     path = checked_path(path)
     try:
         data = path.read_bytes()

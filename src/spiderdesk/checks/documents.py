@@ -46,9 +46,9 @@ def compare_json(
     ignore: Sequence[str] = (),
     tolerance: float = TOLERANCE,
 ) -> Comparison:
-    """The file holds this structure. `subset` allows more keys and more items, and `ordered` is about lists.
+    """The file contains this structure. `subset` allows more keys and more items, and `ordered` is about lists.
 
-    `ignore` names places that may hold anything or be absent, such as `models.*.description`.
+    `ignore` names places that may contain anything or be absent, such as `models.*.description`.
     """
     rules = _rules(expected, subset, ordered, ignore, tolerance)
     return verdict(rules.difference(read_json(actual_path), expected, ()), "the structure is as expected")
@@ -161,7 +161,7 @@ def _check_plain(value: object) -> None:
         for item in value:
             _check_plain(item)
     else:
-        require(isinstance(value, Scalar), f"expected holds a {type(value).__name__}, which a document cannot")
+        require(isinstance(value, Scalar), f"expected contains a {type(value).__name__}, which a document cannot")
 
 
 def text_within(path: str | Path, limit: int) -> str:

@@ -116,7 +116,7 @@ def compare_notebook(
     require(all(wanted), "a cell in expected is empty")
     for cell in wanted:
         parts = [*cell.get("contains", []), *cell.get("shows", [])]
-        require(all(str(part).strip() for part in parts), "contains and shows must not hold blank text")
+        require(all(str(part).strip() for part in parts), "contains and shows must not have blank text")
     cells = read_cells(read_json(actual_path))
     difference = next(_run_faults(cells, run), None) or _cells_difference(cells, wanted, only, tolerance)
     return verdict(difference, "the notebook has the expected cells")
@@ -205,10 +205,10 @@ def _cell_faults(cell: _Cell, goal: NotebookCell, tolerance: float) -> Iterator[
             yield f"lacks {shown(part)} in {shown(cell.source)}"
     if "output" in goal:
         words = _words(goal["output"])
-        if len(words) != len(cell.words) or not _holds(cell.words, words, tolerance):
+        if len(words) != len(cell.words) or not _contains(cell.words, words, tolerance):
             yield f"shows {shown(cell.output or None)}"
     for piece in goal.get("shows", []):
-        if not _holds(cell.words, _words(str(piece)), tolerance):
+        if not _contains(cell.words, _words(str(piece)), tolerance):
             yield f"shows {shown(cell.output or None)}"
     if goal.get("image", cell.image) != cell.image:
         yield "shows an image" if cell.image else "shows no image"
@@ -230,7 +230,7 @@ def _words(text: str) -> list[str | float]:
     return words
 
 
-def _holds(words: list[str | float], part: list[str | float], tolerance: float) -> bool:
+def _contains(words: list[str | float], part: list[str | float], tolerance: float) -> bool:
     return any(
         all(same_value(words[start + offset], word, tolerance) for offset, word in enumerate(part))
         for start in range(len(words) - len(part) + 1)

@@ -31,7 +31,7 @@ def delete(database: sqlite3.Connection, chunk: int, title: str, text: str) -> N
 
 
 def ranked(database: sqlite3.Connection, query: str, count: int, left_out: list[int]) -> list[tuple[int, float]]:
-    """The best chunks that hold any of the query's words, with their scores."""
+    """The best chunks that contain any of the query's words, with their scores."""
     terms = _terms(query)
     if len(terms) > MAX_TERMS:
         # The rarest words decide the order, and the commonest cost the time.

@@ -60,7 +60,7 @@ def compare_catalogue(
 ) -> Comparison:
     """Of the rows in a CSV or JSON file, those that match `within` are exactly these, or with `subset` include them.
 
-    Only the columns that `expected` names are compared, as text. The file must hold the whole catalogue: an empty one
+    Only the columns that `expected` names are compared, as text. The file must have the whole catalogue: an empty one
     fails, so that a server that is down does not look like one with no privileges.
     """
     wanted: list[dict[str, str]] = validated(expected, list[dict[str, str]])

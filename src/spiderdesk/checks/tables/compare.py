@@ -31,7 +31,7 @@ def compare_tables(
     strict: bool = False,
     day_first: bool | None = None,
 ) -> Comparison:
-    """Whether a CSV, TSV, xlsx, ods, Parquet, JSON or JSON Lines file holds the expected table.
+    """Whether a CSV, TSV, xlsx, ods, Parquet, JSON or JSON Lines file contains the expected table.
 
     Anything wrong with the answer gives a failed comparison. A fault in `expected` or an option raises ValueError.
 

@@ -102,7 +102,7 @@ def check_titles(grid: Grid, index: int, kinds: Mapping[str, Kinds]) -> None:
             is_title = _is_plain_title(cells) and cells[0].startswith("# ")
         else:
             misfits = (
-                _is_words(cell) and (position not in header or _holds_no_text(kinds.get(header[position])))
+                _is_words(cell) and (position not in header or _contains_no_text(kinds.get(header[position])))
                 for position, cell in filled.items()
             )
             is_title = _is_plain_title(cells) or (any(misfits) and not any(map(_is_number, cells)))
@@ -110,7 +110,7 @@ def check_titles(grid: Grid, index: int, kinds: Mapping[str, Kinds]) -> None:
             raise Unreadable(f"expected only titles above the header, found {show_all(cells)} in row {number}")
 
 
-def _holds_no_text(kinds: Kinds | None) -> bool:
+def _contains_no_text(kinds: Kinds | None) -> bool:
     return kinds is not None and not kinds.text and not kinds.only_text
 
 

@@ -135,7 +135,7 @@ def load_expected(
     for name, column in zip(names, columns, strict=True):
         if Unusable in set(map(type, column)):
             unusable = next(value for value in column if isinstance(value, Unusable))
-            raise ValueError(f"the expected column {show(name)} holds {show(unusable)}, which cannot be compared")
+            raise ValueError(f"the expected column {show(name)} contains {show(unusable)}, which cannot be compared")
     return names, columns
 
 

@@ -176,7 +176,7 @@ class _Pairing:
         self, points: list[_Point], partners: list[_Point], tolerances: Sequence[Tolerance], steps: _Steps
     ) -> None:
         self.tolerances, self.steps = tolerances, steps
-        self.room = Counter(partners)
+        self.capacity = Counter(partners)
         self.holders: defaultdict[_Point, dict[_Point, int]] = defaultdict(dict)
         axes = []
         for axis, tolerance in enumerate(tolerances):
@@ -186,7 +186,7 @@ class _Pairing:
             axes.append((spread, axis, reach))
         self.axes = [(axis, reach, 4 * reach) for _, axis, reach in sorted(axes, reverse=True)[:_GRID_DIMENSIONS]]
         self.cells: defaultdict[_Point, list[_Point]] = defaultdict(list)
-        for partner in self.room:
+        for partner in self.capacity:
             self.cells[tuple([partner[axis] // width for axis, _, width in self.axes])].append(partner)
 
     def _near(self, point: _Point) -> Iterator[_Point]:
@@ -209,7 +209,7 @@ class _Pairing:
             point = queue.popleft()
             full = []
             for partner in self._near(point):
-                if not self.room[partner]:
+                if not self.capacity[partner]:
                     full.append(partner)
                 elif self._accepts(point, partner):
                     self._shift(point, partner, came_from)
@@ -225,7 +225,7 @@ class _Pairing:
         return False
 
     def _shift(self, point: _Point, partner: _Point, came_from: dict[_Point, tuple[_Point, _Point] | None]) -> None:
-        self.room[partner] -= 1
+        self.capacity[partner] -= 1
         while True:
             self.holders[partner][point] = self.holders[partner].get(point, 0) + 1
             if (link := came_from[point]) is None:

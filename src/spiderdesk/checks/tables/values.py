@@ -81,7 +81,7 @@ def as_text(value: Value) -> str | None:
 
 @dataclass(frozen=True)
 class Kinds:
-    """The types that an expected column holds. A column of NULLs alone has none."""
+    """The types that an expected column contains. A column of NULLs alone has none."""
 
     text: bool
     number: bool
@@ -116,7 +116,7 @@ class Spelling:
 
 
 def cell_text(text: str) -> str | None:
-    """Text as CSV and spreadsheets can hold it: never empty, and with line breaks that the platform chose."""
+    """Text as CSV and spreadsheets can store it: never empty, and with line breaks that the platform chose."""
     return text.replace("\r\n", "\n") or None
 
 

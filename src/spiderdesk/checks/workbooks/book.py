@@ -38,7 +38,7 @@ class Cell:
 
 
 class Sheet:
-    """One sheet. `xml` holds everything but the cells."""
+    """One sheet. `xml` contains everything but the cells."""
 
     @reads_xml
     def __init__(self, book: "Workbook", name: str, part: str) -> None:

@@ -48,7 +48,7 @@ def compare_formulas(
     reads: str | None = None,
     functions: Sequence[str] = (),
 ) -> Comparison:
-    """Cells hold formulas that refer to other cells and show these values, given as for `compare_cells`.
+    """Cells contain formulas that refer to other cells and show these values, given as for `compare_cells`.
 
     Each formula must depend on `reads` (`"Sales"` or `"Sales!C2:C90"`) and call one of `functions`, where given.
     """

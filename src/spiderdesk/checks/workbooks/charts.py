@@ -17,7 +17,7 @@ Kind = Literal["column", "bar", "line", "area", "pie", "doughnut", "scatter", "r
 
 _STACKING = {"stacked": "stacked", "percentStacked": "percent"}
 _PIECE = re.compile(r"(?:'[^']*+'?|[^,;()'])++")
-# How Calc refers to data that a chart holds itself, as a pivot chart does. There the cache is the data.
+# How Calc refers to data that a chart contains itself, as a pivot chart does. There the cache is the data.
 _OWN_DATA = re.compile(r"\d+|label \d+|categories|PT@.*")
 # An application would calculate it and plot it, so it is no gap.
 _UNCALCULATED = "a formula with no stored result"

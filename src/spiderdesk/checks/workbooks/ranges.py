@@ -22,7 +22,7 @@ class Range(NamedTuple):
     def size(self) -> int:
         return max(self.bottom - self.top + 1, 0) * max(self.right - self.left + 1, 0)
 
-    def holds(self, position: Position) -> bool:
+    def contains(self, position: Position) -> bool:
         return self.top <= position[0] <= self.bottom and self.left <= position[1] <= self.right
 
     def overlap(self, other: "Range") -> "Range":

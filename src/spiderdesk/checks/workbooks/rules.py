@@ -137,11 +137,11 @@ def _coverage_difference(
                 # Selecting whole columns takes in the headings and the empty cells, which does no harm.
                 heading = position[0] < cells.top and cells.left <= position[1] <= cells.right
                 harmless = heading and isinstance(sheet.value(position), str)
-                if sheet.cell(position).filled and not cells.holds(position) and not harmless:
+                if sheet.cell(position).filled and not cells.contains(position) and not harmless:
                     return f"expected the rule to cover only {cells}, found it on {place(sheet, position)} too"
     for position in cells.positions():
         if position not in covered:
-            there = [rule.meaning for rule in rules if any(part.holds(position) for part in rule.ranges)]
+            there = [rule.meaning for rule in rules if any(part.contains(position) for part in rule.ranges)]
             return f"{place(sheet, position)}: expected the rule {goal}, found {shown(there) if there else 'no rule'}"
     return None
 

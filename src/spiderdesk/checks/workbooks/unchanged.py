@@ -71,7 +71,7 @@ def compare_workbook_unchanged(
 def _cell_differences(before: Sheet, after: Sheet, free: list[Range], new_cells: bool, formats: bool) -> Iterator[str]:
     compared = (before,) if new_cells else (before, after)
     for position in sorted({position for sheet in compared for position, cell in sheet.cells.items() if cell.filled}):
-        if any(cells.holds(position) for cells in free):
+        if any(cells.contains(position) for cells in free):
             continue
         old, new = before.cell(position), after.cell(position)
         # A formula's result follows its inputs, and openpyxl stores none.

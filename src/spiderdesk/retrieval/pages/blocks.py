@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-Style = Literal["", "code", "strong", "em", "wall"]
+Style = Literal["", "code", "strong", "em", "separator"]
 
 
 class Span(NamedTuple):
@@ -15,7 +15,7 @@ class Span(NamedTuple):
     style: Style = ""
 
 
-WALL = Span(" | ", "wall")
+SEPARATOR = Span(" | ", "separator")
 """What stands between two cells of a row."""
 
 
@@ -84,7 +84,7 @@ def _bullet(block: Block, indent: str) -> str:
 
 
 def _with_depths(items: list[Block]) -> Iterator[tuple[int, Block]]:
-    """A chunk may begin deep inside a list, so depths count from what it holds."""
+    """A chunk may begin deep inside a list, so depths count from what it contains."""
     levels: list[int] = []
     for item in items:
         levels = [*(level for level in levels if level < item.level), item.level]
@@ -94,7 +94,7 @@ def _with_depths(items: list[Block]) -> Iterator[tuple[int, Block]]:
 def _cells(row: Block) -> list[list[Span]]:
     cells: list[list[Span]] = [[]]
     for span in row.spans:
-        if span.style == "wall":
+        if span.style == "separator":
             cells.append([])
         else:
             cells[-1].append(span)

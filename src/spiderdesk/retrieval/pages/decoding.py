@@ -3,8 +3,6 @@
 import codecs
 import re
 
-import chardet
-
 _LOOK_LIKE_ASCII = ("utf-7", "hz")
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -28,6 +26,8 @@ def one_line(text: str) -> str:
 
 def decode(data: bytes, served_as: str | None = None) -> tuple[str, str | None]:
     """The text, and the encoding's name if that had to be guessed. `served_as` is the charset that a server gave."""
+    import chardet
+
     shown = data
     if served_as and not served_as.startswith("utf"):
         # chardet takes a declaration only from the bytes. The padding keeps UTF-16's code units aligned.

@@ -6,7 +6,7 @@ from itertools import groupby
 from lxml import etree, html
 from lxml.html import HtmlElement
 
-from spiderdesk.retrieval.pages.blocks import WALL, Block, Span, Style
+from spiderdesk.retrieval.pages.blocks import SEPARATOR, Block, Span, Style
 from spiderdesk.retrieval.pages.decoding import Unreadable, one_line, printable
 
 
@@ -66,7 +66,7 @@ def _share_of_links(element: HtmlElement) -> float:
     return sum(_length(link) for link in element.iter("a") if link.get("href")) / max(_length(element), 1)
 
 
-def _holds(element: HtmlElement, *tags: str) -> bool:
+def _contains(element: HtmlElement, *tags: str) -> bool:
     return next(element.iterdescendants(*tags), None) is not None
 
 
@@ -79,15 +79,15 @@ def _is_navigation(element: HtmlElement, before_content: bool) -> bool:
     if element.get("hidden") is not None or re.search(r"display:\s*none", element.get("style", "")):
         return True
     if tag in ("header", "aside") and next(element.iterancestors("main", "article", "section"), None) is None:
-        return not _holds(element, "h1") and role != "note"
+        return not _contains(element, "h1") and role != "note"
     if tag in ("ul", "ol") and before_content and _share_of_links(element) > 0.9:
         return True
     # Names are only hints: a section about menus has the id "menu" too.
     if (tag in _BLOCKS or tag == "a") and _NAVIGATION_NAME.search(
         f"{element.get('class', '')} {element.get('id', '')}"
     ):
-        is_brief = _length(element) < 200 and not _holds(element, "pre", *_HEADINGS)
-        return not _holds(element, "h1") and (is_brief or _share_of_links(element) > 0.5)
+        is_brief = _length(element) < 200 and not _contains(element, "pre", *_HEADINGS)
+        return not _contains(element, "h1") and (is_brief or _share_of_links(element) > 0.5)
     return False
 
 
@@ -122,7 +122,7 @@ class _Reader:
 
     def end_block(self) -> None:
         spans, self._spans = _tidy(self._spans), []
-        if any(span.style != "wall" for span in spans):
+        if any(span.style != "separator" for span in spans):
             self.blocks.append(Block(self._next.kind, spans, self._next.level, self._next.number))
             self._next = Block("paragraph", ())
 
@@ -143,7 +143,7 @@ class _Reader:
         tag = str(element.tag)
         if tag in _HEADINGS:
             self._read_flat(Block("heading", (), int(tag[1])), [element], depth)
-        elif tag == "tr" and not _holds(element, "table", "pre", *_HEADINGS):  # Those mean a table used for layout.
+        elif tag == "tr" and not _contains(element, "table", "pre", *_HEADINGS):  # Those mean a table used for layout.
             self._read_flat(Block("row", ()), list(element), depth)
         elif tag in ("ul", "ol"):
             start = element.get("start", "")
@@ -165,7 +165,7 @@ class _Reader:
     def _read_flat(self, block: Block, cells: list[HtmlElement], depth: int) -> None:
         self._next, self._flat = block, True
         for place, cell in enumerate(cells):
-            self._spans += [WALL] * (place > 0)
+            self._spans += [SEPARATOR] * (place > 0)
             self._read_inside(cell, "", depth + 1)
         self.end_block()
         self._next, self._flat = Block("paragraph", ()), False
@@ -176,10 +176,10 @@ def _tidy(spans: list[Span]) -> tuple[Span, ...]:
     kept: list[Span] = []
     gap = False
     for text, style in spans:
-        if style == "wall":
-            kept.append(WALL)
+        if style == "separator":
+            kept.append(SEPARATOR)
         elif words := one_line(text):
-            if (gap or text[0].isspace()) and kept and kept[-1] != WALL:
+            if (gap or text[0].isspace()) and kept and kept[-1] != SEPARATOR:
                 kept.append(Span(" ", style if kept[-1].style == style else ""))
             kept.append(Span(words, style))
             gap = text[-1].isspace()
@@ -188,5 +188,5 @@ def _tidy(spans: list[Span]) -> tuple[Span, ...]:
     joined: list[Span] = []
     for style, run in groupby(kept, lambda span: span.style):
         texts = [span.text for span in run]
-        joined += [WALL] * len(texts) if style == "wall" else [Span("".join(texts), style)]
+        joined += [SEPARATOR] * len(texts) if style == "separator" else [Span("".join(texts), style)]
     return tuple(joined)

@@ -118,5 +118,5 @@ def _suffix(path: str) -> str:
 
 
 def _shown(name: str) -> str:
-    """A file's name may hold any bytes. Those that cannot be printed are spelled out, so that names stay apart."""
+    """A file's name may contain any bytes. Those that cannot be printed are spelled out, so that names stay apart."""
     return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in name)

@@ -40,7 +40,7 @@ class _Content:
         self.pieces: list[str] = []
         self.paragraphs = 0
         self.in_paragraph = False
-        # How deep we are inside something that holds no cell values: another sheet, a comment, a drawing.
+        # How deep we are inside something that contains no cell values: another sheet, a comment, a drawing.
         self.skipping = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:

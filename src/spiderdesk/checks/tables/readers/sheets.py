@@ -1,6 +1,7 @@
 """What xlsx and ods share: XML that is streamed under limits, and rows gathered into a grid.
 
 Workbook libraries build every style, drawing and empty cell that a file declares, with no way to bound the work.
+python-calamine also reads an error, or a formula with no saved value, as an empty cell, which would pass for NULL.
 """
 
 import contextlib
