@@ -31,7 +31,8 @@ class Calc(App):
     recipe = app_layer("calc", __file__, _INSTALL)
     opens = ("*.xlsx", "*.xlsm", "*.xls", "*.ods", "*.csv", "*.tsv")
     memory_mb = 300
-    environment: ClassVar = {"SAL_USE_VCLPLUGIN": "gtk3", "SAL_DISABLE_OPENCL": "1", "BRAND_BASE_DIR": _OFFICE}
+    # It picks GTK by itself. With SAL_USE_VCLPLUGIN set to that, even --headless would need a screen.
+    environment: ClassVar = {"SAL_DISABLE_OPENCL": "1", "BRAND_BASE_DIR": _OFFICE}
 
     def open(self, desktop: Desktop, target: str) -> None:
         """A CSV file stops at the Text Import dialog, as it does for a person."""
@@ -45,7 +46,7 @@ class Calc(App):
 
     def offer_to_shell(self, desktop: Desktop) -> str:
         return (
-            "LibreOffice Calc runs without a window as `soffice --headless`. With `--convert-to xlsx --outdir FOLDER "
-            "FILE` it saves a copy that stores the values of the formulas, which a finished workbook needs and "
-            "openpyxl leaves out."
+            "LibreOffice Calc runs without a window as `soffice --headless`, and has Basic for macros. With "
+            "`--convert-to xlsx --outdir FOLDER FILE` it saves a copy that stores the values of the formulas, which a "
+            "finished workbook needs and openpyxl leaves out."
         )
