@@ -8,8 +8,9 @@ _SITE = b"""\
 import os
 import sys
 
-# Last, so that an application's own versions come first. The servers' own users do without.
-if os.geteuid() == 1000:
+# Last, so that an application's own versions come first. The servers' own users do without. Python actions are
+# forks of a process that starts as root.
+if os.geteuid() in (0, 1000):
     sys.path.append("/opt/pandas-packages/lib/python3.11/site-packages")
 """
 
