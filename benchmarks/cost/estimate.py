@@ -19,12 +19,12 @@ from support.model_server import ModelServer, Says
 
 import spiderdesk
 from spiderdesk.actions import ActionResult
+from spiderdesk.episodes.plan import Plan
 from spiderdesk.observation import Box, Element, Observation
 from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.selection import select_tasks
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.tasks import Task
-from spiderdesk.tasks.course import Course
 from spiderdesk.tasks.suite import Suite
 
 MODEL = "claude-opus-5-5"
@@ -65,11 +65,11 @@ def without_cache(used: spiderdesk.Usage) -> float:
 def main() -> None:
     settings = make_settings(agent="paper", **select_tasks(None, [], (), None, "quick", False))
     tasks = [Suite().load(name) for name in settings.tasks]
-    courses = [Course(task, "abstract", 0, False) for task in tasks]
-    limits = [settings.turn_limit(task.id, course.turn_limit) for task, course in zip(tasks, courses, strict=True)]
-    lengths = {"One a step": [len(course.left) + 1 for course in courses], "To the limit": limits}
+    plans = [Plan(Suite().load(key.task), settings.spec_for(key)) for key in settings.episodes()]
+    limits = [plan.turn_limit for plan in plans]
+    lengths = {"One a step": [len(plan.left) + 1 for plan in plans], "To the limit": limits}
     # Episodes differ only in their instruction and their length, so one long one stands for them all.
-    instruction = "x" * round(statistics.mean(len(course.instruction) for course in courses))
+    instruction = "x" * round(statistics.mean(len(plan.instruction([])) for plan in plans))
     print("| Agent | Turns | In all | Input tokens | Read from the cache | Cached | Without a cache |")
     print("|---|---|---|---|---|---|---|")
     for agent in REPLIES:

@@ -3,23 +3,25 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from spiderdesk.serve.gym.registration import register as _register_environment
+import gymnasium
 
 if TYPE_CHECKING:
     from spiderdesk import actions, checks
     from spiderdesk.actions import parse_actions
     from spiderdesk.agents import Agent, Reply, Usage
     from spiderdesk.desktop import App, Desktop
+    from spiderdesk.episodes import Episode, EpisodeSpec, Pool
     from spiderdesk.errors import SpiderdeskError
     from spiderdesk.observation import Observation
     from spiderdesk.sandbox.limits import Limits
-    from spiderdesk.tasks import Episode, Pool, Task
+    from spiderdesk.tasks import Task
 
 __all__ = [
     "Agent",
     "App",
     "Desktop",
     "Episode",
+    "EpisodeSpec",
     "Limits",
     "Observation",
     "Pool",
@@ -36,10 +38,11 @@ _HOMES = {
     "Agent": "agents",
     "App": "desktop",
     "Desktop": "desktop",
-    "Episode": "tasks",
+    "Episode": "episodes",
+    "EpisodeSpec": "episodes",
     "Limits": "sandbox.limits",
     "Observation": "observation",
-    "Pool": "tasks",
+    "Pool": "episodes",
     "Reply": "agents",
     "SpiderdeskError": "errors",
     "Task": "tasks",
@@ -47,7 +50,9 @@ _HOMES = {
     "parse_actions": "actions",
 }
 
-_register_environment()
+if "spiderdesk/Desktop-v0" not in gymnasium.registry:
+    # A live screen is not the same from one run to the next, pixel for pixel.
+    gymnasium.register("spiderdesk/Desktop-v0", "spiderdesk.serve.gym.environment:DesktopEnv", nondeterministic=True)
 
 
 def __getattr__(name: str) -> Any:

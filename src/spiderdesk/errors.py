@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from spiderdesk.agents.interface import Usage
+    from spiderdesk.episodes import Usage
 
 _PACKAGE = Path(__file__).parent
 

@@ -199,7 +199,7 @@ def test_a_safety_question_ends_the_episode_unless_confirmed(model, name, acknow
         ("All saved.", Done()),
         ("The notebook now ends with:\n```python\ndf.to_csv('out.csv')\n```\nDONE", Done()),
         ("Two tests used to fail.\n\n**DONE**", Done()),
-        ("The log said\nFAIL\nand I mended it.\nDONE", Done()),
+        ("The log said\nFAIL\nand I fixed it.\nDONE", Done()),
         ("There is no such sheet.\nFAIL", Fail()),
         ("There is no such sheet. **FAIL**", Fail()),
         ("FAIL: there is no such sheet.", Fail()),
@@ -251,4 +251,4 @@ def test_a_call_that_the_server_lifted_out_of_the_text_still_counts(model):
 )
 def test_wrong_options_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
-        ComputerUseAgent.check_options(make_settings(agent="computer-use", tasks={}, **options))
+        ComputerUseAgent.traits.check(make_settings(agent="computer-use", tasks={}, **options))

@@ -6,6 +6,7 @@ import pytest
 from support.helpers import TINY_SUITE, cli
 
 from spiderdesk.errors import UsageError
+from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.studies.designs import design_named
@@ -105,14 +106,12 @@ def test_an_option_that_the_agent_never_gets_is_refused(tmp_path, command, optio
 
 
 def test_the_protocol_suits_any_agent_and_a_run_that_has_begun_resumes(tmp_path):
-    from spiderdesk.runs.agent_maker import refuse_undelivered
-
     record = tmp_path / "run.json"
-    refuse_undelivered(make_settings(agent="mine:Agent", tasks={}, protocol="paper", history=1), record)
-    labelled = make_settings(agent="mine:Agent", tasks={}, model="X")
+    AgentMaker(make_settings(agent="noop", tasks={}, protocol="paper", history=1)).refuse_undelivered(record)
+    labelled = make_settings(agent="noop", tasks={}, model="X")
     with pytest.raises(UsageError):
-        refuse_undelivered(labelled, record)
+        AgentMaker(labelled).refuse_undelivered(record)
     with open_for_writing(tmp_path, labelled, {}):
-        refuse_undelivered(labelled, record)
+        AgentMaker(labelled).refuse_undelivered(record)
     with open_for_writing(tmp_path, labelled.model_copy(update={"api_key_env": "MY_KEY"}), {}) as resumed:
         assert resumed.settings.api_key_env == "MY_KEY"

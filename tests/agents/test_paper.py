@@ -229,7 +229,7 @@ def test_a_server_of_ones_own_needs_no_key(bench, monkeypatch, model):
         monkeypatch.delenv(variable)
     assert bench(["DONE"], model, observation="a11y_tree").act().actions == [Done()]
     with pytest.raises(UsageError, match=f"needs a key in {KEY_VARIABLES[model.partition(':')[0]]}"):
-        PaperAgent.check_options(AgentOptions(model=model))
+        PaperAgent.traits.check(AgentOptions(model=model))
 
 
 @pytest.mark.parametrize(
@@ -245,11 +245,11 @@ def test_a_server_of_ones_own_needs_no_key(bench, monkeypatch, model):
 )
 def test_wrong_options_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
-        PaperAgent.check_options(AgentOptions(**options))
+        PaperAgent.traits.check(AgentOptions(**options))
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     absent = endpoint._PROVIDERS["google"]._replace(modules=("absent_vendor.genai",))
     monkeypatch.setitem(endpoint._PROVIDERS, "google", absent)
     with pytest.raises(UsageError, match=r"pip install '\.\[google\]'"):
-        PaperAgent.check_options(AgentOptions(model=MODELS[2]))
+        PaperAgent.traits.check(AgentOptions(model=MODELS[2]))

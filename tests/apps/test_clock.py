@@ -42,7 +42,7 @@ class Clock(App):
 )
 def test_a_template_is_solved_a_year_on(task_id, monkeypatch):
     # Secrets are the variables that reach every user's programs, in a rerun too.
-    monkeypatch.setattr("spiderdesk.tasks.episode.Secrets", lambda names: SimpleNamespace(values=A_YEAR_ON))
+    monkeypatch.setattr("spiderdesk.episodes.episode.Secrets", lambda names: SimpleNamespace(values=A_YEAR_ON))
     task = Suite().load(task_id)
     task.apps = (*task.apps, Clock)
     with Episode(task) as episode:

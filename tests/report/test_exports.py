@@ -15,7 +15,6 @@ from report.made_runs import DONE, HOSTILE, add_episode, element, new_run, pytho
 from support.model_server import ModelServer, environment_with_dummy_keys
 
 from spiderdesk.actions import ActionResult, Done, Python, parse_actions
-from spiderdesk.agents.options import Assignment
 from spiderdesk.agents.paper import PaperAgent
 from spiderdesk.errors import UsageError
 from spiderdesk.report.stored import select
@@ -143,7 +142,7 @@ def test_a_line_for_a_turn_is_what_the_papers_agent_sends(tmp_path, monkeypatch)
         turns = [turn(python("print(1)"), reply=reply, output="1", details={"passages": [asdict(passage)]})] * 3
         add_episode(run, "a/a", "passed", turns, files=screens((1, 1, 1), (2, 2, 2), (3, 3, 3)))
         (episode,) = select(run, [])
-        with closing(PaperAgent(Assignment(None, run.settings, lambda _: [passage]))) as agent:
+        with closing(PaperAgent(run.settings, lambda _: [passage])) as agent:
             for n in range(3):
                 seen = replace(episode.elements(n), screenshot=episode.read(f"00{n}.png"))
                 agent.act("Do a/a.", seen, [ActionResult(output="1")] * bool(n))

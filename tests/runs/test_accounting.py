@@ -10,8 +10,9 @@ from report.commands import printed
 from support.helpers import TINY_SUITE, cli, eventually, report_of
 from support.model_server import Fails, ModelServer, environment_with_dummy_keys
 
-from spiderdesk import Episode, Reply
+from spiderdesk import Reply
 from spiderdesk.actions import Done
+from spiderdesk.desktop import Desktop
 from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.settings import make_settings
@@ -86,23 +87,23 @@ def test_a_reply_is_billed_though_the_run_is_killed_in_its_turn(command, tmp_pat
 
 def test_observations_and_shortened_prompts_are_counted(tmp_path, monkeypatch):
     qualities = [(True, True), (False, False), (True, False), (False, False)]
-    coming, observe = iter(qualities), Episode.observe
+    coming, observe = iter(qualities), Desktop.observe
 
-    def planted(episode):
+    def planted(desktop, **wanted):
         partial, settled = next(coming)
-        return replace(observe(episode), partial=partial, settled=settled)
+        return replace(observe(desktop, **wanted), partial=partial, settled=settled)
 
-    monkeypatch.setattr(Episode, "observe", planted)
+    monkeypatch.setattr(Desktop, "observe", planted)
     settings = make_settings(
         agent="mine", tasks={"tiny/impossible": 1}, suite=str(TINY_SUITE), observation="screenshot"
     )
     (key,) = settings.episodes()
-    with open_for_writing(tmp_path, settings, {}) as run, Recording(run, key) as recording:
-        recording.start()
-        recording.step(Reply([], details={"shortened_to": None}))
-        recording.step(Reply([], details={"shortened_to": {"history": 0}}))
-        recording.step(Reply([Done()]))
-        recording.finish()
+    with open_for_writing(tmp_path, settings, {}) as run, Recording(run, key).set_up() as episode:
+        episode.observe()
+        episode.step(Reply([], details={"shortened_to": None}))
+        episode.step(Reply([], details={"shortened_to": {"history": 0}}))
+        episode.step(Reply([Done()]))
+        episode.finish()
     counts = {"observations": 4, "partial_observations": 2, "unsettled_observations": 3, "shortened_turns": 1}
     assert counts.items() <= json.loads((run.episode_folder(key) / "result.json").read_text()).items()
     assert counts.items() <= json.loads(printed("report", tmp_path, "--json")).items()

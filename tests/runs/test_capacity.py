@@ -5,9 +5,9 @@ from support.helpers import TINY_SUITE, eventually
 from spiderdesk import Reply
 from spiderdesk.actions import Done
 from spiderdesk.desktop.app import memory_mb_for
+from spiderdesk.episodes import Episode
 from spiderdesk.runs import capacity
 from spiderdesk.runs.folder import open_for_writing
-from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.runner import Bounds, Runner
 from spiderdesk.runs.settings import make_settings
 
@@ -43,9 +43,8 @@ def test_a_large_share_is_not_overtaken_and_one_over_the_whole_is_lent_alone():
 
 def desktops_up_at_each_reply(tmp_path, monkeypatch, jobs, before_reply=lambda up: None):
     up, counts = set(), []
-    prepare, close = Recording.prepare, Recording.close
-    monkeypatch.setattr(Recording, "prepare", lambda self: (prepare(self), up.add(self)))
-    monkeypatch.setattr(Recording, "close", lambda self: (up.discard(self), close(self)))
+    close = Episode.close
+    monkeypatch.setattr(Episode, "close", lambda self: (up.discard(self), close(self)))
 
     class Counter:
         def act(self, *_):
@@ -54,9 +53,11 @@ def desktops_up_at_each_reply(tmp_path, monkeypatch, jobs, before_reply=lambda u
             counts.append(len(up))
             return Reply([Done()])
 
-    settings = make_settings(agent="mine:Counter", tasks={"tiny/impossible": 1}, seeds=(0, 1, 2), suite=str(TINY_SUITE))
+    settings = make_settings(agent="counter", tasks={"tiny/impossible": 1}, seeds=(0, 1, 2), suite=str(TINY_SUITE))
     with open_for_writing(tmp_path, settings, {}) as run:
-        results = list(Runner(run, lambda *_: Counter(), Bounds()).results(jobs))
+        runner = Runner(run, lambda *_: Counter(), Bounds())
+        runner.on_set_up.append(lambda _, episode: up.add(episode))
+        results = list(runner.results(jobs))
     assert [result.status for result in results] == ["failed"] * 3
     return counts
 

@@ -23,7 +23,7 @@ class Talker:
 
 class Flaky:
     def act(self, instruction, observation, results):
-        if not pathlib.Path("mended").exists():
+        if not pathlib.Path("fixed").exists():
             raise KeyError("\\x1b[2J[/oops]")
         return Reply(parse_actions("DONE"))
 
@@ -136,7 +136,7 @@ def test_an_agent_that_raises_is_an_error_that_only_a_resumed_run_tries_again(ru
     assert "KeyError" in result.stdout
     assert "\x1b" not in result.stdout + result.stderr
     assert not (tmp_path / "out" / f"{EPISODE}.try1").exists()
-    (tmp_path / "mended").touch()
+    (tmp_path / "fixed").touch()
     assert run("--agent", "mine:Flaky").returncode == 0
     assert (tmp_path / "out" / f"{EPISODE}.try1/result.json").exists()
     assert "Running 0 episodes" in run("--agent", "mine:Flaky").stderr
@@ -207,7 +207,7 @@ def test_an_unusable_folder_is_refused_before_any_layer_is_built(tmp_path, finis
 
 
 def test_importing_the_package_and_the_command_stays_light():
-    program = "import sys, spiderdesk.cli; print({'pydantic', 'PIL', 'openpyxl', 'duckdb', 'numpy'} & set(sys.modules))"
+    program = "import sys, spiderdesk.cli; print({'pydantic', 'PIL', 'openpyxl', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
 

@@ -12,7 +12,7 @@ from spiderdesk.sandbox import doctor, host
 
 
 def lacks():
-    return {finding.need: finding.mend for finding in doctor.examine() if not finding.met}
+    return {finding.need: finding.fix for finding in doctor.examine() if not finding.met}
 
 
 def test_this_machine_passes():

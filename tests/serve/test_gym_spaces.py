@@ -6,6 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spiderdesk.actions import Click, Done, Invalid, parse_actions
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.observation import Box, Element, Observation
 from spiderdesk.serve.gym.environment import DesktopEnv
 from spiderdesk.serve.gym.spaces import Replies, UnicodeText
@@ -31,13 +32,17 @@ def test_any_text_crosses_shared_memory(first, second):
 
 def test_the_spaces_have_edges():
     assert "abcd" not in UnicodeText(3) and b"a" not in UnicodeText(3) and UnicodeText(3).sample() in UnicodeText(3)
-    assert all(each in Replies("json") for each in ("", "\0😀" * 200_000, Done(), [], [Click(1, 2), Done()]))
-    assert not any(each in Replies("json") for each in (None, 3, b"DONE", ["DONE"], {"action_type": "DONE"}))
+    assert all(
+        each in Replies("json", DEFAULT_SCREEN) for each in ("", "\0😀" * 200_000, Done(), [], [Click(1, 2), Done()])
+    )
+    assert not any(
+        each in Replies("json", DEFAULT_SCREEN) for each in (None, 3, b"DONE", ["DONE"], {"action_type": "DONE"})
+    )
 
 
 @pytest.mark.parametrize("dialect", ["pyautogui", "json"])
 def test_a_sampled_reply_is_an_action(dialect):
-    (action,) = parse_actions(Replies(dialect).sample(), dialect)
+    (action,) = parse_actions(Replies(dialect, DEFAULT_SCREEN).sample(), dialect)
     assert not isinstance(action, Invalid)
 
 

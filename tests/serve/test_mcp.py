@@ -18,7 +18,7 @@ from serve.peers import REAL_TASK, SUITE, WRITE_A, WRITE_B, commands, descendant
 from spiderdesk.report import summarize
 from spiderdesk.runs.folder import RunFolder, read_turns
 from spiderdesk.runs.regrading import regrade
-from spiderdesk.serve.mcp.proctor import Proctor, Refusal
+from spiderdesk.serve.mcp.session import Refusal, Session
 from spiderdesk.tasks.suite import Suite
 
 COMMAND = [sys.executable, "-m", "spiderdesk", "mcp"]
@@ -194,7 +194,7 @@ def test_a_killed_server_leaves_no_desktop_and_no_second_try(connect, tmp_path, 
         until(lambda: not running(processes))
     run = only_run(tmp_path)
     with pytest.raises(Refusal, match="none is given twice"):
-        Proctor(run.path, run.settings, None, print).current()
+        Session(run.path, run.settings, None, print).current()
     (result,) = run.results()
     assert (result.status, result.turns) == (status, 1)
 

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client
 from mcp.server.mcpserver import MCPServer
 
+from spiderdesk.episodes import Turn
 from spiderdesk.observation import Observation
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.serve.mcp import calls as module
@@ -39,10 +40,10 @@ def test_a_retry_with_no_cancellation_or_a_late_one_gets_the_first_answer(monkey
 @pytest.mark.parametrize("settled", [True, False])
 def test_a_screen_that_has_not_settled_says_so(settled):
     seen = Observation(b"png", [], settled=settled)
-    recording = SimpleNamespace(observation=seen, turn_limit=9, result=SimpleNamespace(turns=0))
+    served = SimpleNamespace(episode=SimpleNamespace(last=Turn(seen, []), turn_limit=9, turns=0))
     settings = make_settings(agent="mcp", tasks={}, observation="screenshot")
     server = MCPServer("test")
-    Tools(SimpleNamespace(settings=settings, lock=threading.Lock(), current=lambda: recording)).add_to(server)
+    Tools(SimpleNamespace(settings=settings, lock=threading.Lock(), current=lambda: served)).add_to(server)
 
     async def observe():
         async with Client(server) as client:

@@ -69,7 +69,7 @@ def test_an_episode_can_start_part_of_the_way():
     with spiderdesk.Episode("tiny/double", suite=TINY_SUITE, start_at=1, instruction="verbose") as episode:
         assert episode.instruction.endswith("Carry on from the screen as it is.\n\nOne way to do it:\n1. Run it.")
         assert episode.desktop.run("ls double.sh answer").stdout == "double.sh\n"
-        perform(episode.desktop, episode.course.left)
+        perform(episode.desktop, episode.plan.left)
         assert episode.finish().passed
     with pytest.raises(UsageError, match="start_at is 0 to 1"):
         spiderdesk.Episode("tiny/double", suite=TINY_SUITE, start_at=2)

@@ -5,7 +5,6 @@ from functools import cache
 
 from PIL import Image
 
-from spiderdesk.agents.options import Assignment
 from spiderdesk.observation import Box, Element, Observation
 from spiderdesk.registry import AGENTS, resolve
 from spiderdesk.retrieval import Passage
@@ -28,9 +27,9 @@ class Bench:
         options = {"base_url": server.url(model.partition(":")[0]), **options}
         settings = make_settings(agent=agent, tasks={}, model=model, **options)
         kind = resolve("agent", agent, AGENTS)
-        kind.check_options(settings)
+        kind.traits.check(settings)
         passages = [Passage("Pivot tables", "calc/pivot.html", "Choose Insert, then Pivot Table.", 1.5)]
-        self.agent = kind(Assignment(None, settings, lambda query: passages))
+        self.agent = kind(settings, lambda query: passages * settings.rag)
 
     def act(self, results=(), observation=None):
         return self.agent.act("Total the sales.", observation or plain_screen(), results)

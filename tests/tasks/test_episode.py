@@ -8,7 +8,7 @@ from spiderdesk.actions import Done, Fail, Move, Python, Write
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.suite.terminal import shell
-from spiderdesk.tasks import Check, Output, Rerun, grading, perform
+from spiderdesk.tasks import Check, Output, Rerun, perform
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def test_a_solved_episode_scores_and_its_folder_alone_gives_the_same_verdict(epi
     verdict = episode.finish(tmp_path)
     episode.close()
     assert (verdict.score, verdict.partial) == (1, 1)
-    assert grading.judge(episode.task, tmp_path) == verdict
+    assert episode.task.make_grader().judge(tmp_path) == verdict
     assert json.loads((tmp_path / "expected.json").read_text())["checks"]["file"]["expected"] == str(
         2 * episode.task.number
     )
@@ -145,7 +145,7 @@ def test_a_rerun_is_set_up_and_given_what_a_command_printed(episode, monkeypatch
 
 
 def test_a_turn_out_of_time_begins_no_more_actions_but_can_end(episode, monkeypatch):
-    monkeypatch.setattr("spiderdesk.tasks.episode.TURN_SECONDS", 0)
+    monkeypatch.setattr("spiderdesk.episodes.episode.TURN_SECONDS", 0)
     turn = episode.step([Python("open('late', 'w')"), Done()])
     assert ("had taken over" in turn.results[0].error, turn.done) == (True, True)
     assert episode.desktop.run("test -e late").returncode == 1

@@ -8,9 +8,9 @@ from support.helpers import cli
 
 from spiderdesk import registry
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks.review import review
 from spiderdesk.tasks.scaffold import scaffold
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.verification.review import review
 
 SITE = """
 from spiderdesk.desktop import WebApp, app_layer

@@ -23,7 +23,7 @@ def test_a_pool_gives_its_episodes_in_order_and_goes_on_past_a_bad_one():
 
 def test_closing_a_pool_ends_what_was_not_taken():
     with spiderdesk.Pool([("tiny/double", 0)] * 9, size=2, suite=TINY_SUITE) as pool:
-        prepared = [coming.result() for coming in pool._coming]
+        prepared = [coming.episode.result() for coming in pool._coming]
     assert (len(prepared), list(pool)) == (2, [])
     for episode in prepared:
         with pytest.raises(GuestLost, match="closed"):

@@ -40,7 +40,10 @@ def suite(tmp_path):
 
 
 def test_a_released_set_never_changes():
-    digests = {name: hashlib.sha256(each.model_dump_json().encode()).hexdigest()[:12] for name, each in SETS.items()}
+    digests = {
+        name: hashlib.sha256(each.model_dump_json(exclude_none=True).encode()).hexdigest()[:12]
+        for name, each in SETS.items()
+    }
     assert digests == DIGESTS
 
 

@@ -15,8 +15,8 @@ from spiderdesk.errors import UsageError
 from spiderdesk.observation import Box, Element
 from spiderdesk.tasks import Finding, Step, click, perform, plain_data, press, see, write
 from spiderdesk.tasks.reference_policy import ReferencePolicy, Stuck
-from spiderdesk.tasks.review import review
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.verification.review import review
 
 
 @pytest.mark.parametrize("task_id", Suite().select())

@@ -3,12 +3,14 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
+
+from spiderdesk.actions.types import WORDS, Action, Invalid
 
 _OPENING = re.compile(r"`{3,}|^[ \t]*~{3,}", re.MULTILINE)
 _LANGUAGE = re.compile(r"[ \t]*([\w+#-]*)[ \t]*\n")
-_INLINE_LANGUAGE = re.compile(r"(python|py|json)[ \t]+")
+_INLINE_LANGUAGE = re.compile(r"(python|py|json|bash|sh)[ \t]+")
 _MAX_CLOSINGS_TRIED = 8
 
 
@@ -21,10 +23,12 @@ class Part(NamedTuple):
     """Where in the reply the text of a closed block stands."""
 
 
-def split(reply: str, is_whole: Callable[[str], bool]) -> Iterator[Part]:
+def split(
+    reply: str, is_whole: Callable[[str], bool], by_language: Mapping[str, Callable[[str], bool]] = {}
+) -> Iterator[Part]:
     """A fence may stand inside a string, so a block ends at the first fence where its text `is_whole`.
 
-    If there is none, it ends at the first fence that ends a line.
+    If there is none, it ends at the first fence that ends a line. `by_language` has other tests for some languages.
     """
     position = 0
     while opening := _OPENING.search(reply, position):
@@ -40,11 +44,19 @@ def split(reply: str, is_whole: Callable[[str], bool]) -> Iterator[Part]:
             yield Part(reply[start:], language.lower(), closed=False)
             return
         at_line_ends = (closing for closing in closings if reply[closing.end() : closing.end() + 1] in ("", "\n"))
-        whole = (closing for closing in closings if is_whole(dedented(reply[start : closing.start()])))
+        test = by_language.get(language.lower(), is_whole)
+        whole = (closing for closing in closings if test(dedented(reply[start : closing.start()])))
         closing = next(whole, None) or (next(at_line_ends, closings[0]) if header else closings[0])
         yield Part(dedented(reply[start : closing.start()]), language.lower(), span=(start, closing.start()))
         position = closing.end()
     yield Part(reply[position:])
+
+
+def word_or_fault(block: Part) -> Action | None:
+    """What a block stands for in any language, if it is cut short or holds only WAIT, DONE or FAIL."""
+    if not block.closed:
+        return Invalid(block.text, "the code block is never closed, so it may be cut short; it was not run")
+    return WORDS.get(word_on(block.text))
 
 
 def dedented(text: str) -> str:

@@ -114,10 +114,19 @@ def hotkey(keys: Annotated[list[str], Field(min_length=1)]) -> Action:
     return types.Press(tuple(keys))
 
 
-def reference(marks: bool) -> str:
+@validate_call
+def _shell(command: str, timeout: float | None = None) -> Action:
+    """Run a command in one lasting bash. `timeout` is in seconds."""
+    return types.Shell(command, timeout)
+
+
+_WITH_SHELL: dict[str, Callable[..., Action]] = {**ACTION_TYPES, "SHELL": _shell}
+
+
+def reference(marks: bool, with_shell: bool = False) -> str:
     """One line an action type, for a prompt. `index` is offered only where the agent sees marks."""
     lines = []
-    for name, function in ACTION_TYPES.items():
+    for name, function in (_WITH_SHELL if with_shell else ACTION_TYPES).items():
         parameters = [each for each in inspect.signature(function).parameters.values() if marks or each.name != "index"]
         listed = ", ".join(each.name + ("" if each.default is each.empty else "?") for each in parameters)
         lines.append(f"- {name}({listed}): {function.__doc__}")
@@ -169,12 +178,12 @@ def _from_value(value: Any) -> Action:
         )
     if name.upper() in WORDS:
         return WORDS[name.upper()]
-    if name.upper() not in ACTION_TYPES:
+    if name.upper() not in _WITH_SHELL:
         return Invalid(
             json.dumps(value), f"unknown action_type {name[:40]!r}; use {', '.join([*ACTION_TYPES, *WORDS])}"
         )
     try:
-        return ACTION_TYPES[name.upper()](**{**fields, **nested})
+        return _WITH_SHELL[name.upper()](**{**fields, **nested})
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, fault['loc']))[:40]}: {fault['msg']}" for fault in error.errors()[:3]]
         return Invalid(json.dumps(value), f"{name} has wrong parameters. {'; '.join(faults)}")

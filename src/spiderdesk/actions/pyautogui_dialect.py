@@ -2,27 +2,30 @@
 
 import ast
 
-from spiderdesk.actions import fences, prose
-from spiderdesk.actions.types import WORDS, Action, Invalid, Python
+from spiderdesk.actions import fences, prose, shell_dialect
+from spiderdesk.actions.types import WORDS, Action, Invalid, Python, Shell
 
 _LANGUAGES = ("", "python", "python3", "py", "pyautogui")
 _NO_ACTION = "the reply holds no action; put Python in a ```python block, or answer WAIT, DONE or FAIL"
 
 
-def parse(reply: str) -> list[Action]:
+def parse(reply: str, with_shell: bool = False) -> list[Action]:
+    """`with_shell`, a block of bash is an action too."""
+    shells = dict.fromkeys(shell_dialect.LANGUAGES * with_shell, shell_dialect.is_whole)
     bare = fences.dedented(reply)
     if _is_bare_code(bare):
         return _from_code(bare)
     actions: list[Action] = []
-    for part in fences.split(reply, fences.is_code):
+    for part in fences.split(reply, fences.is_code, shells):
         if part.language is None:
             actions += prose.actions_in(part.text)
-        elif not part.closed:
-            actions.append(Invalid(part.text, "the code block is never closed, so it may be cut short; it was not run"))
-        elif fences.word_on(part.text) in WORDS:
-            actions.append(WORDS[fences.word_on(part.text)])
+        elif word_or_fault := fences.word_or_fault(part):
+            actions.append(word_or_fault)
+        elif part.language in shells:
+            actions += [Shell(part.text)] * bool(part.text)
         elif part.language not in _LANGUAGES:
-            actions.append(Invalid(part.text, f"a block of {part.language[:20]} is not an action; only Python is run"))
+            run = "only Python and bash are run" if with_shell else "only Python is run"
+            actions.append(Invalid(part.text, f"a block of {part.language[:20]} is not an action; {run}"))
         else:
             actions += _from_code(part.text)
     return actions or [Invalid(reply, _NO_ACTION)]

@@ -1,7 +1,10 @@
 """The typed actions. A value that only a desktop can judge, such as a key or a point, is judged when it acts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+
+from spiderdesk.errors import UsageError
 
 Button = Literal["left", "middle", "right"]
 Track = Literal["gui", "hybrid", "shell"]
@@ -14,8 +17,19 @@ class Action:
 
     def as_json(self) -> dict[str, object]:
         """The form that run folders keep: `kind`, and the fields that are set."""
-        fields = {name: value for name, value in vars(self).items() if value is not None and value != ()}
-        return {"kind": type(self).__name__, **fields}
+        unset = {name for name, value in vars(self).items() if value in (None, ()) and hasattr(type(self), name)}
+        return {"kind": type(self).__name__, **{name: value for name, value in vars(self).items() if name not in unset}}
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "Action":
+        """The action whose `as_json` this is."""
+        try:
+            fields: dict[str, Any] = {
+                name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+            }
+            return _KINDS[fields.pop("kind")](**fields)
+        except (AttributeError, KeyError, TypeError):
+            raise UsageError(f"{stored!r:.120} is not the JSON of an action") from None
 
 
 @dataclass(frozen=True)
@@ -150,6 +164,13 @@ class ActionResult:
     def ok(self) -> bool:
         return self.error is None
 
+    def as_text(self) -> str:
+        """As a terminal would show it: the output, then any error."""
+        lines = self.output + "\n" * (self.output[-1:] not in ("", "\n"))
+        return lines if self.ok else f"{lines}[{self.error}]\n"
+
+
+_KINDS = {kind.__name__: kind for base in (Action, Pointed) for kind in base.__subclasses__() if kind is not Pointed}
 
 WORDS: dict[str, Action] = {"WAIT": Wait(), "DONE": Done(), "FAIL": Fail()}
 """The actions that every text dialect spells as one word."""

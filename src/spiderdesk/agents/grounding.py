@@ -6,18 +6,19 @@ from dataclasses import replace
 
 from spiderdesk.actions import ActionResult, Click, Wait
 from spiderdesk.actions.aim import first_aim
-from spiderdesk.agents.interface import Agent, Reply
-from spiderdesk.agents.options import Assignment
+from spiderdesk.agents.interface import Agent
+from spiderdesk.agents.options import AgentOptions
 from spiderdesk.agents.reference import ReferenceAgent
+from spiderdesk.episodes import Reply
 from spiderdesk.observation import Box, Observation
 
 
 class GroundingProbe:
     """Each question goes to a new agent, whose instruction is the step's sentence. Its answer is never carried out."""
 
-    def __init__(self, assignment: Assignment, make_agent: Callable[[], Agent]) -> None:
-        self._reference = ReferenceAgent(assignment)
-        self._kind = assignment.options.observation
+    def __init__(self, reference: ReferenceAgent, options: AgentOptions, make_agent: Callable[[], Agent]) -> None:
+        self._reference = reference
+        self._kind = options.observation
         self._make_agent = make_agent
         self._begun: set[int] = set()
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from spiderdesk.actions import ActionResult, Done
-from spiderdesk.agents.interface import Reply
-from spiderdesk.agents.options import Assignment
+from spiderdesk.agents.traits import Traits
+from spiderdesk.episodes import Reply
 from spiderdesk.observation import Observation
 
 
 class NoopAgent:
-    def __init__(self, assignment: Assignment) -> None:
-        pass
+    traits = Traits(thinks=False)
 
     def act(self, instruction: str, observation: Observation, results: Sequence[ActionResult]) -> Reply:
         return Reply([Done()], "DONE")

@@ -1,23 +1,21 @@
-"""The settings of the agents that come with spiderdesk."""
+"""The settings that an agent may ask for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import Field, JsonValue
 
-if TYPE_CHECKING:
-    from spiderdesk.retrieval import Passage
-    from spiderdesk.tasks import Step, Task
+from spiderdesk.episodes.spec import EpisodeOptions
+from spiderdesk.retrieval import Passage
 
 ObservationKind = Literal["screenshot", "a11y_tree", "screenshot_a11y_tree", "som"]
 ActionSpace = Literal["pyautogui", "json"]
+Search = Callable[[str], Sequence[Passage]]
+"""The passages for a query, which are none unless the run has `rag`."""
 
 
-class AgentOptions(BaseModel):
+class AgentOptions(EpisodeOptions):
     """These go into the run folder, so none is a secret. None leaves a value to the model's service."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str | None = None
     base_url: str | None = None
@@ -44,15 +42,3 @@ class AgentOptions(BaseModel):
     """For computer use, where the model's name does not say."""
     confirm_safety: bool = False
     """For computer use: whether to agree when the service asks a person to confirm an action."""
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """What a built-in agent is made from. Only the reference agent may look at `task` and `steps`."""
-
-    task: "Task"
-    options: AgentOptions
-    search: Callable[[str], Sequence["Passage"]] | None = None
-    """The document warehouse, where `options.rag` is on."""
-    steps: Sequence["Step"] = ()
-    """What is left of the solution, if not all of it."""

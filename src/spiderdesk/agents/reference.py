@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from spiderdesk.actions import ActionResult
-from spiderdesk.agents.interface import Reply
-from spiderdesk.agents.options import Assignment
+from spiderdesk.agents.traits import Traits
+from spiderdesk.episodes import Reply
 from spiderdesk.observation import Observation
 from spiderdesk.tasks.reference_policy import ReferencePolicy
 
 
 class ReferenceAgent:
-    def __init__(self, assignment: Assignment) -> None:
-        self._policy = ReferencePolicy(assignment.steps or assignment.task.steps(), assignment.task.feasible)
+    # It finds its targets by name, whatever a run shows to models.
+    traits = Traits(thinks=False, needs_elements=True)
+
+    def __init__(self, solution: ReferencePolicy) -> None:
+        self._policy = solution
 
     def act(self, instruction: str, observation: Observation, results: Sequence[ActionResult]) -> Reply:
         turn = self._policy.next_turn(observation)

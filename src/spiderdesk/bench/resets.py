@@ -8,7 +8,7 @@ from spiderdesk.bench.figures import Figure, share, timed
 from spiderdesk.bench.scenes import SCENES, Scene
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.inspection import BareDesktop
-from spiderdesk.tasks import Episode, Pool
+from spiderdesk.episodes import Episode, Pool
 
 _TASKS = {"Calc": "calc/monthly-totals", "JupyterLab": "jupyter/rerun-report"}
 _SLOW_SHARE = 3

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from spiderdesk.bench.figures import Figure, spread
 from spiderdesk.bench.memory import guests_mb
 from spiderdesk.desktop.app import memory_mb_for
-from spiderdesk.tasks import Episode
+from spiderdesk.episodes import Episode
 
 # Each has a project to load, and no past runs to make.
 _TASKS = {"Dagster": "dagster/configure-run", "Airflow": "airflow/trigger-extract", "Superset": "superset/stacked-bar"}

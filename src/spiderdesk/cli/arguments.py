@@ -17,21 +17,11 @@ def option(metavar: str, help_text: str) -> Any:
     return typer.Option(metavar=metavar, help=help_text, show_default=False)
 
 
-ObservationKind = Annotated[
-    str | None,
-    option("KIND", "screenshot, a11y_tree, screenshot_a11y_tree or som. [default: som; for computer-use, screenshot]"),
-]
-ActionSpace = Annotated[str | None, option("KIND", "pyautogui (the default), or json, which allows no Python.")]
-Model = Annotated[str | None, option("PROVIDER:NAME", "Such as openai:gpt-4o.")]
-BaseUrl = Annotated[str | None, option("URL", "The model's server, such as any OpenAI-compatible one.")]
-ApiKeyEnv = Annotated[
-    str | None, option("NAME", "The variable that holds the key. Without it, a vendor's key goes only to that vendor.")
-]
-Effort = Annotated[
-    str | None, option("LEVEL", "Reasoning: none, minimal, low, medium, high, xhigh or max. [default: the service's]")
-]
-ExtraBody = Annotated[str | None, option("JSON", "Fields to add to each request. They are recorded.")]
-MaxSteps = Annotated[int | None, option("N", "Turns. [default: 3 times the solution's steps, at least 15]")]
+def flag(names: str, help_text: str) -> Any:
+    return typer.Option(names, help=help_text, show_default=False)
+
+
+Attempts = Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")]
 Index = Annotated[Path | None, option("DIR", "The document warehouse, if not the one in the cache.")]
 Globs = Annotated[
     list[str] | None, typer.Argument(metavar="[GLOB]...", help="Templates, such as 'calc/*'. All by default.")

@@ -5,7 +5,7 @@ from spiderdesk.cli.terminal import console
 
 
 def doctor(network: Network = False, runtime: RuntimeName = None) -> None:
-    """Say what this machine lacks for running desktops, and the command that mends it."""
+    """Say what this machine lacks for running desktops, and the command that fixes it."""
     from spiderdesk.desktop.system import DEBIAN
     from spiderdesk.sandbox.doctor import examine_network
 
@@ -16,6 +16,6 @@ def doctor(network: Network = False, runtime: RuntimeName = None) -> None:
             style=None if finding.met else "red",
         )
         if not finding.met:
-            console().print(f"      to mend it: {finding.mend}", soft_wrap=True)
+            console().print(f"      to fix it: {finding.fix}", soft_wrap=True)
     if not all(finding.met for finding in findings):
         raise typer.Exit(1)

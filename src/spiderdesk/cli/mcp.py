@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spiderdesk.cli.arguments import ActionSpace, Index, MaxSteps, Network, ObservationKind, SetName, SuitePath, option
+from spiderdesk.cli.arguments import Index, option
+from spiderdesk.cli.groups import EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.terminal import printable
 from spiderdesk.errors import missing_extra
 
@@ -13,30 +14,23 @@ if TYPE_CHECKING:
     from spiderdesk.runs.settings import Settings
 
 
+@with_groups
 def mcp(
-    globs: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[TASK]...", help="Templates or globs, served one after another. All by default."),
-    ] = None,
-    suite: SuitePath = None,
-    set_name: SetName = None,
+    tasks: TaskGroup,
+    episode: EpisodeGroup,
+    view: ViewGroup,
     seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="The tasks' seed. [default: 0]")] = None,
     instruction: Annotated[str | None, option("STYLE", "abstract (the default) or verbose.")] = None,
-    observation: ObservationKind = None,
-    action_space: ActionSpace = None,
-    max_steps: MaxSteps = None,
-    network: Network = False,
     index: Index = None,
     out: Annotated[
         Path | None, option("DIR", "The run folder. [default: one under runs/, named for the other options]")
     ] = None,
 ) -> None:
-    """Serve tasks to an MCP client on stdio. Each is recorded, graded and given only once."""
+    """Serve tasks to an MCP client on stdio, one after another. Each is recorded, graded and given only once."""
     from spiderdesk import registry
     from spiderdesk.retrieval import Warehouse
-    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import make_settings
-    from spiderdesk.serve.mcp.proctor import Proctor
+    from spiderdesk.serve.mcp.session import Session
     from spiderdesk.tasks.task import STYLES
 
     try:
@@ -49,20 +43,14 @@ def mcp(
         raise registry.unknown("instruction style", str(instruction), STYLES)
     # Stdout is the protocol's, and a template may print as it loads.
     with contextlib.redirect_stdout(sys.stderr):
-        chosen = select_tasks(suite, globs or [], () if seed is None else (seed,), instruction, set_name, network)
-    settings = make_settings(
-        agent="mcp",
-        **chosen,
-        observation=observation,
-        action_space=action_space,
-        max_steps=max_steps,
-    )
+        chosen = tasks.select(() if seed is None else (seed,), instruction, episode.track)
+    settings = make_settings(agent="mcp", **given_in(episode, view) | chosen)
     if index:
         Warehouse(index, "bm25").close()
     out = (out or _default_folder(settings)).absolute()
-    proctor = Proctor(out, settings, index, _log)
+    session = Session(out, settings, index, _log)
     _log(f"recording in {out}")
-    serve(proctor)
+    serve(session)
 
 
 def _default_folder(settings: "Settings") -> Path:

@@ -1,19 +1,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from spiderdesk.cli.arguments import Browser, Network, Port, Seeds, SuitePath, option, parse_seeds
+from spiderdesk.cli.arguments import Browser, Port, Seeds, option, parse_seeds
+from spiderdesk.cli.groups import EpisodeGroup, TaskGroup, given_in, with_groups
 from spiderdesk.cli.terminal import build_progress, printable
+from spiderdesk.errors import UsageError
 
 
+@with_groups
 def play(
-    globs: Annotated[list[str], typer.Argument(metavar="TASK...", help="Templates, such as 'calc/*'.")],
+    tasks: TaskGroup,
+    episode: EpisodeGroup,
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/play-TIME]")] = None,
-    suite: SuitePath = None,
     seeds: Seeds = None,
     instruction: Annotated[str | None, option("STYLE", "abstract (the default), outline or verbose.")] = None,
-    network: Network = False,
     port: Port = 0,
     browser: Browser = True,
 ) -> None:
@@ -23,18 +23,21 @@ def play(
     from spiderdesk.cli.browser import open_in_browser
     from spiderdesk.runs.description import describe_run
     from spiderdesk.runs.folder import open_for_writing, refuse_unusable
-    from spiderdesk.runs.selection import select_tasks
     from spiderdesk.runs.settings import make_settings
     from spiderdesk.serve.live import server
     from spiderdesk.serve.live.playing import MOST_TURNS, Playing
 
-    chosen = select_tasks(suite, globs, parse_seeds(seeds), instruction, network=network)
-    settings = make_settings(agent="human", observation="screenshot", max_steps=MOST_TURNS, **chosen)
+    if not (tasks.globs or tasks.set_name):
+        raise UsageError("name the templates to play, such as 'calc/*', or give --set")
+    given = {"max_steps": MOST_TURNS} | given_in(episode) | tasks.select(parse_seeds(seeds), instruction, episode.track)
+    if given["track"] == "shell":
+        raise UsageError("`play` shows a screen, which the shell track lacks; choose gui or hybrid")
+    settings = make_settings(agent="human", observation="screenshot", **given)
     out = out or Path(time.strftime("runs/play-%Y%m%d-%H%M%S"))
     refuse_unusable(out, settings)
     with build_progress() as progress:
         server.prepare(progress)
-        description = describe_run(settings, progress) | {"warehouse": None}
+        description = describe_run(settings, progress) | {"warehouse": None, "track": settings.track or "gui"}
     with open_for_writing(out, settings, description) as run:
         if run.pending():
             playing = Playing(run)

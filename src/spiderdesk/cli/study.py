@@ -4,27 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spiderdesk.cli.arguments import (
-    ApiKeyEnv,
-    BaseUrl,
-    Effort,
-    ExtraBody,
-    Globs,
-    Index,
-    Jobs,
-    MaxSteps,
-    Model,
-    Network,
-    ObservationKind,
-    RuntimeName,
-    Seeds,
-    SetName,
-    SuitePath,
-    choose_runtime,
-    option,
-    parse_seeds,
-)
-from spiderdesk.cli.run import follow_runner
+from spiderdesk.cli.arguments import Attempts, Index, Jobs, RuntimeName, Seeds, choose_runtime, option, parse_seeds
+from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.terminal import print_table, printable, warn
 
 if TYPE_CHECKING:
@@ -34,35 +15,26 @@ if TYPE_CHECKING:
 _NAMES = "observation, actions, history, context, feedback, retrieval, temperature, verbosity, handover, grounding"
 
 
+@with_groups
 def study(
     name: Annotated[str, typer.Argument(metavar="NAME", help=f"{_NAMES}, hosted, or your FILE.toml.")],
-    globs: Globs = None,
-    model: Model = None,
-    base_url: BaseUrl = None,
-    api_key_env: ApiKeyEnv = None,
-    effort: Effort = None,
-    extra_body: ExtraBody = None,
+    tasks: TaskGroup,
+    episode: EpisodeGroup,
+    view: ViewGroup,
+    model: AgentGroup,
     agent: Annotated[str | None, option("NAME", "paper (the default), computer-use, or your MODULE:CLASS.")] = None,
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/study-NAME]")] = None,
-    suite: SuitePath = None,
-    set_name: SetName = None,
     seeds: Seeds = None,
-    attempts: Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")] = None,
-    observation: ObservationKind = None,
-    protocol: Annotated[str | None, option("paper", "The paper's settings, for those that are not varied.")] = None,
-    max_steps: MaxSteps = None,
+    attempts: Attempts = None,
     index: Index = None,
     max_cost: Annotated[float | None, typer.Option(min=0, metavar="USD", help="For the whole study.")] = None,
     only_estimate: Annotated[bool, typer.Option("--estimate", help="Say how large it is, and stop.")] = False,
-    network: Network = False,
     jobs: Jobs = None,
     runtime: RuntimeName = None,
 ) -> None:
     """Run one of the paper's ablations, or your own, and compare its arms episode by episode."""
-    given = dict(locals())
+    from spiderdesk.cli.following import follow_runner
     from spiderdesk.runs.folder import write_json
-    from spiderdesk.runs.selection import select_tasks
-    from spiderdesk.runs.settings import Settings
     from spiderdesk.studies.designs import design_named
     from spiderdesk.studies.estimate import estimate
     from spiderdesk.studies.findings import findings_of
@@ -71,8 +43,8 @@ def study(
 
     choose_runtime(runtime)
     design = design_named(name)
-    given |= select_tasks(suite, globs or [], parse_seeds(seeds), None, set_name, network)
-    shared = {setting: value for setting, value in given.items() if setting in Settings.model_fields}
+    shared = given_in(episode, view, model) | tasks.select(parse_seeds(seeds), None, episode.track)
+    shared |= {"agent": agent, "attempts": attempts}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
     print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))
     print(_in_words(estimate(whole)), flush=True)

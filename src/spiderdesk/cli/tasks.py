@@ -1,24 +1,28 @@
 import json
+from typing import Annotated
 
-from spiderdesk.cli.arguments import AsJson, Globs, Network, SetName, SuitePath
+from spiderdesk.cli.arguments import AsJson, option
+from spiderdesk.cli.groups import TaskGroup, with_groups
 from spiderdesk.cli.terminal import print_table
 
 
+@with_groups
 def tasks(
-    globs: Globs = None,
-    suite: SuitePath = None,
-    set_name: SetName = None,
-    network: Network = False,
+    chosen: TaskGroup,
+    track: Annotated[str | None, option("NAME", "Say why a template cannot be done in gui, hybrid or shell.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the templates. Each is two tasks: one with the abstract instruction and one with the verbose."""
+    from spiderdesk.desktop.track import require_track
     from spiderdesk.tasks.suite import Suite
 
-    templates = Suite(suite)
+    require_track(track)
+    templates = Suite(chosen.suite)
     listed = []
-    for task in map(templates.load, templates.select(globs or [], set_name)):
-        availability = {"available": False, "reason": why} if (why := task.obstacle(network)) else {"available": True}
-        listed.append({"id": task.id, **task.summary(), **availability})
+    for task in map(templates.load, templates.select(chosen.globs or [], chosen.set_name)):
+        why = task.obstacle(chosen.network, track)
+        availability = {"available": False, "reason": why} if why else {"available": True}
+        listed.append({"id": task.id, **task.summary(), "tracks": task.tracks(), **availability})
     if as_json:
         print(json.dumps(listed, indent=2))
         return

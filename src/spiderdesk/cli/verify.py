@@ -18,7 +18,7 @@ from spiderdesk.cli.terminal import build_progress, console, printable, progress
 if TYPE_CHECKING:
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import Task
-    from spiderdesk.tasks.verification import Outcome
+    from spiderdesk.verification.proofs import Outcome
 
 
 def verify(
@@ -32,12 +32,11 @@ def verify(
     runtime: RuntimeName = None,
 ) -> None:
     """Prove templates: doing nothing fails, the solution passes, near misses fail and alternatives pass."""
-    from spiderdesk.desktop.app import memory_mb_for
     from spiderdesk.runs.capacity import default_jobs
     from spiderdesk.runs.workers import in_parallel
-    from spiderdesk.tasks import verification
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import recipes_of
+    from spiderdesk.verification import proofs
 
     templates, chosen_seeds = Suite(suite), parse_seeds(seeds) or (0,)
     tasks, unproved = _reviewed(templates, templates.select(globs or [], set_name), chosen_seeds[0], network)
@@ -45,13 +44,13 @@ def verify(
     if tasks:
         with build_progress() as progress:
             choose_runtime(runtime).ensure(recipes_of(tasks), progress)
-    claims = [claim for task in tasks for claim in verification.claims_of(templates, task.id, chosen_seeds)]
+    claims = [claim for task in tasks for claim in proofs.claims_of(templates, task.id, chosen_seeds)]
     cached = 0
     with progress_bar() as bar:
         row = bar.add_task(f"0 of {len(claims)} claims")
         out = console() if bar.disable else bar.console
-        jobs = jobs or default_jobs(max((memory_mb_for(task.apps) for task in tasks), default=1), thinks=False)
-        outcomes = in_parallel(lambda claim: verification.prove(templates, claim, fresh, network), claims, jobs)
+        jobs = jobs or default_jobs(max((task.expected_memory_mb() for task in tasks), default=1), thinks=False)
+        outcomes = in_parallel(lambda claim: proofs.prove(templates, claim, fresh, network), claims, jobs)
         for count, outcome in enumerate(outcomes, 1):
             bar.update(row, description=f"{count} of {len(claims)} claims")
             cached += outcome.cached
@@ -67,7 +66,7 @@ def verify(
 def _reviewed(suite: "Suite", ids: list[str], seed: int, network: bool) -> tuple[list["Task"], set[str]]:
     """The tasks to try on a desktop, and the ids of those in which a fault was seen and printed."""
     from spiderdesk.runs.selection import available_among
-    from spiderdesk.tasks.review import review
+    from spiderdesk.verification.review import review
 
     if suite.is_published:
         return available_among([suite.load(task_id) for task_id in ids], network), set()

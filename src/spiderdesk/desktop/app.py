@@ -49,13 +49,6 @@ class App:
     def start_on_screen(self, desktop: "Desktop") -> None:
         """Start what needs the screen. In the shell track, that comes only if a set-up looks at the screen."""
 
-    def offer_to_shell(self, desktop: "Desktop") -> str:
-        """In the shell and hybrid tracks, after the set-up: leave the credentials, and wait until the server answers.
-
-        Returns a sentence or two on how the application is reached, which join the instruction.
-        """
-        return ""
-
     def open(self, desktop: "Desktop", target: str) -> None:
         """Show a file, folder or address, and return when it is ready for input."""
         raise UsageError(f"{self.recipe.name} opens nothing")

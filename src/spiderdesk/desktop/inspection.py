@@ -3,8 +3,10 @@
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Self
 
 from spiderdesk.desktop import replies
+from spiderdesk.desktop.app import AppChoice
 from spiderdesk.desktop.connection import CommandResult, as_os_error, guest_path
 from spiderdesk.desktop.desktop import Desktop
 
@@ -13,6 +15,11 @@ _ATTACH_SECONDS = 60
 
 class BareDesktop(Desktop):
     """A desktop that has its applications' programs but starts none of them."""
+
+    @classmethod
+    def like(cls, desktop: Desktop, apps: Sequence[AppChoice]) -> Self:
+        """Code that worked on `desktop` finds the same programs, limits and network here."""
+        return cls(apps, track=desktop.track, limits=desktop.limits, network=desktop.network, secrets=desktop.secrets)
 
     def _start_apps(self) -> None:
         pass

@@ -23,10 +23,15 @@ class Observation:
     """Whether elements are missing because an application did not answer in time."""
     settled: bool = True
     """False if the screen was still changing, or an application was still taking in input, when it was taken."""
+    text: str | None = None
+    """In the shell track, which has no screenshot and no elements: what the last turn printed, and its errors."""
 
     def table(self, max_tokens: int | None = DEFAULT_TOKENS, marks: bool = True) -> str:
-        """The elements as tab-separated rows, cut at a row's end to fit `max_tokens`. `marks` adds their numbers."""
-        return self._table(max_tokens, marks).text
+        """The elements as tab-separated rows, cut at a row's end to fit `max_tokens`. `marks` adds their numbers.
+
+        In the shell track it is `text`.
+        """
+        return self._table(max_tokens, marks).text if self.text is None else self.text
 
     def find_all(
         self, role: str = "*", name: str = "*", *, text: str = "*", window: str = "*", state: str | None = None

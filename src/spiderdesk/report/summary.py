@@ -88,7 +88,7 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
         **_figures(episodes, "task", others),
         **_bill([each.result for each in episodes], others),
         "other_tries_cost": billing.total(usage for tries in others.values() for usage in tries).cost,
-        "unfinished": len(run.settings.episodes()) - len(episodes),
+        "unfinished": len(run.episodes()) - len(episodes),
         "by": {
             # Within one template, it is the episodes of one seed that are related.
             split: {

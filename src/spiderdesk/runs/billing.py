@@ -47,7 +47,7 @@ def other_tries(run: RunFolder, results: Iterable[EpisodeResult]) -> dict[Episod
                     folders[task, entry.name.partition(".try")[0]].append(entry.name)
     finished = {result.key for result in results}
     tries: dict[EpisodeKey, list[Usage]] = defaultdict(list)
-    for key in run.settings.episodes():
+    for key in run.episodes():
         last = run.episode_name(key)
         for name in folders.get((key.task, last), ()):
             if name != last or key not in finished:

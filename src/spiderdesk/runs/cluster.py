@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk import registry
-from spiderdesk.desktop.app import memory_mb_for
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.errors import HostError, RunStopped, SpiderdeskError, missing_extra
 from spiderdesk.runs import billing
@@ -108,10 +107,10 @@ def connected(address: str) -> Iterator[None]:
 class ClusterRunner:
     """Use it inside `connected`. Ray admits episodes to nodes by their cores and their applications' memory."""
 
-    def __init__(self, run: RunFolder, bounds: Bounds, index: Path | None = None) -> None:
+    def __init__(self, run: RunFolder, settings: Settings, bounds: Bounds, index: Path | None = None) -> None:
+        """`settings` are the run's as the command made them, since only those know which options were given."""
         self.pending = run.pending()
         self._run, self._bounds = run, bounds
-        settings = run.settings
         suite = _archive(Path(settings.suite), limit=_MAX_SHIPPED_BYTES) if settings.suite else b""
         facts = (index, run.record.get("warehouse"), bounds.step_seconds, runtime.current().name)
         self._order = _Order(settings, suite, _agent_archive(settings.agent), *facts)
@@ -121,7 +120,7 @@ class ClusterRunner:
         import ray
 
         order, play = ray.put(self._order), ray.remote(max_retries=_NODE_LOSSES)(_play_on_node)
-        share = _CORES_A_THINKER if self._run.settings.agent_thinks else 1
+        share = _CORES_A_THINKER if self._run.settings.traits.thinks else 1
         suite, waiting, payments = Suite(self._run.settings.suite), deque(self.pending), _Payments(self._run)
         running: dict[Any, EpisodeKey] = {}
         stopped = ""
@@ -134,10 +133,10 @@ class ClusterRunner:
                     stopped = str(reason)
                     break
                 key = waiting.popleft()
-                apps = suite.load(key.task, key.seed).apps
-                needs = play.options(num_cpus=share, memory=memory_mb_for(apps) << 20)
+                task = suite.load(key.task, key.seed)
+                needs = play.options(num_cpus=share, memory=task.expected_memory_mb() << 20)
                 left = None if self._bounds.max_cost is None else self._bounds.max_cost - payments.spent
-                layers = [recipe.key for recipe in recipes_for(apps)]
+                layers = [recipe.key for recipe in recipes_for(task.apps, self._run.settings.track)]
                 running[needs.remote(order, key, layers, left, payments.queue)] = key
             # The wait ends now and then, to notice payments, and nodes that have joined.
             ready = ray.wait(list(running), timeout=1)[0]
@@ -196,7 +195,7 @@ def _play_on_node(
 def _prepared_node(order: _Order, settings: Settings, key: EpisodeKey, layers: list[str]) -> AgentMaker:
     """The first episode on a node builds the layers, while the others there wait for it."""
     task = Suite(settings.suite).load(key.task, key.seed)
-    recipes = recipes_for(task.apps)
+    recipes = recipes_for(task.apps, settings.track)
     if [recipe.key for recipe in recipes] != layers or task.version != settings.tasks[key.task]:
         raise HostError("it has another release of spiderdesk; install the same one on every node")
     runtime.current().ensure(recipes)

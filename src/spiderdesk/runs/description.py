@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import Any
 
+from spiderdesk.episodes.plan import Plan, apps_with_sign_in
 from spiderdesk.runs.published_results import coverage_of
-from spiderdesk.runs.settings import Settings
+from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.sandbox import layers, runtime
 from spiderdesk.sandbox.recipe import stacked
-from spiderdesk.tasks.course import apps_with_sign_in
 from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import recipes_of
@@ -23,12 +23,17 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
     """
     suite = Suite(settings.suite)
     tasks = [suite.load(task_id) for task_id in settings.tasks]
-    recipes = recipes_of(tasks)
+    for task in tasks:
+        for style in [task.only_style] if task.only_style else settings.instructions:
+            # What no episode of a task could start with is refused now.
+            Plan(task, settings.spec_for(EpisodeKey(task.id, 0, style, 1)))
+    recipes = recipes_of(tasks, settings.track)
     if here and any(task.network for task in tasks):
         runtime.current().require_network()
     stack = runtime.current().ensure(recipes, progress) if here else [recipe.key for recipe in stacked(recipes)]
     return {
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        "track": settings.track_in_effect,
         "python_actions": settings.allows_python,
         "set": settings.set_name and {"name": settings.set_name, "departures": list(_departures(settings, suite))},
         "templates": {task.id: task.summary() | {"sign_in": bool(apps_with_sign_in(task))} for task in tasks},
@@ -54,9 +59,10 @@ def _departures(settings: Settings, suite: Suite) -> Iterator[str]:
     differences = {
         "other seeds": set(settings.seeds) != set(named.seeds),
         "other instruction styles": set(settings.instructions) != set(named.instructions),
+        "another track": named.track and settings.track != named.track,
         "other turn limits": settings.max_steps,
         "a start at the sign-in pages": settings.signed_out,
         "added latency": settings.latency_ms,
-        "help from the reference solution": settings.handover or settings.grounding,
+        "help from the reference solution": settings.start_at or settings.handover or settings.grounding,
     }
-    yield from (difference for difference, holds in differences.items() if holds)
+    yield from (difference for difference, applies in differences.items() if applies)

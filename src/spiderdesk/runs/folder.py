@@ -4,6 +4,7 @@ import fcntl
 import itertools
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,13 +13,14 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from spiderdesk.episodes.turn import Ending
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.tasks import CheckResult, Verdict
 
 FORMAT = 1
 RUN_FILE, RESULT_FILE, TURNS_FILE = "run.json", "result.json", "turns.jsonl"
-_LOCK_FILE = ".lock"
+LOCK_FILE = ".lock"
 
 
 class Damaged(UsageError):
@@ -37,7 +39,7 @@ class EpisodeResult(BaseModel):
     partial: float = 0
     checks: list[CheckResult] = []
     strict: CheckResult | None = None
-    ending: Literal["done", "fail", "out_of_turns", "out_of_time"] | None = None
+    ending: Ending | None = None
     error: str | None = None
     turns: int = 0
     seconds: float = 0
@@ -52,6 +54,9 @@ class EpisodeResult(BaseModel):
     observations: int = 0
     partial_observations: int = 0
     unsettled_observations: int = 0
+    gui_actions: int | None = None
+    code_actions: int | None = None
+    """Both are None in a result that did not count them."""
 
     @property
     def key(self) -> EpisodeKey:
@@ -74,6 +79,16 @@ class RunFolder:
         with _damage_named(self.path / RUN_FILE):
             self.settings = Settings.model_validate(self.record["settings"])
 
+    def episodes(self) -> list[EpisodeKey]:
+        """Every episode that the run calls for, begun or not."""
+        if not self.settings.open_ended:
+            return self.settings.episodes()
+        folders = (
+            (task, each.name) for task in self.settings.tasks for each in (self.path / "episodes" / task).glob("*")
+        )
+        named = ((task, re.fullmatch(r"seed([0-9]+)-([a-z]+)-([0-9]+)", name)) for task, name in folders)
+        return [EpisodeKey(task, int(name[1]), name[2], int(name[3])) for task, name in named if name]
+
     def episode_folder(self, key: EpisodeKey) -> Path:
         return self.path / "episodes" / key.task / self.episode_name(key)
 
@@ -95,7 +110,7 @@ class RunFolder:
     def results(self, on_damage: Callable[[str], object] = lambda _: None) -> list[EpisodeResult]:
         """An episode whose result is damaged counts as unfinished, and `on_damage` is told why."""
         found = []
-        for key in sorted(self.settings.episodes()):
+        for key in sorted(self.episodes()):
             try:
                 if result := self.result(key):
                     found.append(result)
@@ -106,7 +121,7 @@ class RunFolder:
     def pending(self) -> list[EpisodeKey]:
         """The episodes that are unfinished, or ended in an error."""
         done = {result.key for result in self.results() if result.status != "error"}
-        return [key for key in self.settings.episodes() if key not in done]
+        return [key for key in self.episodes() if key not in done]
 
     def save(self, result: EpisodeResult) -> None:
         write_json(self.episode_folder(result.key) / RESULT_FILE, result.model_dump())
@@ -150,7 +165,7 @@ def read_turns(episode_folder: Path) -> list[dict[str, Any]]:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    with open(path / _LOCK_FILE, "w") as lock:
+    with open(path / LOCK_FILE, "w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -165,7 +180,7 @@ def refuse_unusable(path: Path, settings: Settings) -> None:
         if changed := [name for name, value in settings if getattr(stored, name) != value and name != "api_key_env"]:
             was = "; ".join(f"{name} was {getattr(stored, name)!r:.200}" for name in changed)
             raise UsageError(f"{path} holds a run with other settings ({was}); give --out another folder")
-    elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= {_LOCK_FILE, f"{RUN_FILE}.new"}):
+    elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= {LOCK_FILE, f"{RUN_FILE}.new"}):
         raise UsageError(f"{path} exists and is no run folder; give --out a new or empty folder")
     nearest = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):

@@ -14,8 +14,7 @@ from spiderdesk.actions import Python, parse_actions
 from spiderdesk.actions.types import WORDS
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import RUN_FILE, TURNS_FILE, EpisodeResult, RunFolder, open_for_writing, write_json
-from spiderdesk.runs.settings import EpisodeKey, make_settings
-from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.tasks.suite import Suite
 
 _SCORE, _ACTIONS = "result.txt", "trajectory.jsonl"
@@ -31,9 +30,11 @@ def open_any_run(path: Path, clone: Path | None = None, screens: bool = False) -
         yield RunFolder(path)
         return
     suite = Suite(clone) if clone else None
-    tasks = {name: task for name in sources if suite and isinstance(task := suite.load(name), PublishedTask)}
-    styles: dict[str, Any] = {name: tasks[name].style if name in tasks else "unknown" for name in sources}
-    settings = make_settings(agent=path.resolve().name, tasks=dict.fromkeys(sources, 1), own_styles=styles)
+    tasks = {name: task for name in sources if suite and (task := suite.load(name)).only_style}
+    styles: dict[str, Any] = {name: tasks[name].only_style if name in tasks else "unknown" for name in sources}
+    settings = Settings.model_validate(
+        {"agent": path.resolve().name, "tasks": dict.fromkeys(sources, 1), "own_styles": styles}
+    )
     facts = {"templates": {name: task.summary() for name, task in tasks.items()}}
     with (
         tempfile.TemporaryDirectory(prefix="spiderdesk-") as folder,

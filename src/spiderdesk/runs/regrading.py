@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import EpisodeResult, RunFolder, locked, write_json
-from spiderdesk.tasks import grading
+from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.suite import Suite
 
 
@@ -22,13 +22,13 @@ def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = l
     with locked(run.path):
         for before in run.results(on_damage):
             folder = run.episode_folder(before.key)
-            if before.status == "error" and not (folder / grading.EXPECTED_FILE).exists():
+            if before.status == "error" and not (folder / EXPECTED_FILE).exists():
                 continue
             try:
                 task = suite.load(before.task, before.seed)
                 if task.version != run.settings.tasks[task.id]:
                     raise UsageError(f"it ran version {run.settings.tasks[task.id]}, and this is {task.version}")
-                after = before.judged(grading.judge(task, folder))
+                after = before.judged(task.make_grader().judge(folder))
             except Exception as error:  # noqa: BLE001 - one damaged episode must not hide the others
                 yield Regraded(before, before, str(error) or type(error).__name__)
                 continue

@@ -1,18 +1,18 @@
 """The agent loop, over every episode of a run that is still to do."""
 
+import contextlib
 import errno
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from spiderdesk.agents import Reply, Usage
-from spiderdesk.desktop.app import memory_mb_for
+from spiderdesk.episodes import Episode, Reply, Usage
 from spiderdesk.errors import ModelUnavailable, RunStopped, account_of
 from spiderdesk.runs import billing, capacity
 from spiderdesk.runs.agent_maker import AgentMaker
+from spiderdesk.runs.agent_thread import AgentThread
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.recording import Recording
-from spiderdesk.runs.seat import Seat
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.runs.workers import in_parallel
 from spiderdesk.tasks.suite import Suite
@@ -39,7 +39,8 @@ class Runner:
         self.pending = run.pending() if only is None else list(only)
         self.with_apps: Sequence[str] = ()
         """Applications for every desktop, besides its task's."""
-        self.on_set_up: Callable[[Recording], None] = lambda _: None
+        self.on_begin: Callable[[EpisodeKey], None] = lambda _: None
+        self.on_set_up: list[Callable[[EpisodeKey, Episode], None]] = []
         self.on_paid: Callable[[Usage], None] = lambda _: None
         self._run = run
         self._make_agent = make_agent
@@ -48,22 +49,22 @@ class Runner:
         self._stopping = threading.Event()
         self._reason = ""
         suite = Suite(run.settings.suite)
-        self._memory_mb = {task: memory_mb_for(suite.load(task).apps) for task in {key.task for key in self.pending}}
+        self._memory_mb = {task: suite.load(task).expected_memory_mb() for task in {key.task for key in self.pending}}
         self._memory = capacity.Budget(capacity.memory_mb())
         # More set-ups at once than cores would finish no sooner, and would stall the episodes under way.
         self._set_ups = capacity.Budget(capacity.cores())
 
     def default_jobs(self) -> int:
-        return capacity.default_jobs(min(self._memory_mb.values(), default=1), self._run.settings.agent_thinks)
+        return capacity.default_jobs(min(self._memory_mb.values(), default=1), self._run.settings.traits.thinks)
 
-    def results(self, jobs: int, on_turn: Callable[[Recording], None] = lambda _: None) -> Iterator[EpisodeResult]:
-        seats = capacity.Budget(jobs)
-        ahead = min(jobs, capacity.cores()) if self._run.settings.agent_thinks else 0
+    def results(self, jobs: int) -> Iterator[EpisodeResult]:
+        playing = capacity.Budget(jobs)
+        ahead = min(jobs, capacity.cores()) if self._run.settings.traits.thinks else 0
 
         def play(key: EpisodeKey) -> EpisodeResult:
             try:
                 with self._memory.share(self._memory_mb[key.task]):
-                    return self._episode(key, seats, on_turn)
+                    return self._episode(key, playing)
             except OSError as error:
                 if not _is_full_disk(error):
                     raise
@@ -71,53 +72,59 @@ class Runner:
 
         return in_parallel(play, self.pending, jobs + ahead, self._stopping)
 
-    def _episode(self, key: EpisodeKey, seats: capacity.Budget, on_turn: Callable[[Recording], None]) -> EpisodeResult:
+    def _episode(self, key: EpisodeKey, playing: capacity.Budget) -> EpisodeResult:
         for _ in range(TRIES):
             self._stop_if_told()
-            with Recording(self._run, key, self.with_apps) as recording:
-                begun = False
+            recording, begun = Recording(self._run, key), False
+            with contextlib.ExitStack() as desktop:
                 try:
-                    on_turn(recording)
+                    self.on_begin(key)
                     with self._set_ups.share():
                         self._stop_if_told()
-                        recording.prepare()
-                    self.on_set_up(recording)
-                    with seats.share():
+                        episode = desktop.enter_context(recording.set_up(with_apps=self.with_apps))
+                    for tell in self.on_set_up:
+                        tell(key, episode)
+                    with playing.share():
                         self._stop_if_told()
-                        recording.start()
+                        episode.observe()
                         begun = True
-                        self._play(recording, on_turn)
-                    return recording.finish()
+                        self._play(episode, recording)
+                    episode.finish()
+                    break
                 except RunStopped:
                     raise
                 except (Exception, SystemExit) as error:  # one episode's fault must not end the run
                     if _is_full_disk(error):
                         raise
                     self._stop_if_told()
-                    result = recording.fail(account_of(error))
+                    recording.fail(account_of(error))
                     # Once the agent has had its say, only the model's service can earn it another try.
                     if begun and not isinstance(error, ModelUnavailable):
                         break
-        return result
+        return recording.result
 
-    def _play(self, recording: Recording, on_turn: Callable[[Recording], None]) -> None:
+    def _play(self, episode: Episode, recording: Recording) -> None:
         try:
-            with Seat(lambda: self._make_agent(recording.task, recording.steps), self._bounds.step_seconds) as agent:
-                while not recording.over:
+            with AgentThread(
+                lambda: self._make_agent(episode.task, episode.plan.left), self._bounds.step_seconds
+            ) as agent:
+                while not episode.ending:
                     self._stop_if_told()
-                    reply = self._ask(agent, recording)
-                    recording.step(reply)
+                    reply = self._ask(agent, episode, recording)
+                    episode.step(reply)
                     if self._bounds.max_cost is not None and reply.usage and reply.usage.cost is None:
-                        raise RunStopped("--max-cost cannot be held, because this model's price is not known")
-                    on_turn(recording)
+                        raise RunStopped("--max-cost cannot be enforced, because this model's price is not known")
         except RunStopped as reason:
-            # Before the seat passes to an episode that is waiting for it.
+            # Before an episode that is waiting takes this one's place.
             self._reason = self._reason or str(reason)
             raise
 
-    def _ask(self, agent: Seat, recording: Recording) -> Reply:
+    def _ask(self, agent: AgentThread, episode: Episode, recording: Recording) -> Reply:
+        seen = episode.last.observation
+        if self._run.settings.observation_kind == "a11y_tree":
+            seen = replace(seen, screenshot=b"")
         try:
-            reply = agent.act(recording.instruction, recording.observation, recording.results)
+            reply = agent.act(episode.instruction, seen, episode.last.results)
         except Exception as error:
             # A request that failed in the end may have been answered, and paid for, on the way.
             if isinstance(usage := getattr(error, "usage", None), Usage):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from spiderdesk import registry
+from spiderdesk.desktop.track import require_track
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks.published import PublishedTask
 from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import STYLES, Task
@@ -20,28 +20,31 @@ def select_tasks(
     instruction: str | None = None,
     set_name: str | None = None,
     network: bool = False,
+    track: str | None = None,
 ) -> dict[str, Any]:
     """`instruction` is a style or `both`. A published task has one style, so there it chooses among the tasks.
 
-    A set gives the seeds and styles that are not given, and the globs choose among its templates.
+    A set gives the seeds, styles and track that are not given, and the globs choose among its templates.
     """
     if instruction not in (None, *STYLES, "both"):
         raise registry.unknown("instruction style", str(instruction), (*STYLES, "both"))
     templates = Suite(suite)
     named = set_named(set_name, templates.folder) if set_name else None
+    require_track(track)
+    track = track or (named.track if named else None)
     seeds = tuple(seeds or (named.seeds if named else (0,)))
     styles: tuple[str, ...] = named.instructions if named else ("abstract",)
     if instruction:
         styles = ("abstract", "verbose") if instruction == "both" else (instruction,)
     tasks = [templates.load(task_id) for task_id in templates.select(globs, set_name)]
-    published = {task.id: task.style for task in tasks if isinstance(task, PublishedTask)}
+    published = {task.id: task.only_style for task in tasks if task.only_style}
     if published and seeds != (0,):
         raise UsageError("Spider2-V's tasks have no seeds; to repeat them, give --attempts")
     if published and instruction:
         tasks = [task for task in tasks if published[task.id] in styles]
-    tasks = available_among(tasks, network)
+    tasks = available_among(tasks, network, track)
     for task in tasks:
-        task.steps()  # Refuses one with no solution, before any layer is built.
+        task.steps()  # Refuses a malformed solution, before any layer is built.
     return {
         "tasks": {task.id: task.version for task in tasks},
         "suite": str(templates.folder) if suite else None,
@@ -51,14 +54,15 @@ def select_tasks(
         "set_name": set_name,
         "turn_limits": {task.id: named.templates[task.id].turns for task in tasks if named},
         "network": network,
+        "track": track,
     }
 
 
-def available_among(tasks: Sequence[Task], network: bool = False) -> list[Task]:
+def available_among(tasks: Sequence[Task], network: bool = False, track: str | None = None) -> list[Task]:
     """Those that can run here, of which there must be one. It says what it leaves out."""
     if not tasks:
         raise UsageError("none of these tasks has an instruction in that style")
-    obstacles = {task.id: why for task in tasks if (why := task.obstacle(network))}
+    obstacles = {task.id: why for task in tasks if (why := task.obstacle(network, track))}
     example = next((f"for {task_id}, {why}" for task_id, why in obstacles.items()), "")
     if len(obstacles) == len(tasks):
         raise UsageError(f"none of these tasks can run here; {example}")

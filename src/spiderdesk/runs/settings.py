@@ -3,15 +3,20 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
 from spiderdesk import registry
-from spiderdesk.agents.options import AgentOptions
-from spiderdesk.desktop.desktop import MOST_LATENCY_MS
+from spiderdesk.actions.types import Track
+from spiderdesk.agents.options import AgentOptions, ObservationKind
+from spiderdesk.agents.traits import Traits, traits_of
+from spiderdesk.episodes.spec import EpisodeSpec, usage_error
 from spiderdesk.errors import UsageError
+from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.task import Style
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "paper": {
@@ -25,7 +30,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
     }
 }
 _OWN_FIELDS = {"model", "messages", "input", "contents", "system", "tools", "stream"}
-_NEED_A_SOLUTION = ("handover", "grounding")
+_FOR_A_SCREEN = ("screen", "observation", "action_space", "table_tokens", "feedback")
 
 
 class EpisodeKey(NamedTuple):
@@ -46,7 +51,7 @@ class Settings(AgentOptions):
     """Each template's version, by its id."""
     suite: str | None = None
     seeds: tuple[int, ...] = (0,)
-    instructions: tuple[Literal["abstract", "outline", "verbose"], ...] = ("abstract",)
+    instructions: tuple[Style, ...] = ("abstract",)
     own_styles: dict[str, Literal["abstract", "verbose", "unknown"]] = Field(default_factory=dict)
     """By id, for published tasks, each of which has one instruction. They take no other."""
     set_name: str | None = None
@@ -54,36 +59,59 @@ class Settings(AgentOptions):
     """The set's, by id."""
     network: bool = False
     """Whether the tasks that ask for outbound network get it."""
+    agent_args: dict[str, JsonValue] = Field(default_factory=dict)
+    open_ended: bool = False
+    """Whether its episodes are those in its folder, whatever `seeds` and `attempts` say."""
     attempts: int = Field(1, ge=1)
     protocol: str | None = None
     max_steps: int | None = Field(None, ge=1)
     """None gives each template its own limit."""
-    episode_timeout: float = Field(4 * 3600, gt=0)
-    """Seconds from the first observation. The turn that passes them is the last."""
-    signed_out: bool = False
-    latency_ms: int = Field(0, ge=0, le=MOST_LATENCY_MS)
+    episode_timeout: float | None = Field(4 * 3600, gt=0)
     handover: float = Field(0, ge=0, lt=1)
     """The share of each solution's steps, rounded down, that the reference does before the agent begins."""
     grounding: bool = False
     """The reference plays, and the agent is only asked where it would click."""
 
-    def turn_limit(self, task_id: str, own: int) -> int:
-        """`own` is what the steps that are left to the agent call for. A set's limits are for whole solutions."""
-        if self.grounding:
-            return own
-        return self.max_steps or (own if self.signed_out or self.handover else self.turn_limits.get(task_id, own))
-
-    def start_at(self, steps: int) -> int:
-        """How many of a solution's steps are done for the agent."""
-        return math.floor(self.handover * steps)
-
     @property
-    def agent_thinks(self) -> bool:
-        return self.agent not in ("reference", "noop")
+    def traits(self) -> Traits:
+        """This imports the agent's class, so what only reads a run does without it."""
+        return traits_of(self.agent)
 
     @property
     def allows_python(self) -> bool:
-        return self.action_space == "pyautogui" and self.agent != "computer-use"
+        return self.action_space == "pyautogui" and self.traits.uses_python
+
+    @property
+    def track_in_effect(self) -> Track:
+        """With no track, what the agent's freedom amounts to."""
+        return self.track or ("hybrid" if self.allows_python else "gui")
+
+    @property
+    def observation_kind(self) -> ObservationKind:
+        """What the agent that plays is shown, which is not `observation` if it follows the reference solution."""
+        return "screenshot_a11y_tree" if self.traits.needs_elements or self.grounding else self.observation
+
+    def steps_done_of(self, steps: int) -> int:
+        """How many of a solution's steps are done for the agent."""
+        return self.start_at or math.floor(self.handover * steps)
+
+    def spec_for(self, key: EpisodeKey) -> EpisodeSpec:
+        options = self.episode_options()
+        if self.handover:
+            options["start_at"] = self.steps_done_of(len(Suite(self.suite).load(key.task, key.seed).steps()))
+        # A set's limits are for whole solutions.
+        of_set = None if self.signed_out or self.handover or self.start_at else self.turn_limits.get(key.task)
+        return EpisodeSpec(
+            task=key.task,
+            seed=key.seed,
+            suite=self.suite,
+            instruction=key.instruction,
+            max_steps=(not self.grounding and (self.max_steps or of_set)) or "task",
+            allow_python=self.allows_python,
+            elements=self.observation_kind != "screenshot",
+            network=self.network,
+            **options,
+        )
 
     @property
     def needs_warehouse(self) -> bool:
@@ -106,21 +134,39 @@ def make_settings(**given: Any) -> Settings:
     values = {name: value for name, value in given.items() if value is not None}
     if (protocol := values.get("protocol")) and protocol not in PROTOCOLS:
         raise registry.unknown("protocol", protocol, PROTOCOLS)
-    if values.get("agent") == "computer-use":
-        values.setdefault("observation", "screenshot")
+    if values.get("track") == "shell" and (idle := [name for name in _FOR_A_SCREEN if name in values]):
+        raise UsageError(f"the shell track has no screen and shows only output, so leave out {_as_option(idle[0])}")
+    if values.get("handover") and values.get("start_at"):
+        raise UsageError("`handover` and --start-at both say where to start; give one")
+    if (usual := traits_of(values["agent"]).observation) != Settings.model_fields["observation"].default:
+        values.setdefault("observation", usual)
+    if isinstance(values.get("agent_args"), list | tuple):
+        values["agent_args"] = _pairs_in(values["agent_args"])
     if "base_url" in values:
         _refuse_bad_url(values["base_url"])
     if not re.fullmatch(r"[A-Za-z_]\w*", str(values.get("api_key_env", "NAME")), re.ASCII):
         raise UsageError("--api-key-env takes the name of an environment variable, such as MY_KEY, and not the key")
     if "extra_body" in values:
         values["extra_body"] = _fields_of(values["extra_body"])
-    if values.get("own_styles") and (values.get("agent") == "reference" or any(map(values.get, _NEED_A_SOLUTION))):
-        raise UsageError("this needs reference solutions, and Spider2-V's tasks have none; --agent noop tries them")
     try:
         return Settings(**{**PROTOCOLS.get(protocol or "", {}), **values})
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')} {fault['input']}: {fault['msg']}") from None
+        raise usage_error(error, _as_option) from None
+
+
+def _as_option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _pairs_in(given: Sequence[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not equals or not (name := name.strip().replace("-", "_")).isidentifier():
+            raise UsageError("--agent-arg takes KEY=VALUE, where KEY is a parameter of the agent's constructor")
+        if name in pairs:
+            raise UsageError(f"--agent-arg gives {name} twice")
+        pairs[name] = value
+    return pairs
 
 
 def _fields_of(given: object) -> dict[str, Any]:

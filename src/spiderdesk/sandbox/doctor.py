@@ -1,4 +1,4 @@
-"""What sandboxes need of the host, and the command that mends each lack."""
+"""What sandboxes need of the host, and the command that fixes each lack."""
 
 import os
 import platform
@@ -31,7 +31,7 @@ class Finding:
     need: str
     met: bool
     detail: str
-    mend: str = ""
+    fix: str = ""
 
 
 def examine(bootstrap: bool = True) -> list[Finding]:
@@ -49,8 +49,8 @@ def examine(bootstrap: bool = True) -> list[Finding]:
 def examine_network() -> list[Finding]:
     """What only a task with outbound network needs."""
     usable = os.access(_TUNNELS, os.R_OK | os.W_OK)
-    mend = _as_root(f"modprobe tun && {_as_root(f'chmod 666 {_TUNNELS}')}")
-    tunnels = Finding(_TUNNELS, usable, "usable" if usable else "missing, or closed to this user", mend)
+    fix = _as_root(f"modprobe tun && {_as_root(f'chmod 666 {_TUNNELS}')}")
+    tunnels = Finding(_TUNNELS, usable, "usable" if usable else "missing, or closed to this user", fix)
     return [*_found({"slirp4netns": "slirp4netns", "ip": "iproute2", "nsenter": "util-linux"}), tunnels]
 
 
@@ -64,7 +64,7 @@ def require_network() -> None:
 
 def _require(findings: list[Finding], purpose: str) -> None:
     if lacks := [finding for finding in findings if not finding.met]:
-        lines = [f"  {lack.need}: {lack.detail}. To mend it: {lack.mend}" for lack in lacks]
+        lines = [f"  {lack.need}: {lack.detail}. To fix it: {lack.fix}" for lack in lacks]
         raise HostError("\n".join([f"this machine cannot {purpose} yet:", *lines]))
 
 
@@ -90,8 +90,8 @@ def _programs(bootstrap: bool) -> Iterator[Finding]:
     if bootstrap:
         packages["mmdebstrap"] = "mmdebstrap"
         present = _DEBIAN_KEYRING.exists()
-        mend = _as_root("apt-get install debian-archive-keyring")
-        yield Finding("Debian's keyring", present, "installed" if present else "not installed", mend)
+        fix = _as_root("apt-get install debian-archive-keyring")
+        yield Finding("Debian's keyring", present, "installed" if present else "not installed", fix)
     yield from _found(packages)
 
 
@@ -126,16 +126,16 @@ def _subordinate_ids() -> Finding:
 
 def _namespaces() -> Finding:
     trial = _attempt(host.privileged("unshare", "--user", "--map-root-user", "--net", "--pid", "--fork", "true"))
-    mend = "run on a host, or in a container, that allows user and mount namespaces"
+    fix = "run on a host, or in a container, that allows user and mount namespaces"
     for name, forbidding, allowing in _NAMESPACE_SWITCHES:
         switch = Path("/proc/sys", *name.split("."))
         if switch.exists() and switch.read_text().strip() == forbidding:
-            mend = _as_root(f"sysctl -w {name}={allowing}")
-    return Finding("user namespaces", trial.returncode == 0, trial.stdout.strip() or "allowed", mend)
+            fix = _as_root(f"sysctl -w {name}={allowing}")
+    return Finding("user namespaces", trial.returncode == 0, trial.stdout.strip() or "allowed", fix)
 
 
 def _overlay() -> Finding:
-    need, mend = "overlay mounts in the cache", "set SPIDERDESK_CACHE to a folder of yours on ext4, xfs or btrfs"
+    need, fix = "overlay mounts in the cache", "set SPIDERDESK_CACHE to a folder of yours on ext4, xfs or btrfs"
     # As long a list as a desktop's, since some versions of mount refuse only those.
     lower = [f"layer-{number:016}" for number in range(20)]
     options = f"lowerdir={':'.join(lower)},upperdir=u,workdir=w,userxattr"
@@ -145,8 +145,8 @@ def _overlay() -> Finding:
         with tempfile.TemporaryDirectory(dir=host.cache_folder()) as folder:
             trial = _attempt(host.privileged("sh", "-c", mount), folder)
     except (OSError, HostError) as error:
-        return Finding(need, False, str(error), mend)
-    return Finding(need, trial.returncode == 0, trial.stdout.strip() or str(host.cache_folder()), mend)
+        return Finding(need, False, str(error), fix)
+    return Finding(need, trial.returncode == 0, trial.stdout.strip() or str(host.cache_folder()), fix)
 
 
 def _disk(needed_gb: int) -> Finding:
@@ -156,8 +156,8 @@ def _disk(needed_gb: int) -> Finding:
         return Finding("a folder for the cache", False, "there is no home folder", "set SPIDERDESK_CACHE to one")
     existing = next(filter(os.path.exists, (folder, *folder.parents)))
     free_gb = shutil.disk_usage(existing).free / 1e9
-    mend = "free some space, or set SPIDERDESK_CACHE to a folder on another disk"
-    return Finding(f"{needed_gb} GB of disk", free_gb >= needed_gb, f"{free_gb:.1f} GB free in {folder}", mend)
+    fix = "free some space, or set SPIDERDESK_CACHE to a folder on another disk"
+    return Finding(f"{needed_gb} GB of disk", free_gb >= needed_gb, f"{free_gb:.1f} GB free in {folder}", fix)
 
 
 def _limits() -> Finding:

@@ -39,8 +39,8 @@ class Engine:
             return [Finding(self.name, False, "not installed", f"install {self.name}")]
         trial = self._call("info")
         detail = trial.stderr.strip()[-300:] if trial.returncode else "it does"
-        mend = f"see why `{self.name} info` fails"
-        return [Finding(self.name, True, path), Finding(f"{self.name} answers", not trial.returncode, detail, mend)]
+        fix = f"see why `{self.name} info` fails"
+        return [Finding(self.name, True, path), Finding(f"{self.name} answers", not trial.returncode, detail, fix)]
 
     def require_network(self) -> None:
         raise HostError(f"--network needs the runtime runc, since {self.name}'s own networks may reach the host")
@@ -51,7 +51,7 @@ class Engine:
         keys = [recipe.key for recipe in stack]
         if (self.name, image := self._image(keys)) not in _built:
             if lacks := [finding for finding in self.examine(stack[0]) if not finding.met]:
-                raise HostError(f"{lacks[0].need}: {lacks[0].detail}. To mend it: {lacks[0].mend}")
+                raise HostError(f"{lacks[0].need}: {lacks[0].detail}. To fix it: {lacks[0].fix}")
             host.cache_folder().mkdir(parents=True, exist_ok=True)
             with open(host.cache_folder() / f"{self.name}.lock", "w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)

@@ -49,7 +49,7 @@ exec $SUPERVISOR runc --root /mnt/state run --bundle /mnt --pid-file /mnt/pid --
 def start_guest(
     stack: Sequence[str], command: Sequence[str], limits: Limits, channel: int, log: IO[bytes]
 ) -> "subprocess.Popen[bytes]":
-    """Start `command` as PID 1 of a sealed, throw-away sandbox, with `channel` as its descriptor 3."""
+    """Start `command` as PID 1 of an isolated, throw-away sandbox, with `channel` as its descriptor 3."""
     config = _config(command, {}, CAPABILITIES, scratch={"/run": 64, "/dev/shm": limits.disk_mb // 2})
     config["linux"]["namespaces"].append({"type": "network"})
     config["mounts"].append(_mount("/sys", "sysfs", "ro", "noexec", "nodev"))

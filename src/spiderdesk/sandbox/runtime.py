@@ -31,7 +31,7 @@ class Runtime(Protocol):
     def start(
         self, stack: Sequence[str], command: Sequence[str], limits: Limits, channel: int, log: IO[bytes]
     ) -> "subprocess.Popen[bytes]":
-        """Start `command` as PID 1 of a sealed, throw-away sandbox, which ends when `channel` closes."""
+        """Start `command` as PID 1 of an isolated, throw-away sandbox, which ends when `channel` closes."""
 
     def kill(self, guest: "subprocess.Popen[bytes]") -> None:
         """End a sandbox that did not end by itself."""

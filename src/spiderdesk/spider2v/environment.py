@@ -3,24 +3,25 @@
 import io
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
 from spiderdesk import video
-from spiderdesk.actions import Action, Done, Fail, Python, Wait, parse_actions
+from spiderdesk.actions import Action, ActionResult, Done, Fail, Python, Shell, Wait, parse_actions
 from spiderdesk.actions.types import WORDS
 from spiderdesk.desktop import Desktop
+from spiderdesk.episodes import Episode, EpisodeSpec
 from spiderdesk.errors import UsageError
+from spiderdesk.observation import Observation
 from spiderdesk.spider2v import guest
 from spiderdesk.spider2v.format import parse_task
 from spiderdesk.spider2v.task import Spider2VTask
 from spiderdesk.spider2v.tree import accessibility_xml
+from spiderdesk.tasks import Task
 
 _ACTION_SECONDS = 90
-_SCREEN = {"width": 1920, "height": 1080}
 
 
 class Recorder:
@@ -45,11 +46,24 @@ class Recorder:
         video.write_mp4((Image.open(io.BytesIO(each)).convert("RGB") for each in screens), Path(dest), 1)
 
 
+class _NoTask(Task):
+    """The bare machine, as `reset` gives it with no task."""
+
+    def prepare(self) -> None:
+        self.apps = guest.apps_for("")
+
+    def request(self) -> str:
+        return ""
+
+    def set_up(self, desktop: Desktop) -> None:
+        pass
+
+
 class DesktopEnv:
     """Host paths in a task start at the current folder, which must be the clone's root.
 
     The arguments about the virtual machine, its cache and its proxy are accepted, and have nothing to act on.
-    `network` is ours: it lets the tasks that need the internet reach it.
+    `settings` are those of an `EpisodeSpec`, such as `network`, `track`, `screen` and `max_steps`.
     """
 
     def __init__(
@@ -62,18 +76,20 @@ class DesktopEnv:
         require_a11y_tree: bool = True,
         require_terminal: bool = False,
         proxy: dict[str, Any] | None = None,
-        *,
-        network: bool = False,
+        **settings: Any,
     ) -> None:
         if action_space not in ("computer_13", "pyautogui"):
             raise UsageError(f"action_space is computer_13 or pyautogui, not {action_space!r}")
         self.action_space = action_space
         self.require_a11y_tree, self.require_terminal = require_a11y_tree, require_terminal
-        self.vm_screen_size = dict(_SCREEN)
+        usual = {"action_timeout": _ACTION_SECONDS, "elements": require_a11y_tree or require_terminal}
+        self._spec = EpisodeSpec(task="", **usual | settings)
+        if self._spec.track == "shell":
+            raise UsageError("Spider2-V's tasks need the screen, so the track is gui or hybrid")
+        self.vm_screen_size = self._spec.screen._asdict()
         self.controller = Recorder()
         self.action_history: list[Any] = []
-        self._network = network
-        self._running: Desktop | None = None
+        self._running: Episode | None = None
         self._task: Spider2VTask | None = None
 
     def reset(self, task_config: dict[str, Any] | None = None, proxy: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -84,36 +100,34 @@ class DesktopEnv:
             clone = Path.cwd().resolve()
             file = parse_task(task_config, clone, "task_config")
             self._task = Spider2VTask(file.id, file, clone)
-            if obstacle := self._task.obstacle(self._network):
-                raise UsageError(f"{file.id} cannot run here: {obstacle}")
-        apps, network = (self._task.apps, self._task.network) if self._task else (guest.apps_for(""), self._network)
-        self._running = Desktop(apps, action_timeout=_ACTION_SECONDS, network=network)
-        if self._task:
-            self._task.set_up(self._desktop)
-        return self._observe()
+        bare = _NoTask("the bare desktop", 0)
+        bare.network = self._spec.network
+        self._running = Episode(self._task or bare, **dict(self._spec))
+        return self._shown(self._running.observe())
 
     def step(self, action: Any, pause: float = 0.5) -> tuple[dict[str, Any], int, bool, dict[str, Any]]:
         """In place of the `pause`, the observation waits for the screen to be stable."""
         self.action_history.append(action)
         parsed = self._parsed(action)
-        result = self._desktop.act(parsed)
+        # The original only reports DONE and FAIL, and lets the caller go on.
+        says_done = isinstance(parsed, Done | Fail)
+        turn = self._episode.step([] if says_done else [parsed])
+        result = turn.results[0] if turn.results else ActionResult()
         info: dict[str, Any] = {"status": "success", "output": result.output, "error": result.error or ""}
-        if isinstance(parsed, Python):
-            info["returncode"] = int(bool(result.error))
+        if isinstance(parsed, Python | Shell):
+            info["returncode"] = result.exit_status or int(bool(result.error))
         elif result.error:
             info = {"status": "error", "message": result.error}
-        return self._observe(), 0, isinstance(parsed, Done | Fail), info
+        return self._shown(turn.observation), 0, says_done or turn.done, info
 
     def evaluate(self) -> float:
         """Only the bare word FAIL counts as giving up, and not its dictionary."""
         if not self._task:
             raise UsageError("there is no task to evaluate; give reset() a task_config")
-        with tempfile.TemporaryDirectory(prefix="spiderdesk-") as folder:
-            self._task.collect(self._desktop, Path(folder), self.action_history[-1:] == ["FAIL"])
-            return self._task.judge(Path(folder)).score
+        return self._episode.grade(gave_up=self.action_history[-1:] == ["FAIL"]).score
 
     def render(self, mode: str = "rgb_array") -> bytes:
-        return self._desktop.observe(elements=False).screenshot
+        return self._episode.desktop.observe(elements=False).screenshot
 
     def close(self) -> None:
         if self._running:
@@ -121,7 +135,7 @@ class DesktopEnv:
         self._running = None
 
     @property
-    def _desktop(self) -> Desktop:
+    def _episode(self) -> Episode:
         if not self._running:
             raise UsageError("there is no desktop; call reset() first")
         return self._running
@@ -133,8 +147,7 @@ class DesktopEnv:
             return Python(action)
         return parse_actions(json.dumps(action, default=str), "json")[0]
 
-    def _observe(self) -> dict[str, Any]:
-        seen = self._desktop.observe(elements=self.require_a11y_tree or self.require_terminal)
+    def _shown(self, seen: Observation) -> dict[str, Any]:
         self.controller.show(seen.screenshot)
         terminal = seen.find("terminal", state="focused") if self.require_terminal else None
         return {

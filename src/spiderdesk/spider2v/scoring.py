@@ -13,7 +13,7 @@ from spiderdesk.spider2v.format import Condition, Evaluator
 from spiderdesk.spider2v.getters import GETTERS, Fetched
 from spiderdesk.spider2v.metrics import METRICS
 from spiderdesk.tasks import plain_data
-from spiderdesk.tasks.grading import EXPECTED_FILE
+from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 _TEXT, _VALUE = "output.txt", "value.json"

@@ -1,17 +1,19 @@
 """One published task, as the harness sees it."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from spiderdesk.desktop import Desktop
+from spiderdesk.desktop.app import ON_EVERY_DESKTOP
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.retrieval import Passage
 from spiderdesk.spider2v import guest, needs, scoring, steps
 from spiderdesk.spider2v.format import TaskFile
-from spiderdesk.tasks.published import PublishedTask
-from spiderdesk.tasks.task import INTERFACES, difficulty_for
+from spiderdesk.tasks.steps import Step
+from spiderdesk.tasks.task import INTERFACES, Task, difficulty_for
 from spiderdesk.tasks.verdict import Verdict
 
 _TURNS = 15
@@ -28,19 +30,46 @@ _SUFFIXES = {"text": "txt", "markdown": "md", "html": "html"}
 _PASSAGE = re.compile(r"(?s)\s*(.*?)\s*Documentation Title:\s*(.*?)\s*Documentation Content:\s*(.*?)\s*")
 
 
-class Spider2VTask(PublishedTask):
+class EvaluatorGrader:
+    """A task's own evaluator, whose scripts run in the live guest."""
+
+    only_at_the_end = True
+
+    def __init__(self, file: TaskFile, clone: Path) -> None:
+        self._evaluator, self._clone = file.evaluator, clone
+
+    def obstacle(self) -> str:
+        return ""
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        scoring.collect(self._evaluator, steps.Scene(desktop, self._clone), folder, gave_up)
+
+    def judge(self, folder: Path) -> Verdict:
+        return scoring.judge(self._evaluator, folder)
+
+
+class Spider2VTask(Task):
+    """It has one instruction, no seed and no reference solution."""
+
+    unavailable_in: ClassVar = {"shell": "its own scripts set it up and grade it on the screen"}
+
     def __init__(self, task_id: str, file: TaskFile, clone: Path, folder: Path | None = None) -> None:
         super().__init__(task_id, 0)
         self.file, self._clone, self._folder = file, clone, folder
-        self.style = "verbose" if "verbose" in file.tags else "abstract"
-        self.apps = guest.apps_for(needs.scripts_of(file, clone))
+        self.only_style = "verbose" if "verbose" in file.tags else "abstract"
+        # Its request may call for any of the usual applications, so the gui track's panel has them too.
+        self.apps = (*guest.apps_for(needs.scripts_of(file, clone)), *ON_EVERY_DESKTOP)
         self.network = needs.needs_the_internet(file, clone)
 
     def request(self) -> str:
         return self.file.instruction
 
-    def obstacle(self, network_allowed: bool = False) -> str:
-        return self._obstacle or super().obstacle(network_allowed)
+    def instruction(self, style: str = "abstract", notes: Sequence[str] = (), steps: Sequence[Step] = ()) -> str:
+        return "\n\n".join([self.request(), *notes])
+
+    def obstacle(self, network_allowed: bool = False, track: str | None = None) -> str:
+        return self._obstacle or super().obstacle(network_allowed, track)
 
     @cached_property
     def _obstacle(self) -> str:
@@ -58,7 +87,7 @@ class Spider2VTask(PublishedTask):
             "steps": count,
             "difficulty": difficulty_for(count),
             "version": self.version,
-            "instruction": self.style,
+            "instruction": self.only_style,
         }
 
     def set_up(self, desktop: Desktop) -> None:
@@ -70,14 +99,10 @@ class Spider2VTask(PublishedTask):
                 raise GuestError(f"the set-up failed at config.{number}: {error}") from None
         scene.await_idle()
 
-    def collect(self, desktop: Desktop, folder: Path, gave_up: bool) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        scoring.collect(self.file.evaluator, steps.Scene(desktop, self._clone), folder, gave_up)
+    def make_grader(self) -> EvaluatorGrader:
+        return EvaluatorGrader(self.file, self._clone)
 
-    def judge(self, folder: Path) -> Verdict:
-        return scoring.judge(self.file.evaluator, folder)
-
-    def passages(self, count: int, form: str) -> list[Passage]:
+    def shipped_passages(self, count: int, form: str) -> list[Passage]:
         pattern = f"retrieved_*.{_SUFFIXES[form]}"
         files = sorted(self._folder.glob(pattern)) if self._folder else []
         if not files or not files[0].resolve().is_relative_to(self._clone):

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from spiderdesk.runs.settings import Settings
+from spiderdesk.episodes.plan import Plan
+from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.studies.study import Study
-from spiderdesk.tasks.course import Course
 from spiderdesk.tasks.suite import Suite
 
 # Rough sizes, in tokens. Services count a picture of the screen as 1,100 to 2,700.
-_PROMPT, _PICTURE, _REPLY, _PASSAGE = 1500, 1600, 300, 512
+_PROMPT, _PICTURE, _REPLY, _PASSAGE, _PRINTED = 1500, 1600, 300, 512, 1000
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,18 @@ def estimate(study: Study) -> Estimate:
 
 def _turns(settings: Settings, task_id: str) -> tuple[int, int]:
     task = Suite(settings.suite).load(task_id)
-    course = Course(task, "abstract", settings.start_at(len(task.steps())), settings.signed_out)
+    plan = Plan(task, settings.spec_for(EpisodeKey(task_id, 0, "abstract", 1)))
     if settings.grounding:
-        return 0, len(course.left)
-    most = settings.turn_limit(task_id, course.turn_limit)
-    return min(len(course.left) + 1, most), most
+        return 0, len(plan.left)
+    assert plan.turn_limit
+    return min(len(plan.left) + 1, plan.turn_limit), plan.turn_limit
 
 
 def _tokens_sent(settings: Settings) -> int:
     """With a full history and a full table."""
     screen = _PICTURE * (settings.observation != "a11y_tree")
     screen += settings.table_tokens * (settings.observation != "screenshot")
+    screen = _PRINTED if settings.track == "shell" else screen
     history = 0 if settings.grounding else settings.history
     return _PROMPT + _PASSAGE * settings.rag_passages * settings.rag + screen + history * (screen + _REPLY)
 

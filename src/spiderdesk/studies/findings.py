@@ -52,7 +52,7 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
         )
         for result in results:
             steps = run.record["templates"][result.task]["steps"]
-            by_length.append((steps - arm.settings.start_at(steps), result.status == "passed"))
+            by_length.append((steps - arm.settings.steps_done_of(steps), result.status == "passed"))
     measure = "clicks that hit" if study.arms[0].settings.grounding else "episodes passed"
     fitted = compounding.fit(by_length) if by_length and any(arm.settings.handover for arm in study.arms) else None
     return Findings(study.design.name, study.design.question, measure, rows, fitted)

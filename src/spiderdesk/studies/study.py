@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from spiderdesk.episodes.plan import apps_with_sign_in
 from spiderdesk.errors import UsageError
 from spiderdesk.runs import billing
-from spiderdesk.runs.agent_maker import AgentMaker, refuse_undelivered
+from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
 from spiderdesk.runs.folder import (
@@ -20,10 +21,10 @@ from spiderdesk.runs.folder import (
     write_json,
 )
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
+from spiderdesk.runs.selection import available_among
 from spiderdesk.runs.settings import Settings, make_settings
 from spiderdesk.sandbox import layers
 from spiderdesk.studies.designs import Design, folder_name
-from spiderdesk.tasks.course import apps_with_sign_in
 from spiderdesk.tasks.suite import Suite
 
 FORMAT = 1
@@ -46,13 +47,15 @@ class Study:
     def __init__(self, design: Design, given: dict[str, Any], folder: Path, index: Path | None = None) -> None:
         self.design, self.folder = design, folder
         for name, value in given.items():
-            if value and all(name in arm for arm in design.arms.values()):
+            if value is not None and value != {} and all(name in arm for arm in design.arms.values()):
                 raise UsageError(
                     f"every arm of this study sets its own {name}, so leave out --{name.replace('_', '-')}"
                 )
         given = design.base | {name: value for name, value in given.items() if value is not None}
         if any(arm.get("signed_out") for arm in design.arms.values()):
             given["tasks"] = _with_sign_in(given)
+        if tracks := {arm["track"] for arm in design.arms.values() if "track" in arm}:
+            given["tasks"] = _in_every_track(given, tracks)
         self.arms = [
             Arm(label, _settings(given | arm), folder / folder_name(number, label))
             for number, (label, arm) in enumerate(design.arms.items(), 1)
@@ -68,8 +71,8 @@ class Study:
         """Have `follow` take each arm's runner to its end. What is finished already is not run again."""
         warehouse = open_warehouse(self._index) if any(arm.settings.needs_warehouse for arm in self.arms) else None
         makers = [AgentMaker(arm.settings, warehouse if arm.settings.rag else None) for arm in self.arms]
-        for arm in self.arms:
-            refuse_undelivered(arm.settings, self.folder / STUDY_FILE)
+        for maker in makers:
+            maker.refuse_undelivered(self.folder / STUDY_FILE)
         self._claim_folder()
         with locked(self.folder):
             for arm, make_agent in zip(self.arms, makers, strict=True):
@@ -108,3 +111,11 @@ def _with_sign_in(given: dict[str, Any]) -> dict[str, int]:
     if not tasks:
         raise UsageError("none of these templates has an application to sign in to; try 'jupyter/*' or 'dbt/*'")
     return tasks
+
+
+def _in_every_track(given: dict[str, Any], tracks: set[str]) -> dict[str, int]:
+    """So that the arms can be paired."""
+    tasks = list(map(Suite(given.get("suite")).load, given["tasks"]))
+    for track in sorted(tracks):
+        tasks = available_among(tasks, given.get("network", False), track)
+    return {task.id: task.version for task in tasks}

@@ -1,8 +1,7 @@
-"""Tasks and episodes, and all that a template's author imports. See docs/writing-tasks.md."""
+"""Tasks, and all that a template's author imports. See docs/writing-tasks.md."""
 
-from spiderdesk.tasks.episode import Episode, Turn
+from spiderdesk.tasks.check import Check
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
-from spiderdesk.tasks.pool import Pool
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.steps import (
     Finding,
@@ -17,24 +16,21 @@ from spiderdesk.tasks.steps import (
     see_gone,
     write,
 )
-from spiderdesk.tasks.task import Check, Solution, Task, alternative, near_miss
+from spiderdesk.tasks.task import Solution, Task, alternative, near_miss
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 __all__ = [
     "Check",
     "CheckResult",
-    "Episode",
     "File",
     "Finding",
     "Folder",
     "Output",
-    "Pool",
     "Rerun",
     "Solution",
     "Step",
     "Target",
     "Task",
-    "Turn",
     "Verdict",
     "Work",
     "alternative",

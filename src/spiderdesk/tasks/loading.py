@@ -10,7 +10,9 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+from spiderdesk.actions.types import TRACKS
 from spiderdesk.errors import UsageError, account_of
+from spiderdesk.sandbox.limits import Limits
 from spiderdesk.tasks.task import CATEGORIES, INTERFACES, Task
 
 BUILT_IN = Path(__file__).resolve().parent.parent / "suite"
@@ -37,6 +39,10 @@ def template_in(path: Path) -> type[Task]:
     for attribute, example in (("apps", "calc"), ("secrets", "WAREHOUSE_PASSWORD")):
         if not isinstance(getattr(template, attribute, None), tuple | list):
             raise UsageError(f'{path} must set `{attribute}` to a tuple, such as ("{example}",) with its comma')
+    if not isinstance(template.desktop_limits, Limits):
+        raise UsageError(f"{path} must set `desktop_limits` to such as spiderdesk.Limits(memory_mb=8192)")
+    if not (isinstance(template.unavailable_in, dict) and template.unavailable_in.keys() <= set(TRACKS)):
+        raise UsageError(f"{path} must set `unavailable_in` to reasons by track, which are {', '.join(TRACKS)}")
     return template
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spiderdesk.actions import Action, Done, Fail, Wait
+from spiderdesk.actions import Action, Done, Fail, Shell, Wait
 from spiderdesk.desktop import Desktop
 from spiderdesk.errors import SpiderdeskError
 from spiderdesk.observation import Element, Observation
@@ -72,8 +72,10 @@ class ReferencePolicy:
 def perform(desktop: Desktop, steps: Sequence[Step], most_turns: int = 200) -> None:
     """Do steps on the screen, for an end state that is easier to reach there. Raises Stuck."""
     policy = ReferencePolicy(steps)
+    # Shell commands alone need no screen.
+    looks = not all(isinstance(move, Shell) for step in steps for move in step.moves)
     for count in itertools.count(1):
-        turn = policy.next_turn(desktop.observe())
+        turn = policy.next_turn(desktop.observe() if looks else Observation(b"", []))
         if turn.actions == [Done()]:
             return
         if count == most_turns:

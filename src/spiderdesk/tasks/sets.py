@@ -2,12 +2,13 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
 from spiderdesk import registry
+from spiderdesk.actions.types import Track
 from spiderdesk.errors import UsageError
+from spiderdesk.tasks.task import Style
 
 FILE = "sets.toml"
 
@@ -19,8 +20,9 @@ class Member(BaseModel, extra="forbid"):
 
 class TaskSet(BaseModel, extra="forbid"):
     seeds: tuple[NonNegativeInt, ...]
-    instructions: tuple[Literal["abstract", "outline", "verbose"], ...]
+    instructions: tuple[Style, ...]
     templates: dict[str, Member]
+    track: Track | None = None
 
 
 def sets_in(folder: Path) -> dict[str, TaskSet]:

@@ -3,18 +3,24 @@
 import inspect
 import random
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from spiderdesk import registry
-from spiderdesk.checks import Comparison
+from spiderdesk.actions import Action
+from spiderdesk.actions.types import TRACKS
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.app import AppChoice, app_class, load_apps
+from spiderdesk.desktop.app import AppChoice, app_class, load_apps, memory_mb_for
 from spiderdesk.desktop.desktop import recipes_for
+from spiderdesk.desktop.track import refusal
 from spiderdesk.errors import SpiderdeskError, UsageError, account_of
+from spiderdesk.retrieval import Passage
+from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.tasks import secrecy
-from spiderdesk.tasks.evidence import File, Source
+from spiderdesk.tasks.check import Check
+from spiderdesk.tasks.check_grader import CheckGrader
+from spiderdesk.tasks.grader import Grader
 from spiderdesk.tasks.steps import Step
 
 CATEGORIES = (
@@ -33,8 +39,10 @@ METHODS = {
     "solution": "solution(self)",
     "checks": "checks(self)",
 }
-"""Those that every template defines."""
-STYLES = ("abstract", "outline", "verbose")
+"""Those that a template must define to be proved. It can run without a solution."""
+Style = Literal["abstract", "outline", "verbose"]
+STYLES: tuple[Style, ...] = get_args(Style)
+TURNS_WITH_NO_SOLUTION = 50
 
 Solution = dict[str, list[Step]]
 """The steps, by the name of their phase."""
@@ -56,6 +64,8 @@ def alternative(method: _Method) -> _Method:
 
 
 def difficulty_for(steps: int) -> str:
+    if not steps:
+        return "unknown"
     return "easy" if steps <= 5 else "medium" if steps <= 15 else "hard"
 
 
@@ -63,30 +73,11 @@ def turn_limit_for(steps: Sequence[Step]) -> int:
     return max(15, 3 * len(steps))
 
 
-class Check:
-    """One named condition: `compare(path of the evidence on the host, expected, **options)` must pass.
-
-    `evidence` is a path in the guest, or a `Folder`, an `Output` or a file of a `Rerun`. `expected` is plain data,
-    which is stored beside the evidence.
-    """
-
-    def __init__(
-        self, name: str, evidence: str | Source, compare: Callable[..., Comparison], expected: object, **options: Any
-    ) -> None:
-        if not isinstance(evidence, str | Source):
-            kinds = "a path, a Folder, an Output or a Rerun's .file(path)"
-            raise UsageError(f"the evidence of the check “{name}” must be {kinds}, not {evidence!r:.60}")
-        if not callable(compare):
-            raise UsageError(f"the check “{name}” needs a comparison, such as compare_text, before its expected value")
-        self.name = name
-        self.evidence = File(evidence) if isinstance(evidence, str) else evidence
-        self.compare = compare
-        self.expected = expected
-        self.options = options
-
-
 class Task:
-    """One template on one seed. Its id comes from its file: `calc/monthly_totals.py` is `calc/monthly-totals`."""
+    """One template on one seed: a request, a set-up, a grader and, optionally, a solution.
+
+    Its id comes from its file: `calc/monthly_totals.py` is `calc/monthly-totals`.
+    """
 
     category: ClassVar[str]
     interface: ClassVar[str]
@@ -99,6 +90,12 @@ class Task:
     """Whether its desktop must connect out. A run has to allow that."""
     secrets: ClassVar[tuple[str, ...]] = ()
     """Environment variables of the host that the guest's programs get, and that the run folder's text does not."""
+    desktop_limits: ClassVar[Limits] = Limits()
+    """The memory and disk that its desktop gets, and its reruns."""
+    unavailable_in: ClassVar[dict[str, str]] = {}
+    """Why it cannot be done in a track, by that track's name."""
+    only_style: Style | None = None
+    """For a task that was published with one instruction and no seed: the style of that instruction."""
 
     def __init__(self, task_id: str, seed: int) -> None:
         self.id = task_id
@@ -121,16 +118,29 @@ class Task:
         raise self._lacks("set_up")
 
     def solution(self) -> Solution:
-        raise self._lacks("solution")
+        """Empty if it has none."""
+        return {}
 
     def checks(self) -> Iterable[Check]:
         raise self._lacks("checks")
 
+    def make_grader(self) -> Grader:
+        return CheckGrader(self)
+
+    def shipped_passages(self, count: int, form: str) -> list[Passage] | None:
+        """The documentation that was published with it, which takes the place of a search."""
+        return None
+
+    def defines(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Task, method)
+
     def _lacks(self, method: str) -> UsageError:
         return UsageError(f"{self.id} needs the method {METHODS[method]}")
 
-    def obstacle(self, network_allowed: bool = False) -> str:
+    def obstacle(self, network_allowed: bool = False, track: str | None = None) -> str:
         """Why it cannot run here, or nothing if it can."""
+        if track in self.unavailable_in:
+            return f"it cannot be done in the {track} track: {self.unavailable_in[track]}"
         try:
             load_apps(self.apps)
         except UsageError as error:
@@ -138,6 +148,24 @@ class Task:
         if self.network and not network_allowed:
             return "it needs the internet or another network, which --network allows"
         return next(secrecy.lacks_among(self.secrets), "")
+
+    def solution_obstacle(self, track: str | None = None) -> str:
+        """Why its solution cannot be followed in this track, or nothing if it can."""
+        if not (steps := self.steps()):
+            return "it has no reference solution"
+        moves = [move for step in steps for move in step.moves]
+        if any(refusal(track, move) if isinstance(move, Action) else track == "shell" for move in moves):
+            return (
+                f"its solution uses {'the screen' if track == 'shell' else 'the shell'}, which the {track} track lacks"
+            )
+        return ""
+
+    def tracks(self) -> list[str]:
+        return [track for track in TRACKS if track not in self.unavailable_in]
+
+    def expected_memory_mb(self) -> int:
+        """About what its desktop takes. What it asks for beyond the usual limit, it is taken to use."""
+        return memory_mb_for(self.apps) + max(0, self.desktop_limits.memory_mb - Limits().memory_mb)
 
     def app_names(self) -> list[str]:
         return [app if isinstance(app, str) else app_class(app).recipe.name for app in self.apps]
@@ -148,7 +176,7 @@ class Task:
         except SpiderdeskError:
             raise
         except Exception as error:
-            raise UsageError(f"{self.id} has no solution on seed {self.seed}: {account_of(error)}") from error
+            raise UsageError(f"{self.id} cannot give its solution on seed {self.seed}: {account_of(error)}") from error
         if not isinstance(phases, dict) or not all(
             isinstance(phase, list | tuple) and all(isinstance(step, Step) for step in phase)
             for phase in phases.values()
@@ -164,7 +192,7 @@ class Task:
         return {**facts, "steps": len(self.steps()), "difficulty": self.difficulty(), "version": self.version}
 
     def turn_limit(self) -> int:
-        return turn_limit_for(self.steps())
+        return turn_limit_for(steps) if (steps := self.steps()) else TURNS_WITH_NO_SOLUTION
 
     def instruction(self, style: str = "abstract", notes: Sequence[str] = (), steps: Sequence[Step] = ()) -> str:
         """`notes` follow the request. A verbose one lists `steps`, which by default are all the solution's."""
@@ -173,6 +201,8 @@ class Task:
         paragraphs = [" ".join(paragraph.split()) for paragraph in inspect.cleandoc(self.request()).split("\n\n")]
         paragraphs += notes
         if style != "abstract":
+            if not self.steps():
+                raise UsageError(f"{self.id} has no solution, so it has no {style} instruction")
             lines = [step.sentence for step in steps or self.steps()] if style == "verbose" else list(self.solution())
             heading = "One way to do it:" if style == "verbose" else "One way, in outline:"
             paragraphs.append("\n".join([heading, *(f"{number}. {line}" for number, line in enumerate(lines, 1))]))
@@ -184,6 +214,6 @@ class Task:
         return {name: getattr(self, name) for name, _ in marked}
 
 
-def recipes_of(tasks: Iterable[Task]) -> list[Recipe]:
+def recipes_of(tasks: Iterable[Task], track: str | None = None) -> list[Recipe]:
     """The top layers of all their desktops."""
-    return list({recipe.key: recipe for task in tasks for recipe in recipes_for(task.apps)}.values())
+    return list({recipe.key: recipe for task in tasks for recipe in recipes_for(task.apps, track)}.values())

@@ -5,34 +5,38 @@ from spiderdesk.actions import ActionResult
 from spiderdesk.agents.computer_use.dialects import dialect_of
 from spiderdesk.agents.computer_use.native_agent import NativeAgent
 from spiderdesk.agents.computer_use.text_agent import TextAgent
-from spiderdesk.agents.interface import Reply
 from spiderdesk.agents.models import connection
 from spiderdesk.agents.models.briefing import Briefing, brief
 from spiderdesk.agents.models.endpoint import Endpoint
-from spiderdesk.agents.options import AgentOptions, Assignment
+from spiderdesk.agents.options import AgentOptions, Search
+from spiderdesk.agents.traits import Traits
+from spiderdesk.episodes import Reply
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Observation
 
 _NATIVE = ("anthropic", "openai", "gemini")
 
 
-class ComputerUseAgent:
-    @staticmethod
-    def check_options(options: AgentOptions) -> None:
-        endpoint = connection.check(options)
-        dialect = dialect_of(endpoint, options.dialect)
-        if dialect.name not in _NATIVE and not endpoint.base_url:
-            raise UsageError(f"OpenAI does not serve {dialect.name} models; give your server's address as --base-url")
-        if options.observation != "screenshot":
-            raise UsageError(f"--agent computer-use sees only screenshots; for {options.observation} use --agent paper")
+def _check(options: AgentOptions) -> None:
+    endpoint = connection.check(options)
+    dialect = dialect_of(endpoint, options.dialect)
+    if dialect.name not in _NATIVE and not endpoint.base_url:
+        raise UsageError(f"OpenAI does not serve {dialect.name} models; give your server's address as --base-url")
+    if options.observation != "screenshot":
+        raise UsageError(f"--agent computer-use sees only screenshots; for {options.observation} use --agent paper")
 
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        given = assignment.options
-        endpoint = Endpoint.of(given)
-        self._dialect = dialect_of(endpoint, given.dialect)
-        unset = {name: value for name, value in self._dialect.sampling.items() if getattr(given, name) is None}
-        self._options = given.model_copy(update=unset)
+
+class ComputerUseAgent:
+    traits = Traits(
+        uses_python=False, tracks=("gui", "hybrid"), observation="screenshot", ignores=("table_tokens",), check=_check
+    )
+
+    def __init__(self, options: AgentOptions, search: Search) -> None:
+        self._search = search
+        endpoint = Endpoint.of(options)
+        self._dialect = dialect_of(endpoint, options.dialect)
+        unset = {name: value for name, value in self._dialect.sampling.items() if getattr(options, name) is None}
+        self._options = options.model_copy(update=unset)
         kind = NativeAgent if self._dialect.name in _NATIVE else TextAgent
         self._agent: NativeAgent | TextAgent = kind(endpoint, self._dialect, self._options)
         self._briefing: Briefing | None = None
@@ -43,7 +47,7 @@ class ComputerUseAgent:
     def act(self, instruction: str, observation: Observation, results: Sequence[ActionResult]) -> Reply:
         once: dict[str, object] = {}
         if self._briefing is None:
-            self._briefing = brief(instruction, self._assignment)
+            self._briefing = brief(instruction, self._search)
             once = {"dialect": self._dialect.name, **vars(self._dialect.frame), **self._briefing.details}
             if self._dialect.sampling:
                 once["sampling"] = {name: getattr(self._options, name) for name in self._dialect.sampling}

@@ -17,12 +17,12 @@ from spiderdesk.agents.computer_use.controls import Controls
 from spiderdesk.agents.computer_use.dialects import Dialect
 from spiderdesk.agents.computer_use.native_calls import Call, as_written, read_calls
 from spiderdesk.agents.computer_use.native_history import Conversation
-from spiderdesk.agents.interface import Reply
 from spiderdesk.agents.models.briefing import DESKTOP, UNSETTLED, clipped
 from spiderdesk.agents.models.client import Answer, ModelClient, sendable
 from spiderdesk.agents.models.endpoint import Endpoint
 from spiderdesk.agents.models.transcript import from_model, from_user
 from spiderdesk.agents.options import AgentOptions
+from spiderdesk.episodes import Reply
 from spiderdesk.observation import Observation
 
 _SYSTEM = f"""{DESKTOP}

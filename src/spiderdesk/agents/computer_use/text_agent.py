@@ -11,12 +11,12 @@ from spiderdesk.agents.computer_use.controls import Controls, explained, within_
 from spiderdesk.agents.computer_use.dialects import Dialect
 from spiderdesk.agents.computer_use.frame import Frame
 from spiderdesk.agents.computer_use.history import LEFT_OUT, Extent, extents
-from spiderdesk.agents.interface import Reply
 from spiderdesk.agents.models.briefing import DESKTOP, UNSETTLED, clipped
 from spiderdesk.agents.models.client import ModelClient, Prompt
 from spiderdesk.agents.models.endpoint import Endpoint
 from spiderdesk.agents.models.transcript import Content, png, transcript
 from spiderdesk.agents.options import AgentOptions
+from spiderdesk.episodes import Reply
 from spiderdesk.observation import Observation
 
 

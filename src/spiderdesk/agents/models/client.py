@@ -19,7 +19,6 @@ from pydantic_ai.profiles import ModelProfile, merge_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 
 from spiderdesk.actions.reasoning import separate
-from spiderdesk.agents.interface import Usage
 from spiderdesk.agents.models import faults
 from spiderdesk.agents.models.connection import connect
 from spiderdesk.agents.models.cost import total, usage_of
@@ -29,6 +28,7 @@ from spiderdesk.agents.models.finish import Finish, finish_of, reason_given
 from spiderdesk.agents.models.request_settings import not_sent, settings_for
 from spiderdesk.agents.models.wire import Wire
 from spiderdesk.agents.options import AgentOptions
+from spiderdesk.episodes import Usage
 from spiderdesk.errors import ModelUnavailable, RunStopped, SpiderdeskError
 
 REQUEST_SECONDS = 600.0

@@ -6,8 +6,8 @@ from dataclasses import fields, replace
 
 from pydantic_ai.messages import ModelResponse
 
-from spiderdesk.agents.interface import Usage
 from spiderdesk.agents.models.endpoint import Endpoint, price_list
+from spiderdesk.episodes import Usage
 
 
 def usage_of(response: ModelResponse, endpoint: Endpoint, reported_cost: float | None) -> Usage:

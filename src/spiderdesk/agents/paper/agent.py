@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pydantic_ai.messages import CachePoint
 
 from spiderdesk.actions import Action, ActionResult, Invalid, parse_actions
-from spiderdesk.agents.interface import Reply
 from spiderdesk.agents.models import connection
 from spiderdesk.agents.models.briefing import UNSETTLED, Briefing, brief, feedback
 from spiderdesk.agents.models.client import Answer, ModelClient, Prompt, fewer
 from spiderdesk.agents.models.endpoint import Endpoint
 from spiderdesk.agents.models.finish import Finish
 from spiderdesk.agents.models.transcript import Content, png, transcript
-from spiderdesk.agents.options import AgentOptions, Assignment
-from spiderdesk.agents.paper.prompt import system_prompt
+from spiderdesk.agents.options import AgentOptions, Search
+from spiderdesk.agents.paper.prompt import shell_turn, system_prompt
+from spiderdesk.agents.traits import Traits
+from spiderdesk.episodes import Reply
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Observation
 
@@ -28,16 +29,17 @@ class _Turn:
     reply: str = ""
 
 
-class PaperAgent:
-    @staticmethod
-    def check_options(options: AgentOptions) -> None:
-        connection.check(options)
-        if options.dialect or options.confirm_safety:
-            raise UsageError("--dialect and --confirm-safety are for --agent computer-use")
+def _check(options: AgentOptions) -> None:
+    connection.check(options)
+    if options.dialect or options.confirm_safety:
+        raise UsageError("--dialect and --confirm-safety are for --agent computer-use")
 
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self._options = assignment.options
+
+class PaperAgent:
+    traits = Traits(check=_check)
+
+    def __init__(self, options: AgentOptions, search: Search) -> None:
+        self._options, self._search = options, search
         self._endpoint = Endpoint.of(self._options)
         self._client = ModelClient(self._endpoint, self._options)
         self._turns: deque[_Turn] = deque(maxlen=self._options.history + 1)
@@ -47,7 +49,7 @@ class PaperAgent:
         self._client.close()
 
     def act(self, instruction: str, observation: Observation, results: Sequence[ActionResult]) -> Reply:
-        self._briefing = self._briefing or brief(instruction, self._assignment)
+        self._briefing = self._briefing or brief(instruction, self._search)
         number = self._turns[-1].number + 1 if self._turns else 1
         turn = _Turn(number, observation, feedback(results) if results and self._options.feedback else "")
         self._turns.append(turn)
@@ -64,7 +66,7 @@ class PaperAgent:
         )
         if answer.shortfall and (answer.finish is not Finish.LENGTH or may_be_reasoning):
             return [Invalid(answer.text[:1000], f"{answer.shortfall}, so nothing was done")]
-        actions = parse_actions(answer.text, self._options.action_space)
+        actions = parse_actions(answer.text, self._options.action_space, self._options.track)
         if answer.shortfall and isinstance(last := actions[-1], Invalid):
             actions[-1] = Invalid(last.text, f"{answer.shortfall}; {last.error}")
         return actions
@@ -73,7 +75,8 @@ class PaperAgent:
         """The whole prompt, then shorter ones: with less history, and at last with less of the table."""
         budget = self._options.table_tokens
         extents = [(history, budget) for history in fewer(len(self._turns) - 1)]
-        while self._options.observation != "screenshot" and (budget := budget // 2) >= _SMALLEST_TABLE_TOKENS:
+        has_table = self._options.track != "shell" and self._options.observation != "screenshot"
+        while has_table and (budget := budget // 2) >= _SMALLEST_TABLE_TOKENS:
             extents.append((0, budget))
         for tried, (history, table_tokens) in enumerate(extents):
             turns = list(self._turns)[-history - 1 :]
@@ -89,6 +92,8 @@ class PaperAgent:
 
     def _shown(self, turn: _Turn, table_tokens: int) -> Content:
         kind, seen = self._options.observation, turn.observation
+        if seen.text is not None:
+            return [shell_turn(turn.number, seen.text)]
         # The table says so itself.
         unsettled = "" if seen.settled else UNSETTLED
         table = unsettled if kind == "screenshot" else seen.table(table_tokens, marks=kind == "som")

@@ -1,10 +1,10 @@
-"""The system prompt. What it says of each action comes from that action's definition."""
+"""The system prompt, for each track. What it says of each action comes from that action's definition."""
 
-from spiderdesk.actions import Python, Write, json_dialect
+from spiderdesk.actions import Python, Shell, Write, json_dialect
 from spiderdesk.actions.types import WORDS, Wait
-from spiderdesk.agents.models.briefing import DESKTOP
+from spiderdesk.agents.models.briefing import DESKTOP, NO_DESKTOP, clipped
 from spiderdesk.agents.options import AgentOptions
-from spiderdesk.desktop.screen import DEFAULT_SCREEN
+from spiderdesk.protocol import SHELL_OUTPUT_BYTES
 
 _TABLE = (
     "a table of the elements on the screen, from the accessibility tree, front window first. An element's x and y are "
@@ -27,20 +27,77 @@ _WHEN = {
 }
 
 
+_CONFINED = (
+    "- The code may loop and compute, with modules such as `math`, `re`, `json` and `datetime`. It cannot touch files, "
+    "processes or sockets, so do all of the work in the applications."
+)
+_ANY_WAY = "The keyboard and mouse and the shell work on the same files and applications. Use whichever is surer."
+_LONGEST_TURN = 3 * SHELL_OUTPUT_BYTES
+
+
 def system_prompt(options: AgentOptions) -> str:
+    return "\n\n".join(_for_the_shell(options) if options.track == "shell" else _for_the_screen(options))
+
+
+def shell_turn(number: int, printed: str) -> str:
+    """What the shell track shows in place of a screen."""
+    if number == 1:
+        return "The shell is ready."
+    return f"Your commands printed:\n{clipped(printed, _LONGEST_TURN)}" if printed else "Your commands printed nothing."
+
+
+def shell_rules(options: AgentOptions) -> str:
+    return f"""\
+- A command has no terminal and no input, so do not use editors, pagers or programs that ask questions.
+- It is stopped after {options.shell_timeout:g} seconds. Run longer work in the background, with `&`.
+- Of over {SHELL_OUTPUT_BYTES:,} bytes of output, you get the start and the end. An exit status other than 0 is told.
+- `python` has pandas and openpyxl."""
+
+
+def _for_the_shell(options: AgentOptions) -> list[str]:
+    return [
+        NO_DESKTOP,
+        "Reply with a sentence or two on what you have found and will do, and then your commands. Each turn you are "
+        "shown what they printed.",
+        _bash(options),
+        _words({"WAIT": f"Let {Wait().seconds:g} seconds pass."}),
+    ]
+
+
+def _for_the_screen(options: AgentOptions) -> list[str]:
     marks = options.observation == "som"
     told = " You are also told what your last actions printed, and their errors." if options.feedback else ""
-    screen = f"The screen is {DEFAULT_SCREEN.width} by {DEFAULT_SCREEN.height} pixels, with (0, 0) at the top left."
-    words = [f"- {word}: {_meaning(word)} {_WHEN[word]}" for word in WORDS]
-    sections = [
+    screen = f"The screen is {options.screen.width} by {options.screen.height} pixels, with (0, 0) at the top left."
+    hybrid = options.track == "hybrid"
+    if options.action_space == "json":
+        ways = [_json(marks, hybrid), *[shell_rules(options)] * hybrid]
+    else:
+        ways = [_pyautogui(marks) + f"\n{_CONFINED}" * (options.track == "gui"), *[_bash(options)] * hybrid]
+    return [
         DESKTOP,
         f"{screen} Each turn you are shown {_SEEN[options.observation]}{told}",
         "Reply with a sentence or two on what you see and will do, and then your actions. They run in order before "
         "you see the screen again, so go only as far as you can without looking.",
-        _pyautogui(marks) if options.action_space == "pyautogui" else _json(marks),
-        "\n".join(["Three more actions are single words. Put one in a block of its own, like ```WAIT```.", *words]),
+        *ways,
+        *[_ANY_WAY] * hybrid,
+        _words({}),
     ]
-    return "\n\n".join(sections)
+
+
+def _words(meanings: dict[str, str]) -> str:
+    words = [f"- {word}: {meanings.get(word) or _meaning(word)} {_WHEN[word]}" for word in WORDS]
+    return "\n".join(["Three more actions are single words. Put one in a block of its own, like ```WAIT```.", *words])
+
+
+def _bash(options: AgentOptions) -> str:
+    return f"""\
+Act with bash in a ```bash block. {Shell.__doc__} For example:
+
+```bash
+cd ~/Documents && ls -l
+```
+
+{shell_rules(options)}"""
 
 
 def _meaning(word: str) -> str:
@@ -66,7 +123,7 @@ pyautogui.hotkey("ctrl", "s")
 - Take positions from what you are shown, not from `pyautogui.screenshot` or `pyautogui.locateOnScreen`."""
 
 
-def _json(marks: bool) -> str:
+def _json(marks: bool, with_shell: bool) -> str:
     point = "A point is `x` and `y`, or else `index`: the middle of the element with that mark. " if marks else ""
     return f"""\
 Act with a JSON dictionary, or a list of them, in a ```json block. For example:
@@ -77,4 +134,4 @@ Act with a JSON dictionary, or a list of them, in a ```json block. For example:
 ```
 
 {point}These are the action types. A parameter with a question mark may be left out.
-{json_dialect.reference(marks)}"""
+{json_dialect.reference(marks, with_shell)}"""

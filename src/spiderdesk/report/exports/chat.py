@@ -5,11 +5,10 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from spiderdesk.actions import ActionResult, parse_actions
 from spiderdesk.agents.models.briefing import brief, feedback
-from spiderdesk.agents.options import Assignment
 from spiderdesk.agents.paper.prompt import system_prompt
 from spiderdesk.errors import UsageError
 from spiderdesk.report.output import new_path
@@ -51,7 +50,7 @@ def _conversations(episode: StoredEpisode, per_turn: bool) -> Iterator[list[Mess
     agent = "reference" if episode.run.record["settings"].get("grounding") else settings.agent
     options = settings if agent == "paper" else settings.model_copy(update={"action_space": "pyautogui"})
     passages = [Passage(**each) for each in turns[0].details.get("passages", [])] if options.rag else []
-    task = brief(episode.instruction, Assignment(cast(Any, None), options, lambda _: passages)).text
+    task = brief(episode.instruction, lambda _: passages).text
     shown = [_shown(episode, screen) for screen in range(len(turns))]
     replies = [_reply(turn, agent) for turn in turns]
     for last in range(len(turns)) if per_turn else [len(turns) - 1]:

@@ -29,7 +29,7 @@ class _Entry:
 class Index:
     def __init__(self, run: RunFolder) -> None:
         self.run = run
-        self.keys = {StoredEpisode(run, key).id: key for key in sorted(run.settings.episodes())}
+        self.keys = {StoredEpisode(run, key).id: key for key in sorted(run.episodes())}
         self._entries: dict[str, _Entry] = {}
         self._contents: dict[str, Any] = {}
         self._lock = threading.RLock()

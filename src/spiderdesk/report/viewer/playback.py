@@ -10,7 +10,7 @@ from spiderdesk.report.gestures import gestures_of
 from spiderdesk.report.phrasing import in_words
 from spiderdesk.report.stored import StoredEpisode, Turn
 from spiderdesk.runs.folder import RESULT_FILE
-from spiderdesk.tasks.grading import EXPECTED_FILE
+from spiderdesk.tasks.grader import EXPECTED_FILE
 
 _PREVIEW_CHARACTERS = 6000
 _PREVIEW_ROWS = 50

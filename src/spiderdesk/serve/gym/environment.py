@@ -4,7 +4,6 @@ import copy
 import io
 import itertools
 import os
-from collections.abc import Sequence
 from typing import Any, get_args
 
 import gymnasium
@@ -13,29 +12,36 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from spiderdesk import registry
-from spiderdesk.actions import Action, ActionResult, Done, Fail, parse_actions
+from spiderdesk.actions import Action, parse_actions
+from spiderdesk.agents.models.briefing import clipped
 from spiderdesk.agents.options import ActionSpace, ObservationKind
-from spiderdesk.desktop.screen import DEFAULT_SCREEN
+from spiderdesk.episodes import Episode, EpisodeSpec, Pool, Reply, Turn
+from spiderdesk.episodes.plan import Plan
 from spiderdesk.errors import GuestError, GuestLost, UsageError
 from spiderdesk.observation import Observation
-from spiderdesk.sandbox.limits import Limits
+from spiderdesk.runs.open_run import OpenRun
+from spiderdesk.runs.recording import Recording
+from spiderdesk.runs.settings import Settings
 from spiderdesk.serve.gym.rewards import REWARDS
 from spiderdesk.serve.gym.spaces import AnyReply, Replies, UnicodeText
-from spiderdesk.tasks import Episode, Pool, Task
+from spiderdesk.tasks import Task
 from spiderdesk.tasks.suite import Suite
-from spiderdesk.tasks.task import STYLES
 
-MAX_INSTRUCTION_CHARACTERS = 100_000
+MAX_INSTRUCTION_CHARACTERS = MAX_OUTPUT_CHARACTERS = 100_000
 
 # The table's estimate of tokens counts at most this many characters as one.
 _CHARACTERS_A_TOKEN = 8
 _DRAWN_SEEDS = 2**31
+_RESET_OPTIONS = ("task", "start_at")
 
 _Fields = dict[str, Any]
 
 
 class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
-    """A step is one turn. Unless it is `warm`, no desktop runs before `reset` or after an episode's last step."""
+    """A step is one turn. Unless it is `warm`, no desktop runs before `reset` or after an episode's last step.
+
+    `settings` are those of an `EpisodeSpec`. `record` names a run folder, which several environments may share.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 1}  # noqa: RUF012 - Gymnasium's own attribute
 
@@ -43,20 +49,17 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         self,
         task: str,
         *,
-        suite: str | os.PathLike[str] | None = None,
-        instruction: str = "abstract",
-        observation: str = "som",
-        action_space: str = "pyautogui",
+        observation: ObservationKind = "som",
+        action_space: ActionSpace = "pyautogui",
         reward: str = "end",
-        max_steps: int | None = None,
         table_tokens: int = 5000,
-        limits: Limits | None = None,
+        max_steps: int | None = None,
         warm: bool = False,
-        network: bool = False,
+        record: str | os.PathLike[str] | None = None,
         render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
         for kind, name, known in (
-            ("instruction style", instruction, STYLES),
             ("observation", observation, get_args(ObservationKind)),
             ("action space", action_space, get_args(ActionSpace)),
             ("reward", reward, tuple(REWARDS)),
@@ -70,75 +73,76 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         ):
             if not isinstance(number, int | np.integer) or number < least:
                 raise UsageError(f"{name} is a whole number from {least} up, not {number!r}")
-        self._suite = Suite(suite)
-        self._task_id = self._suite.load(task).id
-        self._style, self._kind, self._dialect, self._reward_kind = instruction, observation, action_space, reward
-        self._max_steps, self._table_tokens, self._limits = max_steps, table_tokens, limits
+        if "seed" in settings:
+            raise UsageError("the seed is given to reset(), and not to make()")
+        implied = {"allow_python": action_space == "pyautogui", "elements": observation != "screenshot"}
+        spec = EpisodeSpec(task=task, max_steps=int(max_steps or 0) or "task", **implied | settings)
+        if spec.track == "shell" and render_mode:
+            raise UsageError("the shell track has no screen to render")
+        self._suite = Suite(spec.suite)
+        self._spec = spec.changed(task=self._suite.load(task).id, suite=spec.suite and self._suite.folder)
+        self._kind, self._dialect, self._table_tokens = observation, action_space, int(table_tokens)
+        self._reward_kind, self._warm, self.render_mode = reward, warm, render_mode
+        self._run = OpenRun(record, self._run_settings()) if record else None
         self._episode: Episode | None = None
+        self._recording: Recording | None = None
         self._seen: Observation | None = None
-        self._warm, self._network = warm, network
         self._pool: Pool | None = None
-        self.render_mode = render_mode
-        self.action_space = Replies(action_space)
-        parts: dict[str, gymnasium.Space[Any]] = {"instruction": UnicodeText(MAX_INSTRUCTION_CHARACTERS)}
-        if observation != "a11y_tree":
-            parts["screenshot"] = gymnasium.spaces.Box(
-                0, 255, (DEFAULT_SCREEN.height, DEFAULT_SCREEN.width, 3), np.uint8
-            )
-        if observation != "screenshot":
-            parts["table"] = UnicodeText(table_tokens * _CHARACTERS_A_TOKEN)
-        self.observation_space = gymnasium.spaces.Dict(parts)
+        self.action_space = Replies(action_space, None if spec.track == "shell" else spec.screen)
+        self.observation_space = gymnasium.spaces.Dict(self._parts())
 
     def reset(self, *, seed: int | None = None, options: _Fields | None = None) -> tuple[_Fields, _Fields]:
-        """`seed` is the task's seed, and without one it is drawn. `options={"task": ...}` changes the task."""
-        if unknown := sorted((options or {}).keys() - {"task"}):
-            raise registry.unknown("reset option", unknown[0], ["task"])
+        """`seed` is the task's seed, and without one it is drawn. `options` may change `task` and `start_at`."""
+        if unknown := sorted((options or {}).keys() - set(_RESET_OPTIONS)):
+            raise registry.unknown("reset option", unknown[0], _RESET_OPTIONS)
         super().reset(seed=seed)
+        spec = self._spec.changed(**options or {})
         task_seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
-        task = self._suite.load((options or {}).get("task", self._task_id), task_seed)
-        if len(task.instruction(self._style)) > MAX_INSTRUCTION_CHARACTERS:
+        task = self._suite.load(spec.task, task_seed)
+        if len(Plan(task, spec).instruction([])) > MAX_INSTRUCTION_CHARACTERS:
             raise UsageError(f"{task.id} has an instruction of over {MAX_INSTRUCTION_CHARACTERS:,} characters")
         self._end_episode()
-        if seed is not None or task.id != self._task_id:
+        if seed is not None or spec != self._spec:
             self._end_pool()
-        self._task_id, self._turns, self._turn_limit = task.id, 0, int(self._max_steps or task.turn_limit())
+        self._spec = spec
         episode = self._episode = self._new_episode(task)
         try:
             self._rewards = REWARDS[self._reward_kind](episode)
+            self._recording = self._run.record(episode) if self._run else None
             self._seen = episode.observe()
         except BaseException:
             self.close()
             raise
-        return self._observation(episode), self._info(episode, ())
+        return self._observation(episode), self._info(episode, None)
 
     def step(self, action: AnyReply) -> tuple[_Fields, float, bool, bool, _Fields]:
         if not (episode := self._episode):
             raise gymnasium.error.ResetNeeded("no episode is under way; call reset()")
-        actions = self._actions_in(action)
-        word = next((each for each in actions if isinstance(each, Done | Fail)), None)
-        self._turns += 1
-        results: Sequence[ActionResult] = ()
+        reply, turn = self._reply_of(action), None
         outcome: _Fields = {}
         try:
-            turn = episode.step(actions)
-            self._seen, results = turn.observation, turn.results
-            if word or self._turns >= self._turn_limit:
+            turn = episode.step(reply)
+            self._seen = turn.observation
+            if turn.done:
                 verdict = episode.finish()
-                reward = self._rewards.at_end(verdict, gave_up=isinstance(word, Fail))
+                reward = self._rewards.at_end(verdict, gave_up=turn.ending == "fail")
                 status = "passed" if verdict.passed else "failed"
                 outcome = {"status": status, "score": verdict.score, "checks": tuple(verdict.checks)}
             else:
                 reward = self._rewards.after_turn()
         except (GuestError, GuestLost) as error:
             # Raising would end every environment of a vector, and with them the training run.
-            reward, word, outcome = 0.0, None, {"status": "error", "score": 0.0, "error": str(error)}
+            reward, outcome = 0.0, {"status": "error", "score": 0.0, "error": str(error)}
+            if self._recording:
+                self._recording.fail(str(error))
         except BaseException:
             self.close()
             raise
         if outcome:
             self._end_episode()
-        terminated, truncated = word is not None, bool(outcome) and word is None
-        return self._observation(episode), reward, terminated, truncated, self._info(episode, results) | outcome
+        terminated = episode.ending in ("done", "fail") and "error" not in outcome
+        truncated = bool(outcome) and not terminated
+        return self._observation(episode), reward, terminated, truncated, self._info(episode, turn) | outcome
 
     def render(self) -> Any:
         """The screen after the latest turn, with no marks."""
@@ -152,26 +156,43 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         self._end_episode()
         self._end_pool()
 
+    def _run_settings(self) -> Settings:
+        spec = self._spec
+        return Settings(
+            agent="gymnasium",
+            tasks={},
+            open_ended=True,
+            suite=spec.suite,
+            instructions=(spec.instruction,),
+            network=spec.network,
+            max_steps=spec.max_steps if isinstance(spec.max_steps, int) else None,
+            observation=self._kind,
+            action_space=self._dialect,
+            table_tokens=self._table_tokens,
+            **spec.episode_options(),
+        )
+
+    def _parts(self) -> dict[str, gymnasium.Space[Any]]:
+        parts: dict[str, gymnasium.Space[Any]] = {"instruction": UnicodeText(MAX_INSTRUCTION_CHARACTERS)}
+        if self._spec.track == "shell":
+            return parts | {"output": UnicodeText(MAX_OUTPUT_CHARACTERS)}
+        if self._kind != "a11y_tree":
+            width, height = self._spec.screen
+            parts["screenshot"] = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
+        if self._kind != "screenshot":
+            parts["table"] = UnicodeText(self._table_tokens * _CHARACTERS_A_TOKEN)
+        return parts
+
     def _new_episode(self, task: Task) -> Episode:
-        options: _Fields = {
-            "instruction": self._style,
-            "allow_python": self._dialect == "pyautogui",
-            "elements": self._kind != "screenshot",
-            "limits": self._limits,
-            "network": self._network,
-        }
-        episode = next(self._pool) if self._pool else None
-        if episode and episode.task.seed == task.seed:
+        if self._pool and (episode := self._pool.take(self._spec.changed(seed=task.seed))):
             return episode
-        if episode:  # Someone else has drawn from `np_random`.
-            episode.close()
-            self._end_pool()
-        episode = Episode(task, **options)
+        # If there was a pool, someone else has drawn from `np_random`.
+        self._end_pool()
+        episode = Episode(task, **dict(self._spec))
         if self._warm:
             # A copy draws the seeds that the next resets will.
-            ahead, suite = copy.deepcopy(self.np_random), self._suite
-            seeds = (int(ahead.integers(_DRAWN_SEEDS)) for _ in itertools.count())
-            self._pool = Pool(((suite.load(task.id, seed), seed) for seed in seeds), **options)
+            ahead, spec = copy.deepcopy(self.np_random), self._spec
+            self._pool = Pool(spec.changed(seed=int(ahead.integers(_DRAWN_SEEDS))) for _ in itertools.count())
         return episode
 
     def _end_pool(self) -> None:
@@ -184,15 +205,17 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         if episode:
             episode.close()
 
-    def _actions_in(self, reply: AnyReply) -> list[Action]:
-        if reply not in self.action_space:
-            raise UsageError(f"a step takes a reply's text, a typed action or a list of them, not {reply!r:.80}")
-        if isinstance(reply, str):
-            return parse_actions(reply, self._dialect)
-        return [reply] if isinstance(reply, Action) else list(reply)
+    def _reply_of(self, action: AnyReply) -> Reply:
+        if action not in self.action_space:
+            raise UsageError(f"a step takes a reply's text, a typed action or a list of them, not {action!r:.80}")
+        if isinstance(action, str):
+            return Reply(parse_actions(action, self._dialect, self._spec.track), action)
+        return Reply([action] if isinstance(action, Action) else list(action))
 
     def _observation(self, episode: Episode) -> _Fields:
         assert self._seen
+        if self._seen.text is not None:
+            return {"instruction": episode.instruction, "output": clipped(self._seen.text, MAX_OUTPUT_CHARACTERS - 100)}
         marks = self._kind == "som"
         shown: _Fields = {"instruction": episode.instruction}
         if self._kind != "a11y_tree":
@@ -201,11 +224,17 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             shown["table"] = self._seen.table(self._table_tokens, marks)
         return shown
 
-    def _info(self, episode: Episode, results: Sequence[ActionResult]) -> _Fields:
-        turns = {"turn": self._turns, "turn_limit": self._turn_limit}
+    def _info(self, episode: Episode, turn: Turn | None) -> _Fields:
+        turns = {"turn": episode.turns, "turn_limit": episode.turn_limit}
         assert self._seen
         quality = {"settled": self._seen.settled, "partial_elements": self._seen.partial}
-        return {"task": episode.task.id, "seed": episode.task.seed, **turns, **quality, "results": tuple(results)}
+        return {
+            "task": episode.task.id,
+            "seed": episode.task.seed,
+            **turns,
+            **quality,
+            "results": tuple(turn.results if turn else ()),
+        }
 
 
 def _pixels(png: bytes) -> NDArray[np.uint8]:

@@ -1,6 +1,7 @@
 """What each turn of one episode earns."""
 
-from spiderdesk.tasks import Episode, Verdict
+from spiderdesk.episodes import Episode
+from spiderdesk.tasks import Verdict
 
 
 class EndReward:

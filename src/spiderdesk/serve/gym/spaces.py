@@ -11,7 +11,7 @@ from gymnasium import Space
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
 
 from spiderdesk.actions import Action
-from spiderdesk.desktop.screen import DEFAULT_SCREEN
+from spiderdesk.desktop.screen import Screen
 
 AnyReply = str | Action | Sequence[Action]
 
@@ -47,9 +47,9 @@ class UnicodeText(Space[str]):
 class Replies(Space[AnyReply]):
     """One turn: any text, which is read in `dialect`, or a typed action, or a list of them."""
 
-    def __init__(self, dialect: str) -> None:
+    def __init__(self, dialect: str, screen: Screen | None) -> None:
         super().__init__()
-        self.dialect = dialect
+        self.dialect, self.screen = dialect, screen
 
     @property
     def is_np_flattenable(self) -> bool:
@@ -61,14 +61,16 @@ class Replies(Space[AnyReply]):
         return isinstance(x, str | Action)
 
     def sample(self, mask: None = None, probability: None = None) -> str:
-        """A click anywhere on the screen."""
-        x, y = (int(self.np_random.integers(side)) for side in (DEFAULT_SCREEN.width, DEFAULT_SCREEN.height))
+        """A click anywhere on the screen, or with no screen a command that changes nothing."""
+        if not self.screen:
+            return f"```bash\necho {self.np_random.integers(1000)}\n```"
+        x, y = (int(self.np_random.integers(side)) for side in self.screen)
         if self.dialect == "json":
             return json.dumps({"action_type": "CLICK", "parameters": {"x": x, "y": y}})
         return f"pyautogui.click({x}, {y})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Replies) and other.dialect == self.dialect
+        return isinstance(other, Replies) and (other.dialect, other.screen) == (self.dialect, self.screen)
 
     def __repr__(self) -> str:
         return f"Replies({self.dialect!r})"

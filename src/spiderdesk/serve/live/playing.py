@@ -7,13 +7,12 @@ from dataclasses import asdict
 from typing import Any
 
 from spiderdesk.actions import Done, Fail
-from spiderdesk.agents import Reply
 from spiderdesk.apps import vnc
+from spiderdesk.episodes import Episode, Reply
 from spiderdesk.errors import GuestLost, SpiderdeskError
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.recording import Recording
 from spiderdesk.serve.live.gestures import Gestures, Reader, characters_by_keysym
-from spiderdesk.tasks.published import PublishedTask
 
 MOST_TURNS = 10_000
 
@@ -29,7 +28,7 @@ class Playing:
         self._commands = queue.SimpleQueue[str]()
         self._characters = characters_by_keysym(vnc.client_files())
         self._gestures = Gestures(self._characters)
-        self._recording: Recording | None = None
+        self._episode: Episode | None = None
         self._shown: dict[str, Any] = {"screens": []}
 
     def state(self) -> dict[str, Any]:
@@ -40,22 +39,24 @@ class Playing:
             self._commands.put(command)
 
     def screen(self, name: str) -> tuple[socket.socket, Reader]:
-        if not (self._recording and self._recording.under_way):
+        if not (self._episode and self._episode.under_way):
             raise GuestLost("that episode has ended")
-        return vnc.connect(self._recording.episode.desktop, view_only=False), Reader(self._gestures)
+        return vnc.connect(self._episode.desktop, view_only=False), Reader(self._gestures)
 
     def results(self) -> Iterator[EpisodeResult]:
         pending = self._run.pending()
         for number, key in enumerate(pending, 1):
             self._shown = {"screens": [], "status": f"Setting up {key.task}…"}
-            with Recording(self._run, key, with_apps=[vnc.NAME]) as recording:
-                try:
-                    recording.start()
-                    self._play(recording, number, len(pending))
+            recording = Recording(self._run, key)
+            try:
+                with recording.set_up(with_apps=[vnc.NAME]) as episode:
+                    episode.observe()
+                    self._play(episode, str(key), number, len(pending))
                     self._shown = {"screens": [], "status": "Grading…"}
-                    result = recording.finish()
-                except SpiderdeskError as error:
-                    result = recording.fail(str(error))
+                    episode.finish()
+            except SpiderdeskError as error:
+                recording.fail(str(error))
+            result = recording.result
             self._commands = queue.SimpleQueue()
             status = f"{key.task}: {result.status}. {result.error or ''}"
             checks = [asdict(check) for check in result.checks]
@@ -69,16 +70,16 @@ class Playing:
             if key != pending[-1]:
                 self._commands.get()
 
-    def _play(self, recording: Recording, number: int, count: int) -> None:
-        self._gestures, self._recording = Gestures(self._characters), recording
-        screen = {"name": str(number), "title": str(recording.result.key), "instruction": recording.instruction}
+    def _play(self, episode: Episode, title: str, number: int, count: int) -> None:
+        self._gestures, self._episode = Gestures(self._characters), episode
+        screen = {"name": str(number), "title": title, "instruction": episode.instruction}
         self._shown = {
             "screens": [screen | {"progress": f"Task {number} of {count}"}],
             "buttons": ["hint", "check", *_ENDINGS],
             "hints": [],
         }
         helps = {"hints": 0, "checks": 0}
-        while not recording.over:
+        while not episode.ending:
             try:
                 command = self._commands.get(timeout=_PAUSE_SECONDS / 4)
             except queue.Empty:
@@ -86,17 +87,17 @@ class Playing:
             actions = self._gestures.take(0 if command else _PAUSE_SECONDS)
             actions += [_ENDINGS[command]] if command in _ENDINGS else []
             if actions:
-                recording.step(Reply(actions, details=dict(helps)), done_by_hand=True)
+                episode.step(Reply(actions, details=dict(helps)), already_done=True)
             if command == "hint":
-                helps["hints"] = min(helps["hints"] + 1, len(recording.steps))
-                self._shown = self._shown | {"hints": [step.sentence for step in recording.steps[: helps["hints"]]]}
-            elif command == "check" and isinstance(recording.task, PublishedTask):
+                helps["hints"] = min(helps["hints"] + 1, len(episode.plan.left))
+                self._shown = self._shown | {"hints": [step.sentence for step in episode.plan.left[: helps["hints"]]]}
+            elif command == "check" and episode.task.make_grader().only_at_the_end:
                 self._shown = self._shown | {
-                    "status": "Spider2-V's checks change the desktop, so they run only at the end."
+                    "status": "This task's checks change the desktop, so they run only at the end."
                 }
-            elif command == "check" and not recording.over:
+            elif command == "check" and not episode.ending:
                 helps["checks"] += 1
                 self._shown = self._shown | {"status": "Checking…", "checks": []}
                 # A reason would give the expected value away.
-                checks = [{"name": each.name, "passed": each.passed} for each in recording.episode.check().checks]
+                checks = [{"name": each.name, "passed": each.passed} for each in episode.check().checks]
                 self._shown = self._shown | {"status": "", "checks": checks}

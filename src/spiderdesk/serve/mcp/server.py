@@ -7,12 +7,12 @@ from importlib import metadata
 
 from mcp.server.mcpserver import MCPServer
 
-from spiderdesk.serve.mcp import process
-from spiderdesk.serve.mcp.proctor import Proctor
-from spiderdesk.serve.mcp.tools import INSTRUCTIONS, Tools
+from spiderdesk.serve.mcp import process, wording
+from spiderdesk.serve.mcp.session import Session
+from spiderdesk.serve.mcp.tools import Tools
 
 
-def serve(proctor: Proctor) -> None:
+def serve(session: Session) -> None:
     """Serve until the client leaves, and then grade what it left."""
 
     @asynccontextmanager
@@ -22,12 +22,18 @@ def serve(proctor: Proctor) -> None:
         yield
 
     version = metadata.version("spiderdesk")
-    server = MCPServer("spiderdesk", instructions=INSTRUCTIONS, version=version, log_level="WARNING", lifespan=lifespan)
-    Tools(proctor).add_to(server)
-    process.detach(proctor.close)
+    server = MCPServer(
+        "spiderdesk",
+        instructions=wording.instructions(session.settings),
+        version=version,
+        log_level="WARNING",
+        lifespan=lifespan,
+    )
+    Tools(session).add_to(server)
+    process.detach(session.close)
     try:
         server.run("stdio")
     except* BrokenPipeError:
         pass
     finally:
-        proctor.close()
+        session.close()

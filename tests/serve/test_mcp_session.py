@@ -10,15 +10,15 @@ from spiderdesk.cli import app
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import RunFolder, locked, open_for_writing
 from spiderdesk.runs.settings import make_settings
-from spiderdesk.serve.mcp import proctor as module
-from spiderdesk.serve.mcp.proctor import Proctor, Refusal
+from spiderdesk.serve.mcp import session as module
+from spiderdesk.serve.mcp.session import Refusal, Session
 
 SETTINGS = make_settings(agent="mcp", tasks={"notes/two-words": 1}, suite=str(SUITE), observation="screenshot")
 
 
 def test_a_start_that_no_client_saw_costs_no_try_but_a_lost_desktop_does(tmp_path, monkeypatch):
     log = []
-    first = Proctor(tmp_path, SETTINGS, None, log.append)
+    first = Session(tmp_path, SETTINGS, None, log.append)
     with monkeypatch.context() as patch, locked(tmp_path):
         patch.setattr(module, "START_SECONDS", 0)
         with pytest.raises(Refusal, match="still starting"):
@@ -28,19 +28,19 @@ def test_a_start_that_no_client_saw_costs_no_try_but_a_lost_desktop_does(tmp_pat
     first.close()
     assert RunFolder(tmp_path).results() == []
 
-    second = Proctor(tmp_path, SETTINGS, None, log.append)
-    second.current().close()
+    second = Session(tmp_path, SETTINGS, None, log.append)
+    second.current().episode.close()
     with pytest.raises(Refusal, match="ended as an error"):
         second.take_turn(Reply([Done()]))
     assert [result.status for result in RunFolder(tmp_path).results()] == ["error"]
     with pytest.raises(Refusal, match="none is given twice"):
-        Proctor(tmp_path, SETTINGS, None, log.append).current()
+        Session(tmp_path, SETTINGS, None, log.append).current()
 
 
 def test_a_search_with_no_index_names_no_path(tmp_path):
     log = []
     with pytest.raises(Refusal, match="no index") as refusal:
-        Proctor(tmp_path / "run", SETTINGS, tmp_path / "index", log.append).search("pivot")
+        Session(tmp_path / "run", SETTINGS, tmp_path / "index", log.append).search("pivot")
     assert str(tmp_path) in log[0] and str(tmp_path) not in str(refusal.value)
 
 

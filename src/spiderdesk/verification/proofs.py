@@ -8,14 +8,12 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from spiderdesk.actions import Done, Fail
 from spiderdesk.desktop.app import load_apps
 from spiderdesk.desktop.desktop import Desktop, recipes_for
 from spiderdesk.desktop.off_screen import OffScreenDesktop
+from spiderdesk.episodes import Episode
 from spiderdesk.errors import SpiderdeskError, account_of
 from spiderdesk.sandbox import host, runtime
-from spiderdesk.tasks.episode import Episode
-from spiderdesk.tasks.published import PublishedTask
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.suite import Suite, files_in
 from spiderdesk.tasks.verdict import Verdict
@@ -23,8 +21,7 @@ from spiderdesk.tasks.verdict import Verdict
 SOLUTION, NOTHING = "the solution", "doing nothing"
 
 _PACKAGE = Path(__file__).parent.parent
-_ROOMS_UNDER_A_PROOF = ("tasks", "desktop", "sandbox", "actions", "observation", "checks", "company")
-_MOVES_FOR_ANY_TEMPLATE = ("terminal", "editor", "windows")
+_PACKAGES_UNDER_A_PROOF = "verification episodes tasks desktop sandbox actions observation checks company".split()
 _LIBRARIES_UNDER_A_PROOF = ("duckdb", "openpyxl", "pyyaml")
 
 
@@ -48,7 +45,7 @@ class Claim:
 
 
 class _OffScreenEpisode(Episode):
-    _desktop_type = OffScreenDesktop
+    desktop_type = OffScreenDesktop
 
 
 class _Unproved(SpiderdeskError):
@@ -69,7 +66,7 @@ class Outcome:
 
 def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Claim]:
     task = suite.load(task_id, seeds[0])
-    if isinstance(task, PublishedTask):
+    if not task.steps():
         yield Claim(task_id, 0, NOTHING, False)
         return
     yield from (Claim(task_id, seed, SOLUTION, True) for seed in seeds)
@@ -95,7 +92,7 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False, network: bool = False
             finally:
                 # As the screen is: an off-screen desktop opens no window for this.
                 screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
-            verdict = episode.finish()
+            verdict = episode.grade(gave_up=not episode.task.feasible)
         fault = _fault_in(verdict, claim.should_pass)
         failed = tuple(check.name for check in verdict.checks if not check.passed)
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
@@ -117,7 +114,6 @@ def _reach_end_state(episode: Episode, case: str) -> None:
         perform(episode.desktop, task.steps(), task.turn_limit())
     elif case != NOTHING:
         getattr(task, case)(episode.desktop)
-    episode._ending = Done() if task.feasible else Fail()
 
 
 def _fault_in(verdict: Verdict, should_pass: bool) -> str:
@@ -132,9 +128,11 @@ def _fault_in(verdict: Verdict, should_pass: bool) -> str:
 
 def _fingerprint(suite: Suite, claim: Claim) -> str:
     task = suite.load(claim.task, claim.seed)
-    files = [*suite.files_under_a_proof(claim.task), *sorted(_PACKAGE.glob("suite/*.py"))]
-    for app in sorted({*load_apps(task.apps), *_MOVES_FOR_ANY_TEMPLATE}):
-        files += [*files_in(_PACKAGE / "apps" / app), *sorted(_PACKAGE.glob(f"suite/{app}/_*.py"))]
+    # Any template may use any application's driver.
+    drivers = sorted([*_PACKAGE.glob("suite/*.py"), *_PACKAGE.glob("suite/*/_*.py")])
+    files = [*suite.files_under_a_proof(claim.task), *drivers]
+    for app in sorted(load_apps(task.apps)):
+        files += files_in(_PACKAGE / "apps" / app)
     layers = [recipe.key for recipe in recipes_for(task.apps)]
     return hashlib.sha256(
         repr((claim, layers, runtime.current().name, _harness(), _digest(files))).encode()
@@ -143,7 +141,7 @@ def _fingerprint(suite: Suite, claim: Claim) -> str:
 
 @cache
 def _harness() -> tuple[str, ...]:
-    code = _digest([path for room in _ROOMS_UNDER_A_PROOF for path in files_in(_PACKAGE / room)])
+    code = _digest([path for package in _PACKAGES_UNDER_A_PROOF for path in files_in(_PACKAGE / package)])
     return code, *map(metadata.version, _LIBRARIES_UNDER_A_PROOF)
 
 

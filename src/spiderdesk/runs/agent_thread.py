@@ -18,7 +18,7 @@ class AgentHung(SpiderdeskError):
     """Python cannot stop a thread, so the agent's is left behind until the run ends."""
 
 
-class Seat:
+class AgentThread:
     """The agent is made, asked and closed on one thread, and each call gets `seconds`."""
 
     def __init__(self, make_agent: Callable[[], Agent], seconds: float) -> None:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from spiderdesk.desktop.app import app_class
 from spiderdesk.desktop.system import SYSTEM
-from spiderdesk.errors import UsageError, account_of
+from spiderdesk.errors import account_of
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.tasks import plain_data
-from spiderdesk.tasks.published import PublishedTask
+from spiderdesk.tasks.check_grader import checks_of
 from spiderdesk.tasks.suite import Suite
-from spiderdesk.tasks.task import METHODS, SOLUTION_FORM, Check, Task
+from spiderdesk.tasks.task import METHODS, SOLUTION_FORM, Task
 
 
 class Review(NamedTuple):
@@ -30,25 +30,9 @@ def review(suite: Suite, task_id: str, seed: int, network: bool = False) -> Revi
         return Review([account_of(error)], can_be_tried=False)
 
 
-def refuse_incomplete(task: Task) -> None:
-    """So that no agent works on a task that cannot be graded."""
-    if not isinstance(task, PublishedTask) and (missing := next(_missing_parts(task), "")):
-        raise UsageError(f"{task.id} cannot run: {missing}")
-
-
-def checks_of(task: Task) -> list[Check]:
-    checks = list(task.checks() or ())
-    if not checks or not all(isinstance(check, Check) for check in checks):
-        raise UsageError(f"{task.id}: checks() must yield one `Check` or more")
-    names = [check.name for check in checks]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise UsageError(f"{task.id} has two checks named “{repeated[0]}”")
-    return checks
-
-
 def _missing_parts(task: Task) -> Iterator[str]:
     for name, method in METHODS.items():
-        if getattr(type(task), name) is getattr(Task, name):
+        if not task.defines(name):
             yield f"it needs the method {method}"
 
 

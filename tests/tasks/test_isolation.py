@@ -18,7 +18,7 @@ SMALL = Limits(memory_mb=512, disk_mb=64, processes=200)
 
 
 @pytest.fixture(scope="module")
-def sealed():
+def isolated():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPENAI_API_KEY", KEY)
         with spiderdesk.Episode("tiny/double", suite=TINY_SUITE, seed=SEED) as episode:
@@ -41,11 +41,11 @@ def everything_that_the_guest_was_given(desktop):
     )
 
 
-def test_no_expected_value_solution_seed_key_or_host_path_is_in_the_guest(sealed):
-    assert sealed.check().score == 0
-    seen = everything_that_the_guest_was_given(sealed.desktop)
-    assert str(sealed.task.number) in seen
-    secrets = [check.expected for check in sealed.task.checks() if isinstance(check.expected, str)]
+def test_no_expected_value_solution_seed_key_or_host_path_is_in_the_guest(isolated):
+    assert isolated.check().score == 0
+    seen = everything_that_the_guest_was_given(isolated.desktop)
+    assert str(isolated.task.number) in seen
+    secrets = [check.expected for check in isolated.task.checks() if isinstance(check.expected, str)]
     secrets += [
         "double.sh",
         "tiny/double",
@@ -57,18 +57,18 @@ def test_no_expected_value_solution_seed_key_or_host_path_is_in_the_guest(sealed
     assert [secret for secret in secrets if secret in seen] == []
 
 
-def test_only_the_guest_and_the_protocol_are_installed(sealed):
-    listed = sealed.desktop.run("find / -xdev -path '*/spiderdesk/*' -prune -printf '%f\\n' 2>/dev/null").stdout
+def test_only_the_guest_and_the_protocol_are_installed(isolated):
+    listed = isolated.desktop.run("find / -xdev -path '*/spiderdesk/*' -prune -printf '%f\\n' 2>/dev/null").stdout
     assert sorted(listed.split()) == ["__init__.py", "__pycache__", "guest", "protocol"]
 
 
-def test_the_hosts_files_and_processes_are_not_there(sealed, tmp_path):
+def test_the_hosts_files_and_processes_are_not_there(isolated, tmp_path):
     (tmp_path / "note").write_text("of the host")
-    assert sealed.desktop.run(["cat", str(tmp_path / "note"), f"/proc/1/root{tmp_path}/note", __file__]).stdout == ""
-    assert "pytest" not in sealed.desktop.run("ps -e -o args").stdout
+    assert isolated.desktop.run(["cat", str(tmp_path / "note"), f"/proc/1/root{tmp_path}/note", __file__]).stdout == ""
+    assert "pytest" not in isolated.desktop.run("ps -e -o args").stdout
 
 
-def test_no_guest_id_is_the_hosts_root_or_its_user(sealed):
+def test_no_guest_id_is_the_hosts_root_or_its_user(isolated):
     guests = [
         pid for pid, command in descendants(os.getpid()).items() if "openbox" in command or "guest.init" in command
     ]
@@ -78,16 +78,16 @@ def test_no_guest_id_is_the_hosts_root_or_its_user(sealed):
 
 
 @pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
-def test_a_listener_on_the_host_cannot_be_reached(sealed, family):
+def test_a_listener_on_the_host_cannot_be_reached(isolated, family):
     with socket.socket(family) as listener:
         listener.bind(("127.0.0.1", 0) if family == socket.AF_INET else "")
         listener.listen()
         address = listener.getsockname()
         with socket.socket(family) as from_host:
             from_host.connect(address)
-        attempt = sealed.desktop.act(Python(f"import socket; socket.socket({int(family)}).connect({address!r})"))
+        attempt = isolated.desktop.act(Python(f"import socket; socket.socket({int(family)}).connect({address!r})"))
     assert "ConnectionRefusedError" in attempt.error
-    assert sealed.desktop.run("ls /sys/class/net").stdout == "lo\n"
+    assert isolated.desktop.run("ls /sys/class/net").stdout == "lo\n"
 
 
 @pytest.mark.parametrize(
@@ -108,32 +108,32 @@ def test_a_listener_on_the_host_cannot_be_reached(sealed, family):
         "open('/opt/python/lib/python3.11/site-packages/spiderdesk/guest/files.py', 'w')",
     ],
 )
-def test_init_the_servers_and_the_programs_are_out_of_reach(sealed, attempt):
-    assert "PermissionError" in sealed.desktop.act(Python(f"import os; {attempt}")).error
+def test_init_the_servers_and_the_programs_are_out_of_reach(isolated, attempt):
+    assert "PermissionError" in isolated.desktop.act(Python(f"import os; {attempt}")).error
 
 
-def test_the_agent_holds_no_channel_and_no_privilege(sealed):
+def test_the_agent_holds_no_channel_and_no_privilege(isolated):
     code = "import os; print([os.readlink(e.path) for e in os.scandir('/proc/self/fd')])"
     code += "; print(open('/proc/self/status').read())"
-    descriptors, status = sealed.desktop.act(Python(code)).output.split("\n", 1)
+    descriptors, status = isolated.desktop.act(Python(code)).output.split("\n", 1)
     assert descriptors.count("socket:") == 1, "only the one on which it asks for keys and clicks"
     assert all(
         line in status
         for line in ("CapEff:\t0000000000000000", "CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2")
     )
-    assert "socket:" not in sealed.desktop.run("ls -l /proc/self/fd/").stdout
-    assert "not implemented" in sealed.desktop.run("unshare -Urm true").stderr
-    assert "not implemented" in sealed.desktop.act(Python("import socket; socket.socket(socket.AF_VSOCK)")).error
+    assert "socket:" not in isolated.desktop.run("ls -l /proc/self/fd/").stdout
+    assert "not implemented" in isolated.desktop.run("unshare -Urm true").stderr
+    assert "not implemented" in isolated.desktop.act(Python("import socket; socket.socket(socket.AF_VSOCK)")).error
 
 
 @pytest.mark.parametrize("event", [["_send", [50], True], ["perform"], ["observe"], ["move", "a", None], 5])
-def test_the_socket_of_a_python_action_takes_nothing_but_input(sealed, event):
+def test_the_socket_of_a_python_action_takes_nothing_but_input(isolated, event):
     ask = "from spiderdesk.guest import pyautogui_backend as backend; from spiderdesk import protocol\n"
     ask += f"protocol.send(backend._observer, protocol.Message({{'event': {event!r}}}))\n"
     ask += "print(list(protocol.receive(backend._observer).fields))"
-    result = sealed.desktop.act(Python(ask))
+    result = isolated.desktop.act(Python(ask))
     assert result.output == "['error']\n" or "EOFError" in result.error
-    assert sealed.desktop.act(Python("pyautogui.moveTo(7, 7); print(*pyautogui.position())")).output == "7 7\n"
+    assert isolated.desktop.act(Python("pyautogui.moveTo(7, 7); print(*pyautogui.position())")).output == "7 7\n"
 
 
 def test_start_up_files_and_planted_programs_change_no_verdict(episode):

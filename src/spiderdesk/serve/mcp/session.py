@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from spiderdesk.agents import Reply
-from spiderdesk.errors import SpiderdeskError, UsageError
+from spiderdesk.episodes import Episode, Reply
+from spiderdesk.errors import SpiderdeskError, UsageError, account_of
 from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
@@ -43,7 +43,12 @@ class Refusal(SpiderdeskError):
     """Words for the client. They hold no seed, expected value or path of the host: those go to the log."""
 
 
-class Proctor:
+class Served(NamedTuple):
+    episode: Episode
+    recording: Recording
+
+
+class Session:
     """Nothing starts until a client asks for a task, so one that only lists the tools spends no episode.
 
     Hold `lock` around `current`, `take_turn` and the reading of what they give.
@@ -57,8 +62,8 @@ class Proctor:
         self._held = ExitStack()
         self._run: RunFolder | None = None
         self._waiting = settings.episodes()
-        self._starting: Future[Recording] | None = None
-        self._recording: Recording | None = None
+        self._starting: Future[Served] | None = None
+        self._served: Served | None = None
         self._closed = False
         self._warehouse: Warehouse | None = None
         self._searches: list[dict[str, Any]] = []
@@ -67,12 +72,12 @@ class Proctor:
     def tasks_left(self) -> int:
         return len(self._waiting)
 
-    def current(self, begin: bool = False) -> Recording:
+    def current(self, begin: bool = False) -> Served:
         """The episode under way. Among several, only `begin` starts one, so that no stray action lands on the next."""
         if self._closed:
             raise Refusal("The server is stopping.")
-        if self._recording:
-            return self._recording
+        if self._served:
+            return self._served
         if not self._starting:
             if not self._waiting:
                 raise Refusal(_NONE_LEFT)
@@ -85,30 +90,30 @@ class Proctor:
             if self._closed or time.monotonic() > deadline:
                 raise Refusal("The desktop is still starting, which can take minutes. Call `instruction` again.")
         started, self._starting = self._starting, None
-        recording = started.result()
+        served = started.result()
         assert self._run
-        (self._run.episode_folder(recording.result.key) / SERVED_FILE).touch()
-        self._recording = recording
-        return recording
+        (self._run.episode_folder(served.recording.result.key) / SERVED_FILE).touch()
+        self._served = served
+        return served
 
-    def take_turn(self, reply: Reply) -> Recording:
+    def take_turn(self, reply: Reply) -> Served:
         """A turn that ends the episode also grades it."""
-        recording = self.current()
+        served = self.current()
         searches, self._searches = self._searches, []
         try:
-            recording.step(replace(reply, details={"searches": searches}) if searches else reply)
+            served.episode.step(replace(reply, details={"searches": searches}) if searches else reply)
         except Exception as error:  # noqa: BLE001 - whatever it was, the episode needs a result
-            self._end(recording, error)
+            self._end(served, error)
             raise Refusal("The desktop was lost, so this task has ended as an error. Call `instruction`.") from None
-        if recording.over:
-            self._end(recording)
-        return recording
+        if served.episode.ending:
+            self._end(served)
+        return served
 
     def search(self, query: str) -> list[Passage]:
         """A search is recorded with the next turn."""
         try:
             self._warehouse = self._warehouse or open_warehouse(self._index)
-            apps = self._recording.task.app_names() if self._recording else ()
+            apps = self._served.episode.task.app_names() if self._served else ()
             passages = self._warehouse.search(query, self.settings.rag_passages, apps=apps)
         except (SpiderdeskError, OSError) as error:
             self._log(str(error))
@@ -120,50 +125,47 @@ class Proctor:
         """Let a turn that is under way end, and then grade the episode as it stands."""
         self._closed = True
         with self.lock:
-            if self._recording:
-                self._end(self._recording)
+            if self._served:
+                self._end(self._served)
             if self._starting and self._starting.done() and not self._starting.exception():
-                self._starting.result().close()
+                self._starting.result().episode.close()
             self._held.close()
 
-    def _end(self, recording: Recording, error: Exception | None = None) -> None:
-        self._recording = None
-        with recording:
+    def _end(self, served: Served, error: Exception | None = None) -> None:
+        self._served = None
+        episode, recording = served
+        with episode:
             try:
-                result = recording.fail(_account_of(error)) if error else recording.finish()
+                if error:
+                    raise error
+                episode.finish()
             except Exception as fault:  # noqa: BLE001 - as in take_turn
-                result = recording.fail(_account_of(fault))
+                recording.fail(account_of(fault))
+        result = recording.result
         if not self._waiting:
             self._held.close()
         why = f": {result.error}" if result.error else ""
         self._log(f"{result.task}: {result.status}, after {result.turns} turns{why}")
 
-    def _start_into(self, started: Future[Recording]) -> None:
+    def _start_into(self, started: Future[Served]) -> None:
         try:
             started.set_result(self._start_next())
         except Refusal as refusal:
             started.set_exception(refusal)
         except Exception as error:  # noqa: BLE001 - the waiting call must hear of it
-            self._log(_account_of(error))
+            self._log(account_of(error))
             started.set_exception(Refusal("The desktop could not start. The server's log, on stderr, says why."))
 
-    def _start_next(self) -> Recording:
+    def _start_next(self) -> Served:
         run = self._run = self._run or self._open_run()
         if not self._waiting:
             self._held.close()
             raise Refusal(_NONE_LEFT)
         key = self._waiting.pop(0)
-        for tries_left in reversed(range(TRIES)):
-            recording = Recording(run, key)
-            try:
-                recording.start()
-                break
-            except Exception as error:
-                with recording:
-                    recording.fail(_account_of(error))
-                if not tries_left:
-                    raise
-        return recording
+        for _ in range(TRIES - 1):
+            with suppress(Exception):
+                return _start(run, key)
+        return _start(run, key)
 
     def _open_run(self) -> RunFolder:
         refuse_unusable(self._out, self.settings)
@@ -226,5 +228,14 @@ def _account_for_kill(run: RunFolder, key: EpisodeKey) -> None:
     run.save(EpisodeResult(**key._asdict(), turns=turns, error=error))
 
 
-def _account_of(error: Exception) -> str:
-    return str(error) if isinstance(error, SpiderdeskError) else f"{type(error).__name__}: {error}"
+def _start(run: RunFolder, key: EpisodeKey) -> Served:
+    recording = Recording(run, key)
+    with ExitStack() as on_failure:
+        try:
+            episode = on_failure.enter_context(recording.set_up())
+            episode.observe()
+        except Exception as error:
+            recording.fail(account_of(error))
+            raise
+        on_failure.pop_all()
+    return Served(episode, recording)

@@ -1,0 +1,80 @@
+"""How every agent is made: each parameter of its constructor gets, by its name, what it asks for."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, cast, get_type_hints
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+from spiderdesk import registry
+from spiderdesk.agents.interface import Agent
+from spiderdesk.agents.options import AgentOptions
+from spiderdesk.errors import UsageError
+
+MODEL_OPTIONS = tuple(
+    "model base_url api_key_env temperature top_p max_output_tokens effort extra_body dialect confirm_safety".split()
+)
+"""Those that mean nothing unless they reach the agent. Others also shape the record and its exports."""
+
+_FOR_EACH_EPISODE = ("options", "search", "solution")
+
+
+class Constructor:
+    """A parameter with a default keeps it unless the command gives that option, so a class with none gets nothing."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._class = registry.resolve("agent", name, registry.AGENTS)
+        if not callable(getattr(self._class, "act", None)):
+            raise UsageError(f"{name} is no agent: it has no `act` method")
+        every = inspect.signature(self._class).parameters.values()
+        self._takes_any = any(each.kind is each.VAR_KEYWORD for each in every)
+        self._parameters = {
+            each.name: each for each in every if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        }
+        self._required = {name for name, each in self._parameters.items() if each.default is each.empty}
+
+    def needs(self, parameter: str) -> bool:
+        return parameter in self._required
+
+    def takes(self, option: str) -> bool:
+        return self.needs("options") or option in self._parameters or (self._takes_any and option in MODEL_OPTIONS)
+
+    def arguments(self, options: AgentOptions, given: set[str], own: Mapping[str, Any]) -> dict[str, Any]:
+        """All but those that come with an episode. `given` names options, and `own` is from --agent-arg."""
+        named = {name for name in given if name in self._parameters or (self._takes_any and name in MODEL_OPTIONS)}
+        arguments = {name: value for name, value in options if name in named or self.needs(name)}
+        if self.needs("options"):
+            arguments["options"] = options
+        for name, value in own.items():
+            if name in AgentOptions.model_fields and name in arguments:
+                raise UsageError(f"{self.name} gets `{name}` from --{name.replace('_', '-')}, and not from --agent-arg")
+            arguments[name] = self._converted(name, value)
+        if lacking := sorted(self._required - arguments.keys() - set(_FOR_EACH_EPISODE)):
+            raise UsageError(f"{self.name} needs --agent-arg {lacking[0]}=VALUE")
+        return arguments
+
+    def __call__(self, arguments: Mapping[str, Any], **for_this_episode: Any) -> Agent:
+        asked = {name: value for name, value in for_this_episode.items() if self.needs(name)}
+        return cast(Agent, self._class(**arguments, **asked))
+
+    def _converted(self, name: str, value: Any) -> Any:
+        """To the parameter's annotation, or else to its default's type. Any other stays text."""
+        own = self._parameters.keys() - (self._required & set(_FOR_EACH_EPISODE))
+        if name not in own:
+            if self._takes_any and name not in self._parameters:
+                return value
+            raise registry.unknown(f"--agent-arg of {self.name} named", name, own, "" if own else "it takes none")
+        default = self._parameters[name].default
+        fallback = type(default) if isinstance(default, int | float | list | tuple | dict) else Any
+        try:
+            shape = TypeAdapter[Any](get_type_hints(self._class.__init__).get(name, fallback))
+        except (NameError, PydanticUserError):
+            return value
+        try:
+            return shape.validate_python(value)
+        except ValidationError as error:
+            try:
+                return shape.validate_json(value)
+            except ValidationError:
+                raise UsageError(f"--agent-arg {name}={value!s:.80}: {error.errors()[0]['msg']}") from None

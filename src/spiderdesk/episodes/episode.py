@@ -1,0 +1,216 @@
+"""One attempt at one task, on a desktop of its own."""
+
+import math
+import os
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from spiderdesk.actions import Action, ActionResult, Done, Fail, Invalid, Python, Shell, Wait
+from spiderdesk.desktop import Desktop
+from spiderdesk.desktop.desktop import MOST_WAIT_SECONDS
+from spiderdesk.desktop.track import refusal
+from spiderdesk.episodes.listener import Listener
+from spiderdesk.episodes.plan import Plan, offer_to_shell
+from spiderdesk.episodes.spec import EpisodeSpec
+from spiderdesk.episodes.turn import Ending, Reply, Turn
+from spiderdesk.errors import UsageError
+from spiderdesk.observation import Observation
+from spiderdesk.tasks import Task, Verdict, perform
+from spiderdesk.tasks.secrecy import Secrets
+from spiderdesk.tasks.suite import Suite
+
+TURN_SECONDS = 600
+"""After this long, no more of one turn's actions are begun."""
+
+
+def spec_of(task: str | Task | EpisodeSpec, **settings: Any) -> EpisodeSpec:
+    if isinstance(task, EpisodeSpec):
+        return task.changed(**settings)
+    named = {"task": task.id, "seed": task.seed} if isinstance(task, Task) else {"task": task}
+    return EpisodeSpec(**settings | named)
+
+
+class Episode:
+    """Starts a desktop and sets a task up on it. It keeps the agent to its track, its turn limit and its deadline.
+
+    `task` is an id, a loaded task or a whole `EpisodeSpec`. `settings` are the spec's other fields, such as `seed`,
+    `track` and `screen`.
+    """
+
+    desktop_type = Desktop
+
+    def __init__(self, task: str | Task | EpisodeSpec, **settings: Any) -> None:
+        self.spec = spec = spec_of(task, **settings)
+        self.task = task if isinstance(task, Task) else Suite(spec.suite).load(spec.task, spec.seed)
+        self.plan = Plan(self.task, spec)
+        self.turns, self.turn_limit = 0, self.plan.turn_limit
+        self.ending: Ending | None = None
+        self.closed = False
+        self._grader = self.task.make_grader()
+        self._listeners: list[Listener] = []
+        self._evidence: str | os.PathLike[str] | None = None
+        self._last: Turn | None = None
+        self._deadline = math.inf
+        self._verdict: Verdict | None = None
+        self.desktop = self.desktop_type(
+            [*self.task.apps, *spec.with_apps],
+            track=spec.track,
+            screen=spec.screen,
+            limits=spec.limits or self.task.desktop_limits,
+            action_timeout=spec.action_timeout,
+            shell_timeout=spec.shell_timeout,
+            signed_out=spec.signed_out,
+            latency_ms=spec.latency_ms,
+            network=self.task.network,
+            secrets=Secrets(self.task.secrets).values,
+        )
+        try:
+            self.task.set_up(self.desktop)
+            self.instruction = self.plan.instruction(offer_to_shell(self.desktop))
+            if self.plan.done:
+                perform(self.desktop, self.plan.done)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.closed = True
+        self.desktop.close()
+
+    def listen(self, listener: Listener, evidence: str | os.PathLike[str] | None = None) -> None:
+        """`evidence` names the folder that `finish` is to keep the evidence in."""
+        self._listeners.append(listener)
+        self._evidence = evidence or self._evidence
+
+    @property
+    def under_way(self) -> bool:
+        return bool(self._last) and not (self.ending or self._verdict or self.closed)
+
+    @property
+    def last(self) -> Turn:
+        """The latest turn. Before the first, it has the first observation and no results."""
+        return self._last or self._start(self._look([]))
+
+    def observe(self) -> Observation:
+        """Look afresh. The deadline counts from the first look."""
+        seen = self._look(self._last.results if self._last else [])
+        return seen if self._last else self._start(seen).observation
+
+    def step(self, actions: Reply | Iterable[Action] | Action, *, already_done: bool = False) -> Turn:
+        """Do one turn's actions in order, then look. Marks refer to the observation before the turn.
+
+        A whole `Reply` also tells the listeners its text and its cost. Input that a person has `already_done` on the
+        live screen only counts as a turn.
+        """
+        if self.ending or self._verdict:
+            raise UsageError("this episode has ended; call finish() for its verdict")
+        reply = actions if isinstance(actions, Reply) else Reply(_listed(actions))
+        if not self._last:
+            self.observe()
+        self.turns += 1
+        for listener in self._listeners:
+            listener.replied(reply)
+        turn = None
+        try:
+            results = self._act_on(reply.actions, already_done)
+            seen = self._look(results)
+            self.ending = self.ending or self._limit_reached()
+            turn = self._last = Turn(seen, results, self.ending)
+        finally:
+            for listener in self._listeners:
+                listener.stepped(reply, turn)
+        return turn
+
+    def refusal(self, action: Action) -> str:
+        """Why the agent may not do this, or nothing if it may."""
+        is_code = isinstance(action, Python) or (isinstance(action, Shell) and not self.spec.track)
+        forbidden = f"this run does not allow {type(action).__name__} actions" * (
+            is_code and not self.spec.allow_python
+        )
+        return refusal(self.spec.track, action) or forbidden
+
+    def check(self) -> Verdict:
+        """The verdict if the episode ended now. The agent's processes are only paused, and it can go on."""
+        if self._grader.only_at_the_end and not self._verdict:
+            raise UsageError(
+                f"{self.task.id} is graded by scripts that change the guest, so only finish() can judge it"
+            )
+        return self._verdict or self._judge(self.ending == "fail", None, final=False)
+
+    def finish(self, evidence: str | os.PathLike[str] | None = None) -> Verdict:
+        """Stop the agent's processes and judge the end state. `evidence` names a folder to keep it in."""
+        if not self._verdict:
+            self._verdict = self._judge(self.ending == "fail", evidence or self._evidence, final=True)
+            for listener in self._listeners:
+                listener.finished(self._verdict)
+        return self._verdict
+
+    def grade(self, gave_up: bool) -> Verdict:
+        """Judge as `finish` does, for an end state that was not reached by turns. No listener is told."""
+        return self._judge(gave_up, None, final=True)
+
+    def _start(self, seen: Observation) -> Turn:
+        self._last = Turn(seen, [])
+        self._deadline = time.monotonic() + (self.spec.episode_timeout or math.inf)
+        for listener in self._listeners:
+            listener.started(seen)
+        return self._last
+
+    def _look(self, results: Sequence[ActionResult]) -> Observation:
+        if self.spec.track == "shell":
+            return Observation(b"", [], text="".join(result.as_text() for result in results))
+        return self.desktop.observe(elements=self.spec.elements)
+
+    def _act_on(self, actions: Sequence[Action], already_done: bool) -> list[ActionResult]:
+        deadline = self.desktop.clock() + TURN_SECONDS
+        results = []
+        for action in actions:
+            if self.ending:
+                result = ActionResult("not done, because it came after the end of the episode")
+            elif isinstance(action, Done | Fail):
+                self.ending, result = "done" if isinstance(action, Done) else "fail", ActionResult()
+            elif already_done:
+                result = ActionResult()
+            elif self.desktop.clock() >= deadline:
+                result = ActionResult(f"not done, because this turn's actions had taken over {TURN_SECONDS} s")
+            else:
+                result = self._act(action)
+            results.append(result)
+        return results
+
+    def _act(self, action: Action) -> ActionResult:
+        if why := self.refusal(action):
+            return ActionResult(why)
+        if self.spec.track == "shell" and isinstance(action, Invalid):
+            return ActionResult(action.error)
+        if self.spec.track == "shell" and isinstance(action, Wait):
+            action = Shell(f"sleep {max(0.0, min(float(action.seconds), MOST_WAIT_SECONDS)):f}", 2 * MOST_WAIT_SECONDS)
+        return self.desktop.act(action, confined=self.spec.track == "gui")
+
+    def _limit_reached(self) -> Ending | None:
+        if self.turn_limit and self.turns >= self.turn_limit:
+            return "out_of_turns"
+        return "out_of_time" if time.monotonic() > self._deadline else None
+
+    def _judge(self, gave_up: bool, evidence: str | os.PathLike[str] | None, final: bool) -> Verdict:
+        with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
+            folder = Path(evidence or scratch)
+            self._grader.collect(self.desktop, folder, gave_up, final)
+            return self._grader.judge(folder)
+
+
+def _listed(actions: Iterable[Action] | Action) -> list[Action]:
+    listed = [actions] if isinstance(actions, Action | str) else list(actions)
+    for each in listed:
+        if not isinstance(each, Action):
+            raise TypeError(f"{each!r:.80} is not an action; `parse_actions` turns a reply's text into actions")
+    return listed

@@ -1,0 +1,30 @@
+"""One condition on an end state."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spiderdesk.checks import Comparison
+from spiderdesk.errors import UsageError
+from spiderdesk.tasks.evidence import File, Source
+
+
+class Check:
+    """One named condition: `compare(path of the evidence on the host, expected, **options)` must pass.
+
+    `evidence` is a path in the guest, or a `Folder`, an `Output` or a file of a `Rerun`. `expected` is plain data,
+    which is stored beside the evidence.
+    """
+
+    def __init__(
+        self, name: str, evidence: str | Source, compare: Callable[..., Comparison], expected: object, **options: Any
+    ) -> None:
+        if not isinstance(evidence, str | Source):
+            kinds = "a path, a Folder, an Output or a Rerun's .file(path)"
+            raise UsageError(f"the evidence of the check “{name}” must be {kinds}, not {evidence!r:.60}")
+        if not callable(compare):
+            raise UsageError(f"the check “{name}” needs a comparison, such as compare_text, before its expected value")
+        self.name = name
+        self.evidence = File(evidence) if isinstance(evidence, str) else evidence
+        self.compare = compare
+        self.expected = expected
+        self.options = options

@@ -1,0 +1,29 @@
+"""How a task's end state is judged."""
+
+from pathlib import Path
+from typing import Protocol
+
+from spiderdesk.desktop import Desktop
+from spiderdesk.tasks.verdict import Verdict
+
+EXPECTED_FILE = "expected.json"
+"""A grader writes it last, so a folder that has it has all of its evidence."""
+
+
+class Grader(Protocol):
+    """It collects evidence into a folder, and then judges that folder alone. So a verdict can be given again."""
+
+    only_at_the_end: bool
+    """Whether collecting changes the guest, so that an episode cannot be judged as it goes."""
+
+    def obstacle(self) -> str:
+        """Why it could give no verdict, or nothing if it can."""
+        ...
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
+        """Unless `final`, the agent can go on afterwards."""
+        ...
+
+    def judge(self, folder: Path) -> Verdict:
+        """Needs no sandbox."""
+        ...
