@@ -148,7 +148,7 @@ def test_a_warm_environment_has_the_same_seeds_and_its_next_desktop_ready():
     drawn = gymnasium.utils.seeding.np_random(7)[0].integers(2**31, size=2).tolist()
     with notes(warm=True) as env:
         env.reset(seed=7)
-        waiting = env.unwrapped._pool._coming[0].result()
+        waiting = env.unwrapped._pool._coming[0].episode.result()
         assert env.reset()[1]["seed"] == drawn[0]
         assert env.unwrapped._episode is waiting
         assert rewards(env, WRITE_A, WRITE_B, Done()) == [0, 0, 1]

@@ -204,3 +204,16 @@ def test_without_the_sdk_there_is_one_clear_line(tmp_path):
     done = subprocess.run([sys.executable, "-c", code, "mcp"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "pip install '.[mcp]'" in done.stderr
+
+
+def test_the_shell_track_has_a_shell_for_a_tool_and_every_setting(connect, tmp_path):
+    with connect("notes/two-words", "--suite", str(SUITE), "--track", "shell", "--shell-timeout", "0.5") as peer:
+        tools = peer.portal.call(peer.client.list_tools).tools
+        assert {tool.name for tool in tools} == {"instruction", "shell", "search_docs", "finish"}
+        peer.say("instruction")
+        assert "ran for over 0.5 s" in peer.say("shell", command="sleep 99")
+        said = peer.say("shell", command="printf one > a; cp keep b; ls a b c", timeout=30)
+        assert "a\nb\n[the command ended with status 2]" in said and "Turns left: 13 of 15" in said
+        assert "Result: passed" in peer.say("finish")
+    run = only_run(tmp_path)
+    assert (run.record["track"], run.results()[0].code_actions) == ("shell", 2)

@@ -60,3 +60,11 @@ def test_wrong_options_are_refused_before_serving(tmp_path, monkeypatch, argumen
     with open_for_writing(tmp_path / "other", SETTINGS, {}), pytest.raises(UsageError, match=words):
         CliRunner().invoke(app, ["mcp", "terminal/failed-requests", *arguments], catch_exceptions=False)
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_command_keeps_the_folder_that_release_0_1_gave_it_so_an_upgrade_earns_no_second_try(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("spiderdesk.serve.mcp.server.serve", lambda _: None)
+    options = "--seed 3 --instruction verbose --network --observation screenshot --action-space json --max-steps 7"
+    CliRunner().invoke(app, ["mcp", "calc/sort-stock", *options.split()], catch_exceptions=False)
+    assert [each.name for each in (tmp_path / "runs").iterdir()] == ["mcp-calc-sort-stock-9ee128c4"]

@@ -73,3 +73,20 @@ def test_each_environment_has_its_version(tmp_path, monkeypatch, name, command, 
         assert env.evaluate() == 1
     finally:
         env.close()
+
+
+def test_the_stand_in_takes_an_episodes_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    env = DesktopEnv(action_space="pyautogui", track="gui", screen=(1280, 720), max_steps=2)
+    try:
+        seen = env.reset(task_config=add_task(tmp_path, "x/one"))
+        assert env.vm_screen_size == {"width": 1280, "height": 720} and 'name="Terminal"' in seen["accessibility_tree"]
+        _, _, done, info = env.step("open('greeting', 'w').write('hello')")
+        assert not done and "in the gui track" in info["error"]
+        assert env.step("print(pyautogui.size().width)")[2:] == (
+            True,
+            info | {"output": "1280\n", "error": "", "returncode": 0},
+        )
+        assert env.evaluate() == 0
+    finally:
+        env.close()

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from spiderdesk.actions import fences
+from spiderdesk.actions import fences, shell_dialect
 
 _TAG = r"(?:\w+:)?(?:think(?:ing|_never_used_\w+)?|thought|reasoning)"
 # After the tags come the markers of Kimi, Magistral, Command, OpenThinker, Gemma and gpt-oss.
@@ -15,11 +15,12 @@ _CLOSING = (
     rf"</{_TAG}>|◁/think▷|\[/THINK\]|<\|END_THINKING\|>|<\|end_of_thought\|>|<channel\|>"
     r"|<\|channel\|>final<\|message\|>|assistantfinal"
 )
+_NAMED_FENCE = re.compile(r"[`~]+\w")
 _MARKER = re.compile(f"(?P<opening>{_OPENING})|{_CLOSING}")
 # Reasoning is prose, whose quotes need not balance, so only the forms in which actions carry text count as quoted.
 _QUOTED = re.compile(
     rf"""
-    (?P<quote>['"`])(?:{_OPENING}|{_CLOSING})(?P=quote)
+    (?<!`)(?P<quote>['"`])(?:{_OPENING}|{_CLOSING})(?P=quote)
     | [(\[,=:][ ]*[rf]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?=\s*[,)\]}}])
     | "text"\s*:\s*"(?:[^"\\]|\\.)*+"(?=\s*[,}}])
     | \(content=(?:(?!\(content=|^Action:\ \w+\(\w+=).)*?['"]\)(?=[ ]*(?:$|{_CLOSING}))
@@ -72,8 +73,10 @@ def _masked(reply: str) -> str:
     if not _MARKER.match(reply.lstrip()) and fences.is_code(fences.dedented(reply)):
         return ""
     pieces, position = [], 0
-    for part in fences.split(reply, fences.is_code):
-        if part.language is not None and part.closed and fences.is_code(part.text):
+    for part in fences.split(reply, fences.is_code, shell_dialect.TESTS):
+        # Any text is bash, so a draft that was never closed is told by the next block's language after its "end".
+        is_command = part.language in shell_dialect.TESTS and not _NAMED_FENCE.match(reply, part.span[1])
+        if part.language is not None and part.closed and (is_command or fences.is_code(part.text)):
             start, end = part.span
             pieces += [reply[position:start], "_" * (end - start)]
             position = end

@@ -6,8 +6,6 @@ import shlex
 from spiderdesk.actions import fences, prose
 from spiderdesk.actions.types import Action, Invalid, Shell
 
-LANGUAGES = ("bash", "sh", "shell")
-
 _NO_ACTION = "the reply holds no action; put a command in a ```bash block, or answer WAIT, DONE or FAIL"
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*)""")
 
@@ -19,7 +17,7 @@ def parse(reply: str) -> list[Action]:
             actions += prose.actions_in(part.text)
         elif word_or_fault := fences.word_or_fault(part):
             actions.append(word_or_fault)
-        elif part.language in ("", *LANGUAGES):
+        elif part.language in ("", *TESTS):
             actions += [Shell(part.text)] * bool(part.text)
         else:
             actions.append(Invalid(part.text, f"a block of {part.language[:20]} is not an action; only bash is run"))
@@ -38,3 +36,7 @@ def is_whole(command: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+TESTS = dict.fromkeys(("bash", "sh", "shell"), is_whole)
+"""For `fences.split`, by the names that a block of bash goes by."""

@@ -27,7 +27,10 @@ class Constructor:
         self._class = registry.resolve("agent", name, registry.AGENTS)
         if not callable(getattr(self._class, "act", None)):
             raise UsageError(f"{name} is no agent: it has no `act` method")
-        every = inspect.signature(self._class).parameters.values()
+        try:
+            every = list(inspect.signature(self._class).parameters.values())
+        except ValueError:  # It has the constructor of a built-in type.
+            every = []
         self._takes_any = any(each.kind is each.VAR_KEYWORD for each in every)
         self._parameters = {
             each.name: each for each in every if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)

@@ -34,7 +34,8 @@ class Plan:
             f"The password for {app.sign_in.title} is {app.sign_in.password}" for app in locked if app.sign_in
         ]
         if start_at:
-            self._notes.append("Someone has begun this, rightly so far. Carry on from the screen as it is.")
+            place = "the files as they are" if spec.track == "shell" else "the screen as it is"
+            self._notes.append(f"Someone has begun this, rightly so far. Carry on from {place}.")
         self.instruction([])  # A style that the task lacks is refused.
 
     def instruction(self, notes: list[str]) -> str:

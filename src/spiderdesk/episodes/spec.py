@@ -81,6 +81,10 @@ class EpisodeSpec(EpisodeOptions):
         except ValidationError as error:
             raise usage_error(error) from None
 
+    def settings(self) -> dict[str, Any]:
+        """All but the task and its seed, to give to `Episode` with a task that is loaded already."""
+        return {name: value for name, value in self if name not in ("task", "seed")}
+
     def changed(self, **settings: Any) -> "EpisodeSpec":
         return EpisodeSpec(**dict(self) | settings)
 

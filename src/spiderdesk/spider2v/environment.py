@@ -102,7 +102,7 @@ class DesktopEnv:
             self._task = Spider2VTask(file.id, file, clone)
         bare = _NoTask("the bare desktop", 0)
         bare.network = self._spec.network
-        self._running = Episode(self._task or bare, **dict(self._spec))
+        self._running = Episode(self._task or bare, **self._spec.settings())
         return self._shown(self._running.observe())
 
     def step(self, action: Any, pause: float = 0.5) -> tuple[dict[str, Any], int, bool, dict[str, Any]]:

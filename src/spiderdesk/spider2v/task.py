@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.app import ON_EVERY_DESKTOP
+from spiderdesk.desktop.app import ON_EVERY_DESKTOP, memory_mb_for
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.retrieval import Passage
 from spiderdesk.spider2v import guest, needs, scoring, steps
@@ -74,6 +74,9 @@ class Spider2VTask(Task):
     @cached_property
     def _obstacle(self) -> str:
         return needs.obstacle_to(self.file, self._clone)
+
+    def expected_memory_mb(self) -> int:
+        return memory_mb_for([app for app in self.apps if app not in ON_EVERY_DESKTOP])
 
     def turn_limit(self) -> int:
         return _TURNS

@@ -188,7 +188,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             return episode
         # If there was a pool, someone else has drawn from `np_random`.
         self._end_pool()
-        episode = Episode(task, **dict(self._spec))
+        episode = Episode(task, **self._spec.settings())
         if self._warm:
             # A copy draws the seeds that the next resets will.
             ahead, spec = copy.deepcopy(self.np_random), self._spec
