@@ -60,6 +60,11 @@ def test_the_loop_of_ones_own_runs():
     assert "Typed exactly: é 数 😀" in printed
 
 
+def test_the_shell_runs():
+    printed = subprocess.check_output([sys.executable, "-c", blocks("tracks.md", "python")[0]], text=True)
+    assert re.search(r"stock\.xlsx\n.*\(\d+, \d+\)\n 0\n$", printed, re.DOTALL)
+
+
 @pytest.mark.slow
 def test_the_tutorial_leads_to_a_proved_task(tmp_path):
     """Each block is a command to run, or the file that the sentence before it names."""

@@ -22,7 +22,7 @@ def tasks(
     for task in map(templates.load, templates.select(chosen.globs or [], chosen.set_name)):
         why = task.obstacle(chosen.network, track)
         availability = {"available": False, "reason": why} if why else {"available": True}
-        listed.append({"id": task.id, **task.summary(), "tracks": task.tracks(), **availability})
+        listed.append({"id": task.id, **task.summary(), "tracks": task.available_tracks(), **availability})
     if as_json:
         print(json.dumps(listed, indent=2))
         return

@@ -1,4 +1,4 @@
-"""PID 1's end of the observer: starts it, holds it to a deadline, and replaces it if it fails."""
+"""PID 1's end of the observer: starts it, enforces its deadlines, and replaces it if it fails."""
 
 import contextlib
 import os

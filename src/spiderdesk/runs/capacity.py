@@ -1,4 +1,4 @@
-"""How many episodes this machine can hold."""
+"""How many episodes this machine can run at once."""
 
 import contextlib
 import os

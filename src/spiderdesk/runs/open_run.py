@@ -51,7 +51,7 @@ class OpenRun:
             if tasks.get(task_id, version) != version:
                 raise UsageError(f"{self._path} has version {tasks[task_id]} of {task_id}; record in another folder")
             if task_id not in tasks:
-                record = describe_run(self._settings.model_copy(update={"tasks": {task_id: version}}))
+                record = describe_run(self._settings.model_copy(update={"tasks": {task_id: version}, "start_at": 0}))
                 if stored:
                     templates = stored.record["templates"] | record["templates"]
                     layers = list(dict.fromkeys([*stored.record["versions"]["layers"], *record["versions"]["layers"]]))

@@ -162,7 +162,7 @@ def _disk(needed_gb: int) -> Finding:
 
 def _limits() -> Finding:
     how = "cgroups" if host.is_root() else "rlimits and a watchdog in the guest, since only root gets cgroups"
-    return Finding("limits on memory and processes", True, f"held by {how}")
+    return Finding("limits on memory and processes", True, f"enforced by {how}")
 
 
 def _attempt(command: list[str], folder: str | None = None) -> "subprocess.CompletedProcess[str]":

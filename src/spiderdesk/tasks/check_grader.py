@@ -26,7 +26,7 @@ class CheckGrader:
         self._task = task
 
     def obstacle(self) -> str:
-        return "" if self._task.defines("checks") else "it needs the method checks(self)"
+        return "" if self._task.defines_method("checks") else "it needs the method checks(self)"
 
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
         """The expected values are stored beside the evidence."""

@@ -131,7 +131,7 @@ class Task:
         """The documentation that was published with it, which takes the place of a search."""
         return None
 
-    def defines(self, method: str) -> bool:
+    def defines_method(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Task, method)
 
     def _lacks(self, method: str) -> UsageError:
@@ -160,7 +160,7 @@ class Task:
             )
         return ""
 
-    def tracks(self) -> list[str]:
+    def available_tracks(self) -> list[str]:
         return [track for track in TRACKS if track not in self.unavailable_in]
 
     def expected_memory_mb(self) -> int:

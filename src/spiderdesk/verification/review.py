@@ -32,7 +32,7 @@ def review(suite: Suite, task_id: str, seed: int, network: bool = False) -> Revi
 
 def _missing_parts(task: Task) -> Iterator[str]:
     for name, method in METHODS.items():
-        if not task.defines(name):
+        if not task.defines_method(name):
             yield f"it needs the method {method}"
 
 

@@ -167,7 +167,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             network=spec.network,
             max_steps=spec.max_steps if isinstance(spec.max_steps, int) else None,
             observation=self._kind,
-            action_space=self._dialect,
+            action_space=self._dialect if spec.allow_python else "json",
             table_tokens=self._table_tokens,
             **spec.episode_options(),
         )

@@ -18,7 +18,7 @@ class EndReward:
 
 
 class CheckRewards(EndReward):
-    """One share for each check that fails at the start, when it first holds, and one for passing.
+    """One share for each check that fails at the start, when it first passes, and one for passing.
 
     Without that last share, work that damages what was to be kept would earn as much as work that passes.
     """

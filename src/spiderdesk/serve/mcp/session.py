@@ -15,7 +15,6 @@ from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
 from spiderdesk.runs.folder import (
-    RUN_FILE,
     TURNS_FILE,
     Damaged,
     EpisodeResult,
@@ -55,7 +54,8 @@ class Session:
     """
 
     def __init__(self, out: Path, settings: Settings, index: Path | None, log: Callable[[str], None]) -> None:
-        _refuse_unfit_folder(out, settings)
+        refuse_unusable(out, settings)
+        out.mkdir(parents=True, exist_ok=True)
         self.settings = settings
         self.lock = threading.Lock()
         self._out, self._index, self._log = out, index, log
@@ -192,19 +192,6 @@ class Session:
     def _announce_build(self, recipe: Recipe, line: str) -> None:
         if line == layers.STARTING:
             self._log(f"building layer {recipe.name}, which is needed once")
-
-
-def _refuse_unfit_folder(out: Path, settings: Settings) -> None:
-    """Says at once what `open_for_writing` would say only after the layers are built."""
-    if (out / RUN_FILE).exists():
-        earlier = RunFolder(out).settings
-        if changed := [name for name, value in settings if getattr(earlier, name) != value]:
-            raise UsageError(f"{out} holds a run with other settings ({', '.join(changed)}); give --out another folder")
-    elif out.exists() and (
-        not out.is_dir() or any(not each.name.startswith((".", RUN_FILE)) for each in out.iterdir())
-    ):
-        raise UsageError(f"{out} exists and is no run folder; give --out a new or empty folder")
-    out.mkdir(parents=True, exist_ok=True)
 
 
 def _in_use(out: Path) -> bool:
