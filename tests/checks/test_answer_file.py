@@ -116,3 +116,9 @@ def test_judged_fails_an_unreadable_answer_and_lets_our_own_faults_through():
     assert list(inspect.signature(compare).parameters) == ["fault", "option"]
     with pytest.raises(ValueError, match="ours"):
         compare(ValueError("ours"))
+
+
+@pytest.mark.parametrize("text", ["é€", "a,b\n" * 100_000 + "José"], ids=["short", "long"])
+def test_an_accent_at_the_very_end_is_no_cut_character(tmp_path, text):
+    (tmp_path / "answer.csv").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "answer.csv") == text

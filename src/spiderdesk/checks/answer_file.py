@@ -105,8 +105,10 @@ def read_text(path: str | os.PathLike[str]) -> str:
         data = path.read_bytes()
     except OSError as fault:
         raise Unreadable(f"expected the file {path.name}, found that it cannot be read: {fault.strerror}") from None
-    # chardet names no encoding for text with many control characters, such as a terminal's colours.
-    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
+    # chardet would take an accent at the very end for UTF-8 that was cut short, so the text's start follows it.
+    found = chardet.detect(data + data[:64], max_bytes=2 * MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    # It names no encoding for text with many control characters, such as a terminal's colours.
+    encoding = found["encoding"] or "cp1252"
     with contextlib.suppress(UnicodeDecodeError):
         if "\0" not in (text := data.decode(encoding)):
             return text
