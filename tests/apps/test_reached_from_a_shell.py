@@ -9,7 +9,7 @@ import pytest
 import spiderdesk
 from spiderdesk.actions import Python, Shell
 from spiderdesk.apps import api, postgres, tracker
-from spiderdesk.company import Company, notebook
+from spiderdesk.company import Company, notebook, workbook
 from spiderdesk.suite.tracker._desk import Desk
 
 slow = pytest.mark.slow
@@ -46,12 +46,15 @@ def offered(name, *others, set_up=lambda desktop: None):
 
 
 def test_calc_stores_the_values_of_formulas():
-    with offered("calc") as offer:
-        offer.run(
-            """python -c "import openpyxl; b = openpyxl.Workbook(); b.active['A1'] = '=6*7'; b.save('a.xlsx')" """
-        )
+    def set_up(desktop):
+        desktop.write("~/a.xlsx", workbook({"Sums": [{"n": "=6*7"}]}))
+        desktop.open("~/a.xlsx")
+
+    with offered("calc", set_up=set_up) as offer:
+        total = """python -c "import pandas; print(pandas.read_excel('{}').n.sum())" """
+        assert offer.run(total.format("a.xlsx")) != "42"
         offer.follow("soffice --headless", "--convert-to xlsx --outdir saved a.xlsx")
-        assert offer.run("""python -c "import pandas; print(*pandas.read_excel('saved/a.xlsx'))" """) == "42"
+        assert offer.run(total.format("saved/a.xlsx")) == "42"
 
 
 @slow

@@ -45,6 +45,9 @@ class Calc(App):
         desktop.wait_for(f"Calc to show {target}", ready)
 
     def offer_to_shell(self, desktop: Desktop) -> str:
+        # Every desktop has Calc, and most tasks have no use for it.
+        if not any(each.app == "calc" for each in desktop.opened):
+            return ""
         return (
             "LibreOffice Calc runs without a window as `soffice --headless`, and has Basic for macros. With "
             "`--convert-to xlsx --outdir FOLDER FILE` it saves a copy that stores the values of the formulas, which a "
