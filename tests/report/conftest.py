@@ -1,9 +1,7 @@
-import threading
-
 import pytest
+from report.commands import serving
 from report.made_runs import small_run
 
-from spiderdesk.report.viewer.server import Server
 from spiderdesk.report.viewer.site import Site
 
 
@@ -14,7 +12,5 @@ def run(tmp_path):
 
 @pytest.fixture
 def server(run):
-    with Server(Site(run, live=True)) as serving:
-        threading.Thread(target=serving.serve_forever, args=[0.01], daemon=True).start()
-        yield serving
-        serving.shutdown()
+    with serving(Site(run, live=True)) as started:
+        yield started

@@ -31,13 +31,20 @@ def turn(*actions, reply="", error=None, output="", details=None, usage=None):
     }
 
 
+def command(text, output="", status=0, **more):
+    """A turn of one `Shell` action."""
+    made = turn({"kind": "Shell", "command": text}, output=output, error=f"status {status}" if status else None, **more)
+    made["results"][0]["exit_status"] = status
+    return made
+
+
 def element(name, box, role="push-button", text=""):
     return {"role": role, "name": name, "text": text, "box": box, "states": [], "window": "Sheet"}
 
 
-def png(colour):
+def png(colour, size=(1920, 1080)):
     written = io.BytesIO()
-    Image.new("P", (1920, 1080), colour).save(written, "PNG", compress_level=1)
+    Image.new("P", size, colour).save(written, "PNG", compress_level=1)
     return written.getvalue()
 
 

@@ -11,16 +11,19 @@ import av
 import pytest
 from PIL import Image, ImageSequence
 from report.commands import printed
-from report.made_runs import DONE, HOSTILE, add_episode, element, new_run, python, screens, turn
+from report.made_runs import DONE, HOSTILE, add_episode, command, element, new_run, png, python, screens, turn
 from support.model_server import ModelServer, environment_with_dummy_keys
 
-from spiderdesk.actions import ActionResult, Done, Python, parse_actions
+from spiderdesk.actions import ActionResult, Click, Done, Invalid, Python, parse_actions
 from spiderdesk.agents.paper import PaperAgent
 from spiderdesk.errors import UsageError
 from spiderdesk.report.stored import select
+from spiderdesk.report.tracks import action_counts
 from spiderdesk.retrieval import Passage
+from spiderdesk.runs.folder import RunFolder
 
 FORMAT_1 = Path(__file__).parent.parent / "runs/format1"
+SUITE = Path(__file__).parent.parent / "support/suite"
 
 
 def near(pixel, colour):
@@ -41,6 +44,40 @@ def test_a_video_shows_each_screen_with_its_click(run, tmp_path, suffix):
     # Mark 1 is at (120, 210), and the video is two thirds the size.
     for frame, colour in zip(frames, [blue, pointer, green, green], strict=True):
         assert near(frame.getpixel((80, 140)), colour)
+
+
+def test_a_video_has_the_shape_of_the_screen(tmp_path):
+    run = new_run(tmp_path / "run", {"a/a": {}}, screen=(1600, 1001))
+    files = {f"00{n}.png": png((0, 0, 200), (1600, 1001)) for n in range(2)}
+    add_episode(run, "a/a", "passed", [turn(Click(1500, 900).as_json())], files=files)
+    printed("export", "video", run.path, "--out", tmp_path / "a.mp4", "--seconds", "0.1")
+    with av.open(tmp_path / "a.mp4") as video:
+        before, clicked, _ = (frame.to_image() for frame in video.decode(video=0))
+    assert clicked.size == (1280, 872)
+    assert near(before.getpixel((1200, 720)), (0, 0, 200)) and near(clicked.getpixel((1200, 720)), (255, 45, 120))
+
+
+def test_the_shell_track_has_a_trajectory_and_no_video(tmp_path):
+    run = new_run(tmp_path / "run", {"a/a": {}}, track="shell")
+    add_episode(run, "a/a", "passed", [command("ls x", "no x", status=2), turn(DONE)], files={"000.txt": b""})
+    with pytest.raises(UsageError, match="shell track, which has no screen"):
+        printed("export", "video", run.path, "--out", tmp_path / "a.gif")
+    with pytest.raises(UsageError, match=r"lacks the output 001\.txt"):
+        printed("export", "chat", run.path, "--out", tmp_path / "a.jsonl")
+    printed("export", "atif", run.path, "--out", tmp_path / "atif")
+    (path,) = (tmp_path / "atif/a/a/seed0-abstract-1").iterdir()
+    trajectory = json.loads(path.read_text())
+    opening, listing, _ = trajectory["steps"]
+    assert opening["message"] == [{"type": "text", "text": "Do a/a."}]
+    assert [(call["function_name"], call["arguments"]) for call in listing["tool_calls"]] == [
+        ("Shell", {"command": "ls x"})
+    ]
+    assert listing["observation"]["results"] == [
+        {"source_call_id": "turn1-action1", "content": "no x\nError: status 2"}
+    ]
+    assert listing["extra"]["exit_statuses"] == {"turn1-action1": 2}
+    assert (trajectory["extra"]["track"], trajectory["extra"]["result"]["code_actions"]) == ("shell", 1)
+    assert not {"observation", "action_space", "screen"} & trajectory["agent"]["extra"].keys()
 
 
 def test_an_export_that_cannot_be_made_says_why_and_leaves_nothing(run, tmp_path, monkeypatch):
@@ -149,3 +186,47 @@ def test_a_line_for_a_turn_is_what_the_papers_agent_sends(tmp_path, monkeypatch)
     lines = conversations(run, tmp_path / "chat.jsonl", "--per-turn")
     for line, request in zip(lines, server.requests, strict=True):
         assert [each["content"] for each in line[:-1]] == [each["content"] for each in request.body["messages"]]
+
+
+IN_JSON = 'Go.\n```json\n{"action_type": "HOTKEY", "keys": ["a", "b"]}\n```'
+HOTKEY, AS_CODE = {"kind": "Press", "keys": ["a", "b"]}, "```python\npyautogui.hotkey('a', 'b')\n```"
+CUT_OFF = Invalid("x", "the reply was cut off").as_json()
+
+
+@pytest.mark.parametrize(
+    ("settings", "first", "offered", "written"),
+    [
+        ({"action_space": "json"}, turn(HOTKEY, reply=IN_JSON), "```json", IN_JSON),
+        ({"action_space": "json"}, turn(HOTKEY, reply="Go."), "```python", f"Go.\n{AS_CODE}"),
+        ({}, turn(HOTKEY, reply="key(a+b)", details={"dialect": "anthropic"}), "```python", AS_CODE),
+        ({}, turn(CUT_OFF, reply="Go.\n```py", details={"finish_reason": "length"}), "```python", "Go.\n```py"),
+        ({}, command("ls", reply="Go."), "```bash", "Go.\n```bash\nls\n```"),
+    ],
+)
+def test_the_turns_decide_the_dialect_and_the_agents_name_does_not(tmp_path, settings, first, offered, written):
+    run = new_run(tmp_path / "run", {"a/a": {}}, agent="gone:Agent", observation="a11y_tree", **settings)
+    add_episode(run, "a/a", "passed", [first, turn(DONE, reply="DONE")])
+    (messages,) = conversations(run, tmp_path / "chat.jsonl")
+    assert offered in messages[0]["content"]
+    assert messages[2]["content"] == written
+
+
+@pytest.mark.parametrize("track", ["shell", pytest.param("hybrid", marks=pytest.mark.slow)])
+def test_a_real_episode_with_commands_exports_as_the_model_saw_it(tmp_path, monkeypatch, track):
+    monkeypatch.setattr(os, "environ", environment_with_dummy_keys())
+    replies = [
+        "Look.\n```bash\nseq 2000; cat ~/double.sh\n```\n```python\npyautogui.click(5, 5)\n```",
+        "```bash\ncd; echo 'echo $(( $(cat ~/in/number) * 2 ))' > double.sh; bash double.sh > answer\n```",
+        "```DONE```",
+    ]
+    with ModelServer(replies) as server:
+        model = ["--agent", "paper", "--model", "openai:gpt-4o", "--base-url", server.url()]
+        where = ["--track", track, *["--screen", "1280x720"] * (track == "hybrid"), "--out", tmp_path / "run"]
+        assert f"The track is {track}." in printed("run", "tiny/double", "--suite", SUITE, *model, *where)
+    run = RunFolder(tmp_path / "run")
+    (messages,) = conversations(run, tmp_path / "chat.jsonl")
+    sent = [each["content"] for each in server.requests[-1].body["messages"]]
+    assert [each["content"] for each in messages] == [*sent, replies[-1]]
+    assert "1999\n2000" in messages[3]["content"][0]["text"]
+    counts = {"gui_actions": int(track == "hybrid"), "code_actions": 2}
+    assert action_counts(select(run, [])[0]) == run.results()[0].model_dump(include=set(counts)) == counts

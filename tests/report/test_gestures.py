@@ -12,6 +12,7 @@ from spiderdesk.actions import (
     Press,
     Python,
     Scroll,
+    Shell,
     Write,
     parse_actions,
 )
@@ -55,7 +56,7 @@ def test_points_are_read_from_code_or_left_out(tmp_path, code, expected):
 def test_typed_actions_and_their_code_make_the_same_gestures(tmp_path, as_code):
     actions = [Click(mark=1, count=2), Drag(30, 40), Scroll(50, 60, up=-2), MouseDown(), Move(70, 80), MouseUp()]
     if as_code:
-        actions = parse_actions(as_reply([action.as_json() for action in actions]))
+        actions = parse_actions(as_reply(actions))
         assert [type(action) for action in actions] == [Python]
     assert gestures(tmp_path, *(action.as_json() for action in actions)) == [
         ("click", (120, 210), None),
@@ -63,6 +64,14 @@ def test_typed_actions_and_their_code_make_the_same_gestures(tmp_path, as_code):
         ("scroll", (50, 60), None),
         ("drag", (70, 80), (50, 60)),
     ]
+
+
+def test_commands_move_no_pointer_and_read_back_as_they_were(tmp_path):
+    commands = [Shell("pyautogui.click(5, 5)"), Shell("cat > a.md <<'E'\n```python\nx\n```\nE"), Shell("echo `date`")]
+    assert gestures(tmp_path, *(each.as_json() for each in commands)) == []
+    assert parse_actions(as_reply(commands), track="shell") == commands
+    click = Python("pyautogui.click(1, 2)")
+    assert parse_actions(as_reply([*commands, Click(1, 2), Click(1, 2)]), track="hybrid") == [*commands, click, click]
 
 
 def test_keys_become_the_code_that_presses_them():
@@ -73,7 +82,7 @@ def test_keys_become_the_code_that_presses_them():
         KeyUp("a"),
         Click(3, 4, None, "right", 1, ("alt",)),
     ]
-    (code,) = parse_actions(as_reply([action.as_json() for action in actions]))
+    (code,) = parse_actions(as_reply(actions))
     assert code.code.splitlines() == [
         'pyautogui.write("it\'s\\n```\\né")',
         "pyautogui.hotkey('ctrl', 's')",

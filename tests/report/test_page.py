@@ -8,12 +8,28 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from report.browser import HOST_CHROMIUM, in_desktop, on_host
-from report.commands import printed
-from report.made_runs import DONE, HOSTILE, add_episode, large_run, new_run, python, screens, small_run, turn
+from report.commands import printed, serving
+from report.made_runs import (
+    DONE,
+    HOSTILE,
+    add_episode,
+    command,
+    element,
+    large_run,
+    new_run,
+    png,
+    python,
+    screens,
+    small_run,
+    turn,
+)
 
 from spiderdesk.report.viewer.site import Site
+from spiderdesk.runs.folder import RunFolder
+from spiderdesk.serve.gym.environment import DesktopEnv
 
 FORMAT_1 = Path(__file__).parent.parent / "runs/format1"
+SUITE = Path(__file__).parent.parent / "support/suite"
 FAILED = "#/episodes/calc/total/seed0-abstract-1"
 TASKS = "a.row b"
 
@@ -49,10 +65,10 @@ def page(shared_desktop, tmp_path_factory):
     return upload(shared_desktop, folder / "small")
 
 
-def colour_at(browser, x, y):
+def colour_at(browser, x, y, size=(1920, 1080)):
     """What the eye sees at a point of the agent's screen."""
     picture, box = Image.open(io.BytesIO(browser.screenshot())).convert("RGB"), browser.box(".canvas")
-    return picture.getpixel((int(box["x"] + x * box["width"] / 1920), int(box["y"] + y * box["height"] / 1080)))
+    return picture.getpixel((int(box["x"] + x * box["width"] / size[0]), int(box["y"] + y * box["height"] / size[1])))
 
 
 def test_the_charts_show_the_splits_and_lead_to_their_episodes(browser, page):
@@ -137,6 +153,68 @@ def test_the_reference_steps_beside_the_agent_or_alone(browser, page):
     assert browser.texts(".position") == ["Turn 2 of 3", "Turn 3 of 3"]
 
 
+@pytest.mark.parametrize("size", [(1280, 1440), (2560, 720)], ids=str)
+def test_a_screen_of_any_size_fits_and_is_drawn_on_where_it_was(browser, shared_desktop, tmp_path, size):
+    run = new_run(tmp_path / "run", {"a/a": {}}, track="hybrid", screen=size)
+    x, y = size[0] * 3 // 4, size[1] * 3 // 4
+    files = {"000.png": png((0, 0, 200), size), "000.elements.json": {"elements": [element("All", [0, 0, *size])]}}
+    turns = [turn({"kind": "Click", "x": x, "y": y}), command("make", HOSTILE, status=2)]
+    add_episode(run, "a/a", "passed", turns, files=files | {"episode.json": {"instruction": "Long.\n" * 9}})
+    Site(run, run).export(tmp_path / f"wide{size[0]}")
+    browser.open(upload(shared_desktop, tmp_path / f"wide{size[0]}"), ".tile")
+    assert browser.texts(".conditions") == [f"The track is hybrid. The screen is {size[0]}x{size[1]}."]
+    browser.see(".tiles", "GUI / code actions1 / 11 of 1 passed with code")
+    browser.press("e")
+    browser.see("a.row", "1 / 1")
+    browser.press("Enter")
+    browser.see(".heading", "1 GUI and 1 code action")
+    screen = browser.box(".screen")
+    assert screen["width"] / screen["height"] == pytest.approx(size[0] / size[1], rel=0.01)
+    assert browser.box(".controls")["bottom"] <= 900
+    assert (colour_at(browser, x, y, size), colour_at(browser, 300, 300, size)) == ((255, 45, 120), (0, 0, 200))
+    browser.press("m")
+    browser.wait("document.querySelector('.marks rect')")
+    assert browser.box(".marks rect") == pytest.approx(screen, abs=2)
+    browser.press("z")
+    ring = browser.box(".gestures circle")
+    assert ring["x"] + ring["width"] / 2 == pytest.approx(screen["x"] + screen["width"] / 2, abs=2)
+    assert ring["y"] + ring["height"] / 2 == pytest.approx(screen["y"] + screen["height"] / 2, abs=2)
+    browser.press("z", "r", "ArrowRight")
+    browser.see("figcaption", "Reference")
+    assert browser.box(".controls")["bottom"] <= browser.box("aside")["top"]
+    assert browser.texts(".actions li > *") == ["$ make", HOSTILE, "Exit status 2"]
+
+
+def test_the_shell_track_plays_as_a_transcript(browser, shared_desktop, tmp_path):
+    def current():
+        entry, whole = browser.box(".transcript [aria-current]"), browser.box(".transcript")
+        assert whole["top"] - 1 <= entry["top"] < whole["bottom"] - 20
+        return browser.texts(".transcript [aria-current] h3")
+
+    run = new_run(tmp_path / "run", {"a/a": {}}, track="shell")
+    turns = [command("seq 99", "1\n" * 99, reply="Count.\n```bash\nseq 99\n```"), command(HOSTILE, HOSTILE, status=127)]
+    add_episode(run, "a/a", "passed", [*turns, turn(DONE)])
+    Site(run).export(tmp_path / "shell")
+    browser.open(upload(shared_desktop, tmp_path / "shell") + "#/episodes/a/a/seed0-abstract-1?turn=2", ".transcript")
+    browser.wait("document.querySelector('.transcript').scrollTop > 0")
+    assert current() == ["Turn 2"]
+    assert browser.texts(".transcript [aria-current] li > *") == [f"$ {HOSTILE}", HOSTILE, "Exit status 127"]
+    assert browser.texts(".transcript .prose, .exit") == ["Count.", "Exit status 0", "Exit status 127"]
+    assert browser.value("document.querySelectorAll('[onerror], body script').length") == 0
+    assert browser.box(".screen")["height"] == 0
+    browser.press("m", "z", "Home")
+    assert current() == ["Turn 1"]
+    browser.click(".timeline button:last-child")
+    assert current() == ["The end: passed"]
+    browser.click(".transcript section:nth-child(3)")
+    assert browser.texts(".position") == ["Turn 3 of 3"]
+    browser.press("2")
+    browser.see(".panel", "The shell track has no screen")
+    browser.press("o")
+    browser.see(".conditions", "The track is shell.")
+    assert not {"observation", "action_space", "screen"} & set(browser.texts(".settings dt"))
+
+
 def test_the_theme_switches_and_the_keys_are_listed(browser, page):
     browser.open(page, ".tile")
     levels = []
@@ -213,3 +291,25 @@ def test_a_browser_follows_the_live_server_itself(server, run):
         server.shutdown()
         server.server_close()
         browser.see("#progress", "The server does not answer")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not HOST_CHROMIUM.exists(), reason="the host has no Chromium from Debian")
+def test_a_browser_follows_a_gymnasium_run_as_it_gains_tasks(tmp_path):
+    settings = {"suite": SUITE, "track": "shell", "record": tmp_path / "run"}
+    with DesktopEnv("tiny/impossible", **settings) as env, on_host() as browser:
+        env.reset(seed=0)
+        env.step("FAIL")
+        with serving(Site(RunFolder(tmp_path / "run"), live=True)) as server:
+            browser.open(f"{server.url}#/episodes", "a.row")
+            browser.see("#progress", "Following: 1 of 1 finished")
+            env.reset(seed=7, options={"task": "tiny/double"})
+            browser.see("a.row", "tiny/double")
+            browser.press("Enter")
+            browser.see(".position", "The shell now")
+            env.step("```bash\nseq 100; exit 3\n```")
+            browser.see(".transcript", "Exit status 3")
+            browser.see(".heading", "0 GUI and 1 code action")
+            assert browser.box(".transcript [aria-current]")["bottom"] <= browser.box(".transcript")["bottom"] + 1
+            assert browser.texts(".saves > *") == ["No screen to make a video of", "Save ATIF"]
+            assert browser.complaints == []

@@ -41,6 +41,7 @@ def test_every_split_counts_errors_in_its_total(run):
         ({}, "signed in", 5),
         ({"signed_out": True}, "signed out", 7),
         ({"signed_out": True, "handover": 0.6}, "signed out", 3),
+        ({"start_at": 3}, "signed in", 2),
     ],
 )
 def test_signing_in_is_a_split_and_adds_to_the_references_turns(tmp_path, settings, label, turns):

@@ -26,7 +26,9 @@ def resume(study):
 
 def test_format_1_resumes_with_the_same_findings(study):
     resume(study)
-    assert asdict(findings_of(study)) == json.loads((study.folder / "findings.json").read_text())
+    stored = json.loads((study.folder / "findings.json").read_text())
+    added = {"track": "hybrid", "track_given": False, "gui_actions": 0, "code_actions": 0}
+    assert asdict(findings_of(study)) == stored | {"rows": [row | added for row in stored["rows"]]}
 
 
 @pytest.mark.parametrize(

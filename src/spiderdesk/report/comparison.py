@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from spiderdesk.errors import UsageError
 from spiderdesk.report.splits import grouped, set_of
 from spiderdesk.report.statistics import paired_difference, rate
+from spiderdesk.report.tracks import SCREEN_SETTINGS, track_facts, track_label
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 
 _NAMES_SHOWN = 8
@@ -37,15 +38,17 @@ def compare(a: RunFolder, b: RunFolder) -> dict[str, Any]:
     groups = grouped(a, pairs, lambda pair: (pair.a.task, pair.a.instruction))
     tasks = groups.pop("task")
     return {
-        "runs": {
-            side: {"path": str(run.path), "agent": run.settings.agent, "model": run.settings.model, "set": set_of(run)}
-            for side, run in (("a", a), ("b", b))
-        },
+        "runs": {"a": _described(a), "b": _described(b)},
         **_figures(pairs),
         "by": {split: {label: _figures(each) for label, each in labels.items()} for split, labels in groups.items()},
         "flipped": [_flips(task, each) for task, each in tasks.items() if any(pair.flipped for pair in each)],
-        "warnings": [*damaged, *_differences(a, b), *_gaps(pairs, len(in_a), len(in_b))],
+        "warnings": [*_track_and_screen(a, b), *damaged, *_differences(a, b), *_gaps(pairs, len(in_a), len(in_b))],
     }
+
+
+def _described(run: RunFolder) -> dict[str, Any]:
+    who = {"agent": run.settings.agent, "model": run.settings.model}
+    return {"path": str(run.path), **who, "set": set_of(run), **track_facts(run)}
 
 
 def _passed(result: EpisodeResult) -> bool:
@@ -83,11 +86,27 @@ def _flips(task: str, pairs: Sequence[_Pair]) -> dict[str, Any]:
     }
 
 
+def _track_and_screen(a: RunFolder, b: RunFolder) -> Iterator[str]:
+    if track_label(a) != track_label(b):
+        panel = " With none, every application is on the panel." * (bool(a.settings.track) != bool(b.settings.track))
+        yield (
+            f"The track differs: {track_label(a)} in A, {track_label(b)} in B. "
+            f"The agents were not given the same means.{panel}"
+        )
+    if _both_have_screens(a, b) and a.settings.screen != b.settings.screen:
+        yield f"The screen's size differs: {a.settings.screen} in A, {b.settings.screen} in B."
+
+
+def _both_have_screens(a: RunFolder, b: RunFolder) -> bool:
+    return "shell" not in (a.settings.track, b.settings.track)
+
+
 def _differences(a: RunFolder, b: RunFolder) -> Iterator[str]:
+    left_out = ("tasks", "turn_limits", "track", "screen", *SCREEN_SETTINGS * (not _both_have_screens(a, b)))
     # A setting that an older folder lacks has its default.
     ours, theirs = (run.settings.model_dump(mode="json") | run.record["settings"] for run in (a, b))
     for name in {**ours, **theirs}:
-        if name not in ("tasks", "turn_limits") and ours.get(name) != theirs.get(name):
+        if name not in left_out and ours.get(name) != theirs.get(name):
             yield f"The setting {name} differs: {ours.get(name)!r:.120} in A, {theirs.get(name)!r:.120} in B."
     for task in _changed(a.settings.tasks, b.settings.tasks):
         versions = f"version {a.settings.tasks[task]} in A and {b.settings.tasks[task]} in B"

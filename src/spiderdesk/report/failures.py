@@ -83,6 +83,6 @@ def _is_deed(action: dict[str, Any]) -> bool:
 
 def _gist(action: dict[str, Any]) -> object:
     """Models reword their comments while they repeat their code."""
-    if "code" not in action:
+    if (code := action.get("code", action.get("command"))) is None:
         return action
-    return [bare for line in str(action["code"]).splitlines() if (bare := line.partition("# ")[0].strip())]
+    return [bare for line in str(code).splitlines() if (bare := line.partition("# ")[0].strip())]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from spiderdesk.desktop.screen import DEFAULT_SCREEN, Screen
 from spiderdesk.report.document import Document, Table, as_csv
 from spiderdesk.report.failures import TAGS
 from spiderdesk.report.splits import SPLITS
@@ -19,6 +20,7 @@ _LAST_COLUMNS = (
     "reasoning_tokens cache_read_tokens cache_write_tokens shortened_turns observations partial_observations "
     "unsettled_observations"
 ).split()
+_TRACK_COLUMNS = ("track", "track_given", "screen", "gui_actions", "code_actions")
 _ERRORS_SHOWN = 20
 
 
@@ -61,7 +63,9 @@ def _coverage(published: Figures) -> Iterator[str]:
 def _account(summary: Figures) -> Iterator[str]:
     yield f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
     yield _set(summary)
+    yield track_in_words(summary)
     if summary["total"]:
+        yield _actions(summary)
         yield (
             f"An episode took {summary['mean_turns']:.1f} turns on average, and the median one "
             f"{_duration(summary['median_seconds'])}. Together they took {_duration(summary['seconds'])}."
@@ -85,7 +89,27 @@ def _account(summary: Figures) -> Iterator[str]:
     if len(summary["damaged"]) > _ERRORS_SHOWN:
         yield f"Damaged results not shown here: {len(summary['damaged']) - _ERRORS_SHOWN}. The JSON has them all."
     if summary["unfinished"]:
-        yield f"Not finished: {_count(summary['unfinished'], 'episode')}. Repeat the run's command to resume."
+        why = "Each is under way or was abandoned" if summary["open_ended"] else "Repeat the run's command to resume"
+        yield f"Not finished: {_count(summary['unfinished'], 'episode')}. {why}."
+
+
+def track_in_words(run: Figures) -> str:
+    """With the screen, unless it is the default."""
+    screen = f" The screen is {_screen(run)}." if run["screen"] and Screen(*run["screen"]) != DEFAULT_SCREEN else ""
+    if run["track_given"]:
+        return f"The track is {run['track']}.{screen}"
+    return (
+        "No track was given, so every application was on the panel. "
+        f"The actions that were allowed amount to the {run['track']} track.{screen}"
+    )
+
+
+def _actions(summary: Figures) -> str:
+    gui, code = _count(summary["gui_actions"], "GUI action"), _count(summary["code_actions"], "code action")
+    uncounted = f", not counting {_count(summary['uncounted'], 'episode')} whose turns cannot be read"
+    passes = f" Code was used in {summary['passed_with_code']:,} of the {summary['passed']:,} that passed."
+    is_mixed = summary["passed"] and summary["track"] == "hybrid"
+    return f"Its episodes had {gui} and {code}{uncounted * bool(summary['uncounted'])}.{passes * bool(is_mixed)}"
 
 
 def _spending(summary: Figures) -> Iterator[str]:
@@ -108,7 +132,7 @@ def _handicaps(summary: Figures) -> Iterator[str]:
             f"The prompt was shortened in {_count(summary['shortened_turns'], 'turn')} of {episodes}, because the "
             "model's server refused it whole. The model saw less history or a shorter table than the settings say."
         )
-    if summary["observations"]:
+    if summary["observations"] and summary["screen"]:
         yield (
             f"Of {_count(summary['observations'], 'observation')}, {summary['partial_observations']:,} had a partial "
             f"list of elements and {summary['unsettled_observations']:,} had not settled."
@@ -121,12 +145,14 @@ def episodes_document(summary: Figures) -> Document:
             *(episode[name] for name in ("task", "instruction", "status")),
             ", ".join(TAGS.get(tag, tag) for tag in episode["tags"]) or (episode["error"] or "")[:100],
             *(episode[name] for name in ("seed", "attempt", "turns")),
+            *("" if episode[name] is None else episode[name] for name in ("gui_actions", "code_actions")),
             _duration(episode["seconds"]),
         ]
         for episode in summary["episodes"]
     ]
-    table = Table(["task", "instruction", "status", "what happened"], ["seed", "attempt", "turns", "time"], rows)
-    return [table, _set(summary)]
+    figures = ["seed", "attempt", "turns", "GUI", "code", "time"]
+    table = Table(["task", "instruction", "status", "what happened"], figures, rows)
+    return [table, _set(summary), track_in_words(summary)]
 
 
 def summary_csv(summary: Figures) -> str:
@@ -142,15 +168,21 @@ def summary_csv(summary: Figures) -> str:
     by_k = [f"pass{sign}{each['k']}" for sign in "@^" for each in summary["attempts"]]
     tags = list(TAGS | summary["failures"])
     columns = ["split", "group", *_COUNTS, "success_rate", "low", "high", "templates", *by_k, *_EFFORT, *tags, "set"]
-    return as_csv(columns + _LAST_COLUMNS, (dict.fromkeys(tags, 0) | row | {"set": summary["set"]} for row in rows))
+    columns += [*_LAST_COLUMNS, *_TRACK_COLUMNS, "passed_with_code"]
+    return as_csv(columns, (dict.fromkeys(tags, 0) | row | _in_every_row(summary) for row in rows))
 
 
 def episodes_csv(summary: Figures) -> str:
     def row(episode: Figures) -> Figures:
         failed = [f"{check['name']}: {check['reason']}" for check in episode["checks"] if not check["passed"]]
-        return {**episode, "tags": " ".join(episode["tags"]), "failed_checks": "\n".join(failed), "set": summary["set"]}
+        return {**episode, "tags": " ".join(episode["tags"]), "failed_checks": "\n".join(failed)}
 
-    return as_csv([*_EPISODE_COLUMNS, *_LAST_COLUMNS, "tries"], map(row, summary["episodes"]))
+    columns = [*_EPISODE_COLUMNS, *_LAST_COLUMNS, "tries", *_TRACK_COLUMNS]
+    return as_csv(columns, (row(episode) | _in_every_row(summary) for episode in summary["episodes"]))
+
+
+def _in_every_row(summary: Figures) -> Figures:
+    return {name: summary[name] for name in ("set", "track", "track_given")} | {"screen": _screen(summary)}
 
 
 def comparison_document(comparison: Figures) -> Document:
@@ -159,7 +191,10 @@ def comparison_document(comparison: Figures) -> Document:
         return [figures["pairs"], *rates, _points(figures["difference"]), _change(figures), _p(figures["p_value"])]
 
     document: Document = [
-        *(f"{side.upper()} is {run['path']}: {_who(run)}. {_set(run)}" for side, run in comparison["runs"].items()),
+        *(
+            f"{side.upper()} is {run['path']}: {_who(run)}. {_set(run)} {track_in_words(run)}"
+            for side, run in comparison["runs"].items()
+        ),
         Table(["split", "group"], ["pairs", "A", "B", "B - A", "95% interval", "p"], _split_rows(comparison, cells)),
     ]
     if flipped := sorted(comparison["flipped"], key=lambda each: each["lost"] - each["gained"]):
@@ -207,6 +242,10 @@ def _who(run: Figures) -> str:
 
 def _set(run: Figures) -> str:
     return f"The set is {run['set']}." if run["set"] else "These tasks are no named set."
+
+
+def _screen(run: Figures) -> str:
+    return str(Screen(*run["screen"])) if run["screen"] else ""
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,7 +1,30 @@
-"""A recorded action in words, and as the Python that would do it."""
+"""A recorded action in words, and as the reply that would do it."""
 
 import json
+import re
+from collections.abc import Sequence
 from typing import Any
+
+from spiderdesk.actions.types import (
+    Action,
+    Click,
+    Done,
+    Drag,
+    Fail,
+    Invalid,
+    KeyDown,
+    KeyUp,
+    MouseDown,
+    MouseUp,
+    Move,
+    Pointed,
+    Press,
+    Python,
+    Scroll,
+    Shell,
+    Wait,
+    Write,
+)
 
 _WORDS = ("Wait", "Done", "Fail")
 
@@ -13,6 +36,8 @@ def in_words(action: dict[str, Any]) -> str:
     match kind:
         case "Python":
             return str(action.get("code"))
+        case "Shell":
+            return f"$ {action.get('command')}"
         case "Invalid":
             return "No action could be read"
         case "Write":
@@ -32,43 +57,53 @@ def in_words(action: dict[str, Any]) -> str:
     return " ".join([kind, *rest]) + place
 
 
-def as_reply(actions: list[dict[str, Any]]) -> str:
-    """In the pyautogui dialect. What was no action is left out."""
-    blocks = []
-    for action in actions:
-        if action["kind"] in _WORDS:
-            blocks.append(f"```{action['kind'].upper()}```")
-        elif action["kind"] != "Invalid":
-            blocks.append(f"```python\n{_as_python(action)}\n```")
-    return "\n".join(blocks).replace("\n```\n```python\npyautogui.", "\npyautogui.")
+def as_reply(actions: Sequence[Action]) -> str:
+    """In the pyautogui dialect, with a command in a block of bash. What was no action is left out."""
+    reply = "\n".join(_as_block(action) for action in actions if not isinstance(action, Invalid))
+    # What a command printed is told by its action's number, so beside one each action keeps its own block.
+    has_command = any(isinstance(action, Shell) for action in actions)
+    return reply if has_command else reply.replace("\n```\n```python\npyautogui.", "\npyautogui.")
 
 
-def _as_python(action: dict[str, Any]) -> str:
+def _as_block(action: Action) -> str:
+    if isinstance(action, Wait | Done | Fail):
+        return f"```{type(action).__name__.upper()}```"
+    if isinstance(action, Shell):
+        fence = max(["``", *re.findall("`+", action.command)], key=len) + "`"
+        return f"{fence}bash\n{action.command}\n{fence}"
+    return f"```python\n{_as_python(action)}\n```"
+
+
+def _as_python(action: Action) -> str:
     def call(name: str, *arguments: str) -> str:
         return f"pyautogui.{name}({', '.join(filter(None, arguments))})"
 
-    point = f"{action['x']}, {action['y']}" if "x" in action and "y" in action else ""
-    point = f"index_{action['mark']}" if "mark" in action else point
-    button = f"button={action['button']!r}" if action.get("button", "left") != "left" else ""
-    match action["kind"]:
-        case "Python":
-            return str(action["code"])
-        case "Write":
-            return call("write", repr(action["text"]))
-        case "Press":
-            return call("press" if len(action["keys"]) == 1 else "hotkey", *map(repr, action["keys"]))
-        case "KeyDown" | "KeyUp":
-            return call(action["kind"].replace("Key", "key"), repr(action["key"]))
-        case "MouseDown" | "MouseUp":
-            return call(action["kind"].replace("Mouse", "mouse"), button)
-        case "Move" | "Drag":
-            return call(f"{action['kind'].lower()}To", point)
-        case "Scroll":
-            wheels = {"scroll": action.get("up"), "hscroll": action.get("right")}
-            turned = [call(name, str(clicks)) for name, clicks in wheels.items() if clicks]
+    point = _point(action) if isinstance(action, Pointed) else ""
+    button = "" if (pressed := getattr(action, "button", "left")) == "left" else f"button={pressed!r}"
+    match action:
+        case Python(code):
+            return code
+        case Write(text):
+            return call("write", repr(text))
+        case Press(keys):
+            return call("press" if len(keys) == 1 else "hotkey", *map(repr, keys))
+        case KeyDown(key) | KeyUp(key):
+            return call("keyDown" if isinstance(action, KeyDown) else "keyUp", repr(key))
+        case MouseDown() | MouseUp():
+            return call("mouseDown" if isinstance(action, MouseDown) else "mouseUp", button)
+        case Move() | Drag():
+            return call("moveTo" if isinstance(action, Move) else "dragTo", point)
+        case Scroll(up=up, right=right):
+            turned = [call(name, str(clicks)) for name, clicks in (("scroll", up), ("hscroll", right)) if clicks]
             return "\n".join([call("moveTo", point)] * bool(point) + turned)
-        case "Click":
-            held = [repr(key) for key in action.get("holding", [])]
-            click = call("click", point, f"clicks={action['count']}" if action.get("count", 1) > 1 else "", button)
+        case Click(count=count, holding=holding):
+            held = list(map(repr, holding))
+            click = call("click", point, f"clicks={count}" * (count > 1), button)
             return "\n".join([*(call("keyDown", key) for key in held), click, *(call("keyUp", key) for key in held)])
-    raise KeyError(action["kind"])
+    raise TypeError(f"{action!r:.80} cannot be written as Python")
+
+
+def _point(action: Pointed) -> str:
+    if action.mark is not None:
+        return f"index_{action.mark}"
+    return "" if action.x is None or action.y is None else f"{action.x}, {action.y}"

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
+from spiderdesk.actions import Action
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Box, Element, Observation
 from spiderdesk.runs.folder import RUN_FILE, TURNS_FILE, Damaged, RunFolder
@@ -35,6 +36,10 @@ class Turn(BaseModel):
     details: dict[str, Any] = {}
     seconds: dict[str, float] = {}
 
+    def typed_actions(self) -> list[Action]:
+        """Raises UsageError if one is no action."""
+        return list(map(Action.from_json, self.actions))
+
     def outcomes(self) -> list[tuple[dict[str, Any], dict[str, Any]]]:
         """Each action with its result, which is empty if it never ran."""
         results = self.results or []
@@ -42,7 +47,7 @@ class Turn(BaseModel):
 
 
 class StoredEpisode:
-    """Screen N is what was there after N turns, so `turns[N]` answers it."""
+    """Screen N is what was there after N turns, so `turns[N]` answers it. In the shell track it is text."""
 
     def __init__(self, run: RunFolder, key: EpisodeKey) -> None:
         if not _TASK_ID.fullmatch(key.task):

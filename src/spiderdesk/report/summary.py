@@ -1,6 +1,5 @@
 """A run's figures, overall and for each split. Errors stay in the denominator."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -12,6 +11,7 @@ from spiderdesk.report import statistics
 from spiderdesk.report.failures import TAGS, tags_of
 from spiderdesk.report.splits import facts_of, grouped, set_of
 from spiderdesk.report.stored import StoredEpisode, episode_id
+from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.settings import EpisodeKey
@@ -65,16 +65,17 @@ def _as_published(run: RunFolder, results: Sequence[EpisodeResult]) -> dict[str,
 
 
 def finished(run: RunFolder, result: EpisodeResult) -> Finished:
-    return Finished(result, tags_of(StoredEpisode(run, result.key), result), _reference_turns(run, result.task))
+    episode = StoredEpisode(run, result.key)
+    return Finished(with_counts(episode, result), tags_of(episode, result), _reference_turns(run, result.task))
 
 
 def _reference_turns(run: RunFolder, task: str) -> int | None:
     """A turn for each step that is left to the agent, and one to say DONE."""
-    facts, settings = facts_of(run, task), run.record["settings"]
+    facts = facts_of(run, task)
     if not isinstance(steps := facts.get("steps"), int):
         return None
-    handed_over = math.floor(settings.get("handover", 0) * steps)
-    signs_in = facts.get("sign_in") and settings.get("signed_out") and not handed_over
+    handed_over = run.settings.steps_done_of(steps)
+    signs_in = facts.get("sign_in") and run.settings.signed_out and not handed_over
     return int(steps - handed_over + _SIGN_IN_STEPS * bool(signs_in) + 1)
 
 
@@ -85,6 +86,8 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
         "agent": run.settings.agent,
         "model": run.settings.model,
         "set": set_of(run),
+        **track_facts(run),
+        "open_ended": run.settings.open_ended,
         **_figures(episodes, "task", others),
         **_bill([each.result for each in episodes], others),
         "other_tries_cost": billing.total(usage for tries in others.values() for usage in tries).cost,
@@ -116,9 +119,19 @@ def _figures(episodes: Sequence[Finished], cluster: str, others: OtherTries) -> 
         "turns_against_reference": sum(t for t, _ in solved) / sum(r for _, r in solved) if solved else None,
         **_bill(results, {result.key: others[result.key] for result in results if others and result.key in others}),
         **{name: sum(getattr(result, name) for result in results) for name in _COUNTED},
+        **action_totals(results),
         "seconds": sum(result.seconds for result in results),
         "median_seconds": median(result.seconds for result in results) if results else None,
         "failures": {tag: tags[tag] for tag in {**TAGS, **tags} if tags[tag]},
+    }
+
+
+def action_totals(results: Sequence[EpisodeResult]) -> dict[str, int]:
+    return {
+        "gui_actions": sum(result.gui_actions or 0 for result in results),
+        "code_actions": sum(result.code_actions or 0 for result in results),
+        "passed_with_code": sum(result.status == "passed" and bool(result.code_actions) for result in results),
+        "uncounted": sum(result.gui_actions is None for result in results),
     }
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from spiderdesk.report.statistics import Difference, Rate, paired_difference, rate
 from spiderdesk.report.stored import OnDamage, StoredEpisode
+from spiderdesk.report.summary import action_totals
+from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import Damaged, RunFolder
 from spiderdesk.studies import compounding
@@ -19,6 +21,10 @@ class Row:
     difference: Difference | None
     errors: int
     cost: float | None
+    track: str
+    track_given: bool
+    gui_actions: int
+    code_actions: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
         results = run.results(on_damage)
         outcomes = _probes(run, on_damage) if arm.settings.grounding else _episodes(run)
         first = first if rows else outcomes
+        facts = track_facts(run)
+        actions = action_totals([with_counts(StoredEpisode(run, result.key), result) for result in results])
         rows.append(
             Row(
                 arm.label,
@@ -48,6 +56,10 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
                 paired_difference(first, outcomes) if rows else None,
                 sum(result.status == "error" for result in results),
                 billing.spent(run).cost,
+                facts["track"],
+                facts["track_given"],
+                actions["gui_actions"],
+                actions["code_actions"],
             )
         )
         for result in results:

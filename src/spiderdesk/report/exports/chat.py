@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from spiderdesk.actions import ActionResult, parse_actions
+from spiderdesk.actions import Action, ActionResult, Invalid, Shell, parse_actions
 from spiderdesk.agents.models.briefing import brief, feedback
-from spiderdesk.agents.paper.prompt import system_prompt
+from spiderdesk.agents.options import AgentOptions
+from spiderdesk.agents.paper.prompt import shell_turn, system_prompt
 from spiderdesk.errors import UsageError
 from spiderdesk.report.output import new_path
 from spiderdesk.report.phrasing import as_reply
@@ -43,16 +44,13 @@ def write_conversations(
 
 
 def _conversations(episode: StoredEpisode, per_turn: bool) -> Iterator[list[Message]]:
-    settings, turns = episode.run.settings, episode.turns
-    if not turns:
+    if not (turns := episode.turns):
         return
-    # Where an agent is only asked where it would click, it is the reference that plays.
-    agent = "reference" if episode.run.record["settings"].get("grounding") else settings.agent
-    options = settings if agent == "paper" else settings.model_copy(update={"action_space": "pyautogui"})
+    options = _options_for(episode)
     passages = [Passage(**each) for each in turns[0].details.get("passages", [])] if options.rag else []
     task = brief(episode.instruction, lambda _: passages).text
     shown = [_shown(episode, screen) for screen in range(len(turns))]
-    replies = [_reply(turn, agent) for turn in turns]
+    replies = [_reply(turn, options, _is_in_a_vendors_dialect(episode)) for turn in turns]
     for last in range(len(turns)) if per_turn else [len(turns) - 1]:
         first = max(0, last - options.history) if per_turn else 0
         messages: list[Message] = [{"role": "system", "content": system_prompt(options)}]
@@ -67,11 +65,33 @@ def _conversations(episode: StoredEpisode, per_turn: bool) -> Iterator[list[Mess
             yield messages
 
 
+def _options_for(episode: StoredEpisode) -> AgentOptions:
+    """Those with which the paper's agent could have taken these turns."""
+    options = episode.run.settings
+    actions = (action for turn in episode.turns for action in turn.typed_actions())
+    # With no track an agent of one's own may run commands, but the paper's is offered none.
+    if not options.track and any(isinstance(action, Shell) for action in actions):
+        options = options.model_copy(update={"track": "hybrid"})
+    if all(_parsed(turn.reply, options) == turn.typed_actions() or _was_cut_off(turn) for turn in episode.turns):
+        return options
+    return options.model_copy(update={"action_space": "pyautogui"})
+
+
+def _is_in_a_vendors_dialect(episode: StoredEpisode) -> bool:
+    """Its replies then spell out calls that the prompt here does not offer."""
+    return "dialect" in episode.turns[0].details
+
+
 def _shown(episode: StoredEpisode, screen: int) -> list[Message]:
     options = episode.run.settings
+    if options.track == "shell":
+        if not episode.file(name := f"{screen:03}.txt"):
+            raise UsageError(f"{episode.id} lacks the output {name}")
+        return [{"type": "text", "text": shell_turn(screen + 1, episode.read(name).decode(errors="replace"))}]
     kind, seen = options.observation, episode.elements(screen)
     before = episode.turns[screen - 1].results if screen and options.feedback else None
-    told = feedback([ActionResult(each["error"], each["output"]) for each in before]) if before else ""
+    results = [ActionResult(each["error"], each["output"], each.get("exit_status")) for each in before or []]
+    told = feedback(results) if results else ""
     table = "" if kind == "screenshot" else seen.table(options.table_tokens, marks=kind == "som")
     text = {"type": "text", "text": "\n\n".join(filter(None, [told, f"The screen at turn {screen + 1}:", table]))}
     if kind == "a11y_tree":
@@ -85,12 +105,20 @@ def _shown(episode: StoredEpisode, screen: int) -> list[Message]:
     return [text, {"type": "image_url", "image_url": {"url": address}}]
 
 
-def _reply(turn: Turn, agent: str) -> str:
+def _reply(turn: Turn, options: AgentOptions, is_vendors: bool) -> str:
     """As it was written if the paper's agent would have done the same with it, and else with its actions as code."""
-    if agent == "paper" or [action.as_json() for action in parse_actions(turn.reply)] == turn.actions:
+    actions = turn.typed_actions()
+    if _parsed(turn.reply, options) == actions or (_was_cut_off(turn) and not is_vendors):
         return turn.reply
-    # A computer-use reply spells out calls in its vendor's dialect, which the prompt here does not offer.
-    words = "" if agent == "computer-use" else turn.reply.partition("```")[0].strip()
-    code = as_reply(turn.actions)
+    words, code = "" if is_vendors else turn.reply.partition("```")[0].strip(), as_reply(actions)
     both = f"{words}\n{code}".strip()
-    return both if parse_actions(both) == parse_actions(code) else code
+    return both if _parsed(both, options) == _parsed(code, options) else code
+
+
+def _was_cut_off(turn: Turn) -> bool:
+    """The paper's agent drops the end of such a reply, or all of it, whatever it says."""
+    return bool(turn.details.get("finish_reason")) and any(isinstance(each, Invalid) for each in turn.typed_actions())
+
+
+def _parsed(reply: str, options: AgentOptions) -> list[Action]:
+    return parse_actions(reply, options.action_space, options.track)

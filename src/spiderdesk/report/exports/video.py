@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.errors import UsageError
 from spiderdesk.report.gestures import Gesture, gestures_of
 from spiderdesk.report.output import new_path
@@ -14,7 +15,7 @@ from spiderdesk.report.phrasing import in_words
 from spiderdesk.report.stored import StoredEpisode
 from spiderdesk.video import write_mp4
 
-_WIDTH, _HEIGHT, _CAPTION, _MARGIN = 1280, 720, 72, 16
+_WIDTH, _CAPTION, _MARGIN = 1280, 72, 16
 _POINTER, _BAR, _DIM = "#ff2d78", "#14171f", "#aab2c5"
 _FONT = ImageFont.load_default(19)
 
@@ -24,6 +25,11 @@ def write_video(episode: StoredEpisode, out: Path, seconds: float = 1.5) -> None
     suffix = out.suffix.lower()
     if suffix not in (".mp4", ".webp", ".gif"):
         raise UsageError(f"a video's name ends in .mp4, .webp or .gif, and {out.name} does not")
+    if episode.run.settings.track == "shell":
+        raise UsageError(
+            f"{episode.id} is in the shell track, which has no screen to make a video of; "
+            "`spiderdesk view` and `spiderdesk export atif` have its commands and their output"
+        )
     if not episode.file("000.png"):
         raise UsageError(f"{episode.id} has no screenshots to make a video of")
     episode.refuse_damage()
@@ -47,32 +53,36 @@ def _frames(episode: StoredEpisode) -> Iterator[Image.Image]:
 
 
 def _frame(episode: StoredEpisode, screen: int, gestures: Sequence[Gesture], heading: str, detail: str) -> Image.Image:
-    frame = Image.new("RGB", (_WIDTH, _HEIGHT + _CAPTION), _BAR)
+    size = episode.run.settings.screen
+    # H.264 takes only even sides.
+    height = 2 * round(_WIDTH * size.height / size.width / 2)
+    frame = Image.new("RGB", (_WIDTH, height + _CAPTION), _BAR)
     if screenshot := episode.read(f"{screen:03}.png"):
         try:
             picture = Image.open(io.BytesIO(screenshot), formats=["PNG"]).convert("RGB")
         except (OSError, SyntaxError, Image.DecompressionBombError):
             raise UsageError(f"{episode.folder}/{screen:03}.png is damaged") from None
         for gesture in gestures:
-            _draw(ImageDraw.Draw(picture), gesture)
-        frame.paste(picture.resize((_WIDTH, _HEIGHT), Image.Resampling.LANCZOS))
+            _draw(ImageDraw.Draw(picture), gesture, picture.width / DEFAULT_SCREEN.width)
+        frame.paste(picture.resize((_WIDTH, height), Image.Resampling.LANCZOS))
     draw = ImageDraw.Draw(frame)
-    draw.text((_MARGIN, _HEIGHT + 10), _one_line(heading), "white", _FONT)
-    draw.text((_MARGIN, _HEIGHT + 39), _one_line(detail), _DIM, _FONT)
+    draw.text((_MARGIN, height + 10), _one_line(heading), "white", _FONT)
+    draw.text((_MARGIN, height + 39), _one_line(detail), _DIM, _FONT)
     return frame
 
 
-def _draw(draw: ImageDraw.ImageDraw, gesture: Gesture) -> None:
+def _draw(draw: ImageDraw.ImageDraw, gesture: Gesture, scale: float) -> None:
+    """`scale` makes it the same size in the video, whatever the screen's."""
     x, y = gesture.point
     if gesture.start:
-        draw.line([gesture.start, gesture.point], _POINTER, 6)
-        angle = math.atan2(gesture.start[1] - y, gesture.start[0] - x)
-        barbs = [(x + 32 * math.cos(angle + turn), y + 32 * math.sin(angle + turn)) for turn in (-0.45, 0.45)]
+        draw.line([gesture.start, gesture.point], _POINTER, round(6 * scale))
+        length, angle = 32 * scale, math.atan2(gesture.start[1] - y, gesture.start[0] - x)
+        barbs = [(x + length * math.cos(angle + turn), y + length * math.sin(angle + turn)) for turn in (-0.45, 0.45)]
         draw.polygon([gesture.point, *barbs], _POINTER)
     else:
-        for radius, colour, width in ((29, "white", 10), (27, _POINTER, 6)):
-            draw.ellipse((x - radius, y - radius, x + radius, y + radius), outline=colour, width=width)
-        draw.ellipse((x - 7, y - 7, x + 7, y + 7), _POINTER)
+        for size, colour, width in ((29, "white", 10), (27, _POINTER, 6), (7, _POINTER, 8)):
+            radius = round(size * scale)
+            draw.ellipse((x - radius, y - radius, x + radius, y + radius), outline=colour, width=round(width * scale))
 
 
 def _one_line(text: str) -> str:

@@ -9,14 +9,17 @@ from typing import Any
 
 from spiderdesk.errors import UsageError
 from spiderdesk.report.failures import TAGS
+from spiderdesk.report.layout import track_in_words
 from spiderdesk.report.splits import SPLITS, labels_of
 from spiderdesk.report.stored import StoredEpisode, episode_id
 from spiderdesk.report.summary import Finished, bill_of, finished, overview
+from spiderdesk.report.tracks import action_counts, settings_used
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import RESULT_FILE, TURNS_FILE, RunFolder
 from spiderdesk.runs.settings import EpisodeKey
 
 _NOTE_LENGTH = 200
+_IN_A_ROW = ("status", "turns", "gui_actions", "code_actions", "seconds", "cost")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,7 @@ class _Entry:
 
 class Index:
     def __init__(self, run: RunFolder) -> None:
-        self.run = run
-        self.keys = {StoredEpisode(run, key).id: key for key in sorted(run.episodes())}
+        self.run, self.keys = run, _keys_of(run)
         self._entries: dict[str, _Entry] = {}
         self._contents: dict[str, Any] = {}
         self._lock = threading.RLock()
@@ -37,6 +39,10 @@ class Index:
     def refresh(self) -> str:
         """Returns a revision, which changes when any episode does."""
         with self._lock:
+            if self.run.settings.open_ended:
+                # Its record gains a task when the first episode of that task comes.
+                self.run = RunFolder(self.run.path)
+                self.keys = _keys_of(self.run)
             entries, root = {}, self.run.path / "episodes"
             for name, key in self.keys.items():
                 if stamp := _stamp(f"{root}/{name}"):
@@ -66,12 +72,13 @@ class Index:
             "name": run.path.resolve().name,
             "started": run.record.get("started"),
             "settings": {
-                **{name: value for name, value in run.record["settings"].items() if name not in ("tasks", "suite")},
+                **settings_used(run),
                 **{name: value for name, value in versions.items() if isinstance(value, str)},
             },
             # As pairs, since a script would put the labels that are numbers first.
             "splits": [[split, title, list(summary["by"][split].items())] for split, title in SPLITS.items()],
             "summary": {name: value for name, value in summary.items() if name != "by"},
+            "track_in_words": track_in_words(summary),
             "tags": TAGS,
             "labels": {task: labels_of(run, task, "") for task in run.settings.tasks},
             "episodes": [
@@ -84,14 +91,19 @@ class Index:
         episode = StoredEpisode(self.run, key)
         try:
             if not (result := episode.file(RESULT_FILE) and self.run.result(key)):
-                return _Entry(stamp, row | {"turns": episode.read(TURNS_FILE).count(b"\n")}, None)
+                so_far = {"turns": episode.read(TURNS_FILE).count(b"\n"), **action_counts(episode)}
+                return _Entry(stamp, row | so_far, None)
             outcome = finished(self.run, result)
         except UsageError as error:
             return _Entry(stamp, row | {"status": "damaged", "note": str(error)[-_NOTE_LENGTH:]}, None)
         note = result.error or next((f"✗ {check.name}" for check in result.checks if not check.passed), "")
-        row |= {name: getattr(result, name) for name in ("status", "turns", "seconds", "cost")}
+        row |= {name: getattr(outcome.result, name) for name in _IN_A_ROW}
         more = {"tags": outcome.tags, "reference_turns": outcome.reference_turns, "note": note[:_NOTE_LENGTH]}
         return _Entry(stamp, row | more, outcome)
+
+
+def _keys_of(run: RunFolder) -> dict[str, EpisodeKey]:
+    return {StoredEpisode(run, key).id: key for key in sorted(run.episodes())}
 
 
 def _stamp(folder: str) -> str:

@@ -9,6 +9,7 @@ from spiderdesk.report.failures import is_idle_click
 from spiderdesk.report.gestures import gestures_of
 from spiderdesk.report.phrasing import in_words
 from spiderdesk.report.stored import StoredEpisode, Turn
+from spiderdesk.report.tracks import track_facts
 from spiderdesk.runs.folder import RESULT_FILE
 from spiderdesk.tasks.grader import EXPECTED_FILE
 
@@ -32,6 +33,7 @@ def playback(episode: StoredEpisode) -> dict[str, Any]:
         "status": result.status if result else "unfinished",
         "error": result and result.error,
         "turns": turns,
+        "size": track_facts(episode.run)["screen"],
         "screens": [_screen(episode, screen) for screen in range(len(turns) + 1)],
         "searches": [search for number, turn in enumerate(episode.turns, 1) for search in _searches(number, turn)],
         "checks": [
@@ -89,6 +91,7 @@ def _turn(turn: Turn) -> dict[str, Any]:
                 "text": in_words(action),
                 "error": result.get("error"),
                 "output": result.get("output"),
+                "exit_status": result.get("exit_status"),
                 "ran": bool(result),
             }
             for action, result in turn.outcomes()

@@ -31,7 +31,11 @@ class Site:
     ) -> None:
         self._index, self._reference, self._live = Index(run), reference, live
         self._on_damage = on_damage
-        self._solutions = _solutions(run, reference, on_damage) if reference else {}
+        self._solutions = _solutions(reference, on_damage) if reference else {}
+        # An open-ended run may yet gain one of the reference's templates.
+        may_gain = live and run.settings.open_ended
+        if reference and not may_gain and not any(self._solution_for(task, 0) for task in run.settings.tasks):
+            raise UsageError(f"{reference.path} has passed none of the templates of {run.path}, at the same version")
         self._solution_keys = {episode_id(key): key for seeds in self._solutions.values() for key in seeds.values()}
 
     def file(self, name: str) -> bytes | Path | None:
@@ -94,19 +98,18 @@ class Site:
 
     def _solution_for(self, task: str, seed: int) -> str | None:
         """Another seed's solution takes the same steps, so it is better than none."""
-        seeds = self._solutions.get(task, {})
+        seeds = self._solutions.get((task, self._index.run.settings.tasks.get(task)), {})
         key = seeds.get(seed) or next(iter(seeds.values()), None)
         return f"reference/{episode_id(key)}" if key else None
 
 
-def _solutions(run: RunFolder, reference: RunFolder, on_damage: OnDamage) -> dict[str, dict[int, EpisodeKey]]:
-    solutions: dict[str, dict[int, EpisodeKey]] = {}
+def _solutions(reference: RunFolder, on_damage: OnDamage) -> dict[tuple[str, int | None], dict[int, EpisodeKey]]:
+    """The passed episodes, by template and version, and then by seed."""
+    solutions: dict[tuple[str, int | None], dict[int, EpisodeKey]] = {}
     for result in reference.results(on_damage):
-        versions = (each.settings.tasks.get(result.task) for each in (run, reference))
-        if result.status == "passed" and len(set(versions)) == 1:
-            solutions.setdefault(result.task, {}).setdefault(result.seed, result.key)
-    if not solutions:
-        raise UsageError(f"{reference.path} has passed none of the templates of {run.path}, at the same version")
+        if result.status == "passed":
+            template = result.task, reference.settings.tasks[result.task]
+            solutions.setdefault(template, {}).setdefault(result.seed, result.key)
     return solutions
 
 

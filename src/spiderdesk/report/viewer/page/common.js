@@ -66,9 +66,13 @@ const show = {
     if (seconds < 120) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
     return seconds < 7200 ? `${(seconds / 60).toFixed(0)} min` : `${(seconds / 3600).toFixed(1)} h`;
   },
+  actions: ({ gui_actions: gui, code_actions: code }) => gui != null && `${show.number(gui)} GUI and ${show.count(code, "code action")}`,
   tag: (run, tag) => run.tags[tag] ?? tag,
   case: (row) => `seed ${row.seed} · ${row.instruction}${row.attempt > 1 ? ` · attempt ${row.attempt}` : ""}`,
 };
+
+/** What a reply says before its first block of code. */
+const wordsOf = (reply) => reply.split("```")[0].trim();
 
 const statusPill = (status) => h("span.pill", { "data-status": status }, status);
 

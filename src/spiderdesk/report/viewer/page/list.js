@@ -8,6 +8,7 @@ const COLUMNS = [
   ["seed", "Case"],
   ["note", "What happened"],
   ["turns", "Turns / reference"],
+  ["code_actions", "GUI / code"],
   ["seconds", "Time"],
   ["cost", "Cost"],
 ];
@@ -151,6 +152,7 @@ class EpisodeList {
       h("span.dim", {}, show.case(row)),
       h("span.dim", { title: row.note }, row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag))), row.note),
       h("span", {}, row.turns, row.reference_turns && h("span.dim", {}, ` / ${row.reference_turns}`)),
+      h("span", { title: show.actions(row) }, row.gui_actions != null && `${row.gui_actions} / ${row.code_actions}`),
       h("span", {}, show.duration(row.seconds)),
       h("span", {}, show.cost(row.cost)),
     );

@@ -17,6 +17,7 @@ class Overview {
     const tasks = run.splits.find(([split]) => split === "task");
     put(
       this.node,
+      h("p.conditions", {}, run.track_in_words),
       summary.total
         ? [
             this.headline(summary),
@@ -35,6 +36,10 @@ class Overview {
     const statuses = ["passed", "failed", "error"].filter((status) => summary[status]);
     const ratio = summary.turns_against_reference;
     const price = summary.unpriced ? `and ${summary.unpriced} episodes of unknown price` : `${show.cost(summary.cost / summary.total)} an episode`;
+    const earned = [
+      summary.passed && summary.track === "hybrid" && `${show.number(summary.passed_with_code)} of ${show.number(summary.passed)} passed with code`,
+      summary.uncounted && `${show.count(summary.uncounted, "episode")} not counted`,
+    ];
     return h(
       "section.tiles",
       {},
@@ -55,6 +60,7 @@ class Overview {
         ),
       ),
       tile("Mean turns", summary.mean_turns.toFixed(1), ratio != null && `${ratio.toFixed(2)}× the reference's, where passed`),
+      tile("GUI / code actions", `${show.compact(summary.gui_actions)} / ${show.compact(summary.code_actions)}`, earned.filter(Boolean).join("; ")),
       tile("Median time", show.duration(summary.median_seconds), `${show.duration(summary.seconds)} in all`),
       summary.input_tokens > 0 && tile("Tokens read", show.compact(summary.input_tokens), `${show.compact(summary.output_tokens)} written`),
       summary.cost != null && tile("Cost", show.cost(summary.cost), price),

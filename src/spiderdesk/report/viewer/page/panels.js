@@ -11,18 +11,21 @@ function plainTable(columns, rows) {
 /** The text as it was written, with its fenced blocks in another face. */
 const withCode = (text) => text.split(/(```[^]*?```)/).map((part, n) => (n % 2 ? h("code", {}, part) : part));
 
+/** An action with what came of it. A command's exit status takes the place of the error, which only repeats it. */
+function actionItem({ text, error, output, exit_status: status, ran }) {
+  return h(
+    "li",
+    { "data-status": error ? "failed" : ran ? "passed" : "unfinished" },
+    h("pre", {}, text),
+    Boolean(output) && h("pre.output", {}, output),
+    status == null ? error && h("pre.problem", {}, error) : h(error ? "p.exit.problem" : "p.exit.dim", {}, `Exit status ${status}`),
+    !ran && h("p.dim", {}, "No result was recorded."),
+  );
+}
+
 function turnPanel({ episode, at }) {
   const turn = episode.turns[at];
-  if (!turn) return episode.status === "unfinished" ? nothingHere("The agent has not answered this screen.") : checksPanel({ episode });
-  const action = ({ text, error, output, ran }) =>
-    h(
-      "li",
-      { "data-status": error ? "failed" : ran ? "passed" : "unfinished" },
-      h("pre", {}, text),
-      Boolean(output) && h("pre.output", {}, output),
-      error && h("pre.problem", {}, error),
-      !ran && h("p.dim", {}, "No result was recorded."),
-    );
+  if (!turn) return episode.status === "unfinished" ? nothingHere("The agent has not answered yet.") : checksPanel({ episode });
   const facts = [
     ...Object.entries(turn.seconds).map(([who, seconds]) => `${who} ${show.duration(seconds)}`),
     turn.usage && `${show.number(turn.usage.input_tokens)} tokens read, ${show.number(turn.usage.output_tokens)} written`,
@@ -31,13 +34,14 @@ function turnPanel({ episode, at }) {
   return [
     turn.thinking && section("Thinking", h("p.prose.dim", {}, turn.thinking)),
     section("Reply", turn.reply ? h("p.prose.reply", {}, withCode(turn.reply)) : h("p.dim", {}, "It has no text.")),
-    section("Actions", h("ol.actions", {}, turn.actions.map(action)), turn.idle && h("p.notice", {}, "The click changed nothing.")),
+    episode.size && section("Actions", h("ol.actions", {}, turn.actions.map(actionItem)), turn.idle && h("p.notice", {}, "The click changed nothing.")),
     h("p.dim.facts", {}, facts.filter(Boolean).map((fact) => h("span", {}, fact))),
     turn.details && h("details", {}, h("summary", {}, "Details"), h("pre", {}, turn.details)),
   ];
 }
 
 function elementsPanel(stage, memory) {
+  if (!stage.episode.size) return nothingHere("The shell track has no screen, and so no elements.");
   const table = h("div.elements");
   const search = h("input", { type: "search", placeholder: "Search the elements  ( / )", "aria-label": "Search the elements" });
   search.value = memory.elementQuery ?? "";

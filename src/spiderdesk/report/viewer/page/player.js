@@ -37,13 +37,14 @@ class Player {
       reference: button("Reference", "r", () => this.toggle("reference")),
     };
     const save = (label, kind) => h("a.button", { href: `${this.folder}/${kind}`, download: true }, label);
+    const noVideo = h("button", { disabled: true }, "No screen to make a video of");
     const controls = h(
       "div.controls",
       {},
       button("Back", "←", () => this.seek(this.at - 1)),
       button("Next", "→", () => this.seek(this.at + 1)),
       Object.values(this.buttons),
-      run.live && h("span.saves", {}, save("Save video", "video"), save("Save ATIF", "atif")),
+      run.live && h("span.saves", {}, run.summary.screen ? save("Save video", "video") : noVideo, save("Save ATIF", "atif")),
     );
     const side = h("aside.card", {}, h("div.tabs", { role: "tablist" }, this.tabs), this.panel);
     this.layout = [this.heading, h("div.work", {}, this.instruction, this.stages, controls), side];
@@ -122,7 +123,7 @@ class Player {
   drawHeading(row) {
     const { episode } = this;
     const turns = row.turns != null && `${show.count(row.turns, "turn")}${episode.turn_limit ? ` of ${episode.turn_limit} allowed` : ""}`;
-    const facts = [show.case(row), turns, show.duration(row.seconds), show.cost(row.cost)].filter(Boolean).join(" · ");
+    const facts = [show.case(row), turns, show.actions(row), show.duration(row.seconds), show.cost(row.cost)].filter(Boolean).join(" · ");
     put(
       this.heading,
       statusPill(episode.status),
@@ -141,9 +142,13 @@ class Player {
     if (!this.episode || this.closed) return;
     const pressed = { ...this.visit, play: Boolean(this.timer) };
     for (const [name, button] of Object.entries(this.buttons)) button.setAttribute("aria-pressed", pressed[name]);
+    this.buttons.marks.hidden = this.buttons.zoom.hidden = !this.episode.size && !(this.visit.reference && this.reference?.size);
     this.node.classList.toggle("beside", this.visit.reference);
     this.stage.draw(this.folder, this.episode, this.at, this.visit);
-    put(this.stages, this.stage.node, this.visit.reference && this.referencePane());
+    const panes = [this.stage.node, this.visit.reference && this.referencePane()].filter(Boolean);
+    // A transcript that left the page, if only for a moment, would lose its place.
+    [...this.stages.children].filter((pane) => !panes.includes(pane)).forEach((pane) => pane.remove());
+    this.stages.append(...panes.filter((pane) => !pane.parentNode));
     // Browsers refuse a page that changes its address at the pace of a key held down.
     clearTimeout(this.remembering);
     this.remembering = setTimeout(() => this.closed || remember(link(this.folder, { turn: this.at && this.at + 1 })), 150);

@@ -1,7 +1,8 @@
-// One episode's screen, with the turn's pointer work and the marks drawn over it, and its timeline.
+// One episode's screen, with the turn's pointer work and the marks drawn over it, or its transcript, and its timeline.
 "use strict";
 
-const SCREEN = { width: 1920, height: 1080 };
+// The pointer's work is sized for this screen, and scaled to look the same on any other.
+const USUAL_SCREEN = [1920, 1080];
 const ZOOM = 2.5;
 
 class Stage {
@@ -11,20 +12,37 @@ class Stage {
     this.picture = h("img", { alt: "The screen" });
     this.missing = h("p.missing", {}, "No screenshot was kept of this screen.");
     [this.marks, this.pointed, this.gestures] = ["marks", "pointed", "gestures"].map((name) => svg("g", { class: name }));
-    const overlay = svg("svg", { viewBox: `0 0 ${SCREEN.width} ${SCREEN.height}`, "aria-hidden": "true" }, this.marks, this.pointed, this.gestures);
-    this.canvas = h("div.canvas", {}, this.picture, overlay);
+    this.overlay = svg("svg", { "aria-hidden": "true" }, this.marks, this.pointed, this.gestures);
+    this.canvas = h("div.canvas", {}, this.picture, this.overlay);
     this.title = h("b", {}, title);
     this.position = h("span.position", { role: "status" });
     this.timeline = h("div.timeline");
     this.caption = h("p.caption");
-    const screen = h("div.screen", {}, this.missing, this.canvas);
-    this.node = h("figure.stage", {}, screen, this.timeline, h("figcaption", {}, this.title, this.position, this.caption));
+    this.screen = h("div.screen", {}, this.missing, this.canvas);
+    this.transcript = new Transcript(onseek);
+    this.node = h("figure.stage", {}, this.screen, this.transcript.node, this.timeline, h("figcaption", {}, this.title, this.position, this.caption));
   }
 
   /** Screen `at` is the one that turn `at + 1` answered, and the last is the end state. */
-  draw(folder, episode, at, { marks, zoom }) {
+  draw(folder, episode, at, options) {
     Object.assign(this, { folder, episode, at });
-    const [screen, turn] = [episode.screens[at], episode.turns[at]];
+    const turn = episode.turns[at];
+    [this.screen.hidden, this.transcript.node.hidden] = [!episode.size, Boolean(episode.size)];
+    if (episode.size) this.drawScreen(options);
+    else this.transcript.draw(episode, at);
+    const now = episode.size ? "The screen now" : "The shell now";
+    put(this.position, turn ? `Turn ${at + 1} of ${episode.turns.length}` : episode.status === "unfinished" ? now : "The end state");
+    put(this.caption, turn && (wordsOf(turn.reply) || turn.actions.map((each) => each.text).join("; ")));
+    put(this.timeline, episode.screens.map((_, n) => this.tick(n)));
+  }
+
+  drawScreen({ marks, zoom }) {
+    const { folder, episode, at } = this;
+    const [screen, turn, [width, height]] = [episode.screens[at], episode.turns[at], episode.size];
+    this.scale = Math.max(width / USUAL_SCREEN[0], height / USUAL_SCREEN[1]);
+    this.node.style.setProperty("--aspect", width / height);
+    this.overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    this.gestures.setAttribute("transform", `scale(${this.scale})`);
     const file = (each) => (marks && each?.marked) || each?.plain;
     this.picture.hidden = !file(screen);
     this.missing.hidden = Boolean(file(screen));
@@ -35,10 +53,6 @@ class Stage {
     this.point(null);
     this.drawMarks(marks && !screen.marked);
     this.zoomTo(zoom, gestures[0]?.point);
-    const last = episode.status === "unfinished" ? "The screen now" : "The end state";
-    put(this.position, turn ? `Turn ${at + 1} of ${episode.turns.length}` : last);
-    put(this.caption, turn && (turn.reply.split("```")[0].trim() || turn.actions.map((each) => each.text).join("; ")));
-    put(this.timeline, episode.screens.map((_, n) => this.tick(n)));
   }
 
   /** The elements of the screen that is shown, or null if another is shown by the time that they come. */
@@ -74,11 +88,12 @@ class Stage {
   zoomTo(zoom, point) {
     this.focus = point ?? this.focus ?? [0, 0];
     const shift = (value, size) => clamp(50 - (ZOOM * 100 * value) / size, 100 - ZOOM * 100, 0);
-    const [x, y] = [shift(this.focus[0], SCREEN.width), shift(this.focus[1], SCREEN.height)];
+    const [x, y] = this.focus.map((value, axis) => shift(value, this.episode.size[axis]));
     this.canvas.style.transform = zoom ? `translate(${x}%, ${y}%) scale(${ZOOM})` : "";
   }
 
-  gesture({ kind, point: [x, y], start }, number) {
+  gesture({ kind, ...points }, number) {
+    const [[x, y], start] = [points.point, points.start].map((point) => point?.map((value) => value / this.scale));
     let shapes = [["circle", { cx: x, cy: y, r: kind === "move" ? 14 : 26 }], ["path", { d: `M${x} ${y}h0` }]];
     if (start) {
       const angle = Math.atan2(start[1] - y, start[0] - x);
@@ -87,7 +102,7 @@ class Stage {
       shapes = [["circle", { cx: start[0], cy: start[1], r: 7 }], ["path", { d }]];
     }
     const label = [number, kind !== "click" && kind].filter(Boolean).join(" ");
-    const leftward = x > SCREEN.width - 200;
+    const leftward = x > this.episode.size[0] / this.scale - 200;
     return svg(
       "g",
       { "data-kind": kind },
@@ -99,7 +114,7 @@ class Stage {
   tick(n) {
     const turn = this.episode.turns[n];
     const trouble = turn && (turn.actions.some((action) => action.error) ? "an action failed" : turn.idle && "a click changed nothing");
-    const name = turn ? `Turn ${n + 1}${trouble ? `: ${trouble}` : ""}` : "The last screen";
+    const name = turn ? `Turn ${n + 1}${trouble ? `: ${trouble}` : ""}` : "The end";
     const attributes = {
       title: name,
       "aria-label": name,

@@ -1,0 +1,59 @@
+"""A run's track and screen, and how its agent acted. All comes from the record, so no agent's class is imported."""
+
+from collections import Counter
+from typing import Any
+
+from spiderdesk.actions import Action, Python, Shell
+from spiderdesk.actions.kinds import kind_of
+from spiderdesk.actions.types import TRACKS
+from spiderdesk.desktop.track import refusal
+from spiderdesk.errors import UsageError
+from spiderdesk.report.stored import StoredEpisode
+from spiderdesk.runs.folder import EpisodeResult, RunFolder
+
+SCREEN_SETTINGS = ("screen", "observation", "action_space", "table_tokens", "feedback")
+"""A run in the shell track records their defaults, and uses none of them."""
+
+
+def track_facts(run: RunFolder) -> dict[str, Any]:
+    """Where no track was given, `track` is the one that the allowed actions amount to."""
+    given, recorded = run.settings.track, run.record.get("track")
+    track = given or (recorded if recorded in TRACKS else "hybrid" if _allows_python(run) else "gui")
+    return {"track": track, "track_given": bool(given), "screen": None if given == "shell" else [*run.settings.screen]}
+
+
+def track_label(run: RunFolder) -> str:
+    return run.settings.track or f"none (amounts to {track_facts(run)['track']})"
+
+
+def settings_used(run: RunFolder) -> dict[str, Any]:
+    """As they were recorded, without those that list the tasks or that the track has no use for."""
+    left_out = ("tasks", "suite", *SCREEN_SETTINGS * (run.settings.track == "shell"))
+    return {name: value for name, value in run.record["settings"].items() if name not in left_out}
+
+
+def with_counts(episode: StoredEpisode, result: EpisodeResult) -> EpisodeResult:
+    """A result that has no counts of actions gets them from its turns."""
+    has_counts = result.gui_actions is not None and result.code_actions is not None
+    return result if has_counts else result.model_copy(update=action_counts(episode, result.turns))
+
+
+def action_counts(episode: StoredEpisode, least_turns: int = 0) -> dict[str, int | None]:
+    """By the rule that a recording counts by. Both are None if the turns are damaged or too few."""
+    run, confined = episode.run, episode.run.settings.track == "gui"
+    try:
+        actions = [action for turn in episode.turns for action in turn.typed_actions()]
+        kinds = Counter(kind_of(action, confined) for action in actions if not _is_refused(run, action))
+        is_whole = len(episode.turns) >= least_turns
+    except (UsageError, TypeError):
+        kinds, is_whole = Counter(), False
+    return {"gui_actions": kinds["gui"] if is_whole else None, "code_actions": kinds["code"] if is_whole else None}
+
+
+def _allows_python(run: RunFolder) -> bool:
+    return bool(run.record.get("python_actions", run.settings.action_space == "pyautogui"))
+
+
+def _is_refused(run: RunFolder, action: Action) -> bool:
+    is_code = isinstance(action, Python) or (isinstance(action, Shell) and not run.settings.track)
+    return bool(refusal(run.settings.track, action)) or (is_code and not _allows_python(run))
