@@ -227,6 +227,6 @@ def test_a_real_episode_with_commands_exports_as_the_model_saw_it(tmp_path, monk
     (messages,) = conversations(run, tmp_path / "chat.jsonl")
     sent = [each["content"] for each in server.requests[-1].body["messages"]]
     assert [each["content"] for each in messages] == [*sent, replies[-1]]
-    assert "1999\n2000" in messages[3]["content"][0]["text"]
+    assert r"1999\n2000" in json.dumps(messages[3])
     counts = {"gui_actions": int(track == "hybrid"), "code_actions": 2}
     assert action_counts(select(run, [])[0]) == run.results()[0].model_dump(include=set(counts)) == counts

@@ -153,7 +153,7 @@ def test_the_reference_steps_beside_the_agent_or_alone(browser, page):
     assert browser.texts(".position") == ["Turn 2 of 3", "Turn 3 of 3"]
 
 
-@pytest.mark.parametrize("size", [(1280, 1440), (2560, 720)], ids=str)
+@pytest.mark.parametrize("size", [(1280, 1440), pytest.param((2560, 720), marks=pytest.mark.slow)], ids=str)
 def test_a_screen_of_any_size_fits_and_is_drawn_on_where_it_was(browser, shared_desktop, tmp_path, size):
     run = new_run(tmp_path / "run", {"a/a": {}}, track="hybrid", screen=size)
     x, y = size[0] * 3 // 4, size[1] * 3 // 4
@@ -305,7 +305,7 @@ def test_a_browser_follows_a_gymnasium_run_as_it_gains_tasks(tmp_path):
             browser.see("#progress", "Following: 1 of 1 finished")
             env.reset(seed=7, options={"task": "tiny/double"})
             browser.see("a.row", "tiny/double")
-            browser.press("Enter")
+            browser.press("Home", "Enter")
             browser.see(".position", "The shell now")
             env.step("```bash\nseq 100; exit 3\n```")
             browser.see(".transcript", "Exit status 3")

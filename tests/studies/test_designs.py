@@ -102,8 +102,8 @@ def test_the_first_aim_of_a_reply(actions, point):
 def test_a_plot_keeps_labels_as_text():
     first, second = {("a",): True, ("b",): False}, {("a",): True, ("b",): True}
     rows = [
-        Row("<script>&\x1b", rate(first.items()), None, 0, None),
-        Row("b", rate(second.items()), paired_difference(first, second), 0, None),
+        Row("<script>&\x1b", rate(first.items()), None, 0, None, "gui", True, 0, 0),
+        Row("b", rate(second.items()), paired_difference(first, second), 0, None, "gui", True, 0, 0),
     ]
     picture = ElementTree.fromstring(plot(Findings("s", "q", "passed", rows, None)))
     assert "<script>&" in [each.text for each in picture]

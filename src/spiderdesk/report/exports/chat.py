@@ -56,7 +56,10 @@ def _conversations(episode: StoredEpisode, per_turn: bool) -> Iterator[list[Mess
         messages: list[Message] = [{"role": "system", "content": system_prompt(options)}]
         for screen in range(first, last + 1):
             opening = [{"type": "text", "text": task}] * (screen == first)
-            messages.append({"role": "user", "content": [*opening, *shown[screen]]})
+            parts = [*opening, *shown[screen]]
+            # As the agent sends it, since servers of text-only models may take nothing but one string.
+            content = "\n\n".join(part["text"] for part in parts) if options.track == "shell" else parts
+            messages.append({"role": "user", "content": content})
             # A reply that has a line of its own is only context here, and one that went wrong is no example.
             went_wrong = any(result.get("error") for result in turns[screen].results or [])
             weight = {"weight": 0} if went_wrong or (per_turn and screen < last) else {}
