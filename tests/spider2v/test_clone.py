@@ -86,10 +86,10 @@ def test_an_index_file_selects_and_an_unavailable_task_is_listed_but_never_run(c
 
 
 def test_a_task_gives_the_passages_that_it_ships(clone):
-    [passage] = Suite(clone).load("dbt/one").passages(1, "text")
+    [passage] = Suite(clone).load("dbt/one").shipped_passages(1, "text")
     assert (passage.source, passage.title, passage.text) == ("seeds.html", "seeds", "On seeds.")
     with pytest.raises(UsageError, match="ships no passages"):
-        Suite(clone).load("dbt/two").passages(1, "text")
+        Suite(clone).load("dbt/two").shipped_passages(1, "text")
 
 
 def test_its_results_folders_are_reported(clone, tmp_path):
@@ -102,6 +102,7 @@ def test_its_results_folders_are_reported(clone, tmp_path):
 
     click = {"step_num": 1, "action": {"action_type": "CLICK"}, "info": {}}
     record("dbt/one", "1.0\n", click, click, {"step_num": 2, "action": "DONE"})
+    assert report_of(tmp_path / "results").items() >= {"track": "gui", "gui_actions": 2}.items()
     record("dbt/two", "0.5", {"step_num": 1, "action": "pyautogui.click()"})
     record("bigquery/three", None, {"Error": "it crashed"})
     report = report_of(tmp_path / "results")

@@ -25,9 +25,9 @@ def judged(tmp_path, evaluator, files, guest, gave_up=False):
         return guest[path]
 
     add_task(tmp_path, "x/one", files, evaluator=evaluator)
-    task = Suite(tmp_path).load("x/one")
-    task.collect(SimpleNamespace(read=read), tmp_path / "episode", gave_up)
-    return task.judge(tmp_path / "episode")
+    grader = Suite(tmp_path).load("x/one").make_grader()
+    grader.collect(SimpleNamespace(read=read), tmp_path / "episode", gave_up, final=True)
+    return grader.judge(tmp_path / "episode")
 
 
 def notebook(source, printed):

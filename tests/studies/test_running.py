@@ -98,6 +98,7 @@ def test_a_study_resumes_and_holds_one_budget(tmp_path):
     study = ["study", "feedback", "tiny/double", "--suite", TINY_SUITE, "--agent", "mine:Dear", "--out", "out"]
     assert "$1.00 is spent" in cli(*study, "--max-cost", 1, cwd=tmp_path).stderr
     said = cli(*study, cwd=tmp_path).stdout
+    assert "none (hybrid)" in said and "GUI/code" in said
     assert "1 episodes to run (1 finished)" in said
     assert [row["cost"] for row in json.loads((tmp_path / "out/findings.json").read_text())["rows"]] == [1, 1]
     assert report_of(tmp_path / "out/2-on")["failed"] == 1

@@ -76,9 +76,12 @@ def _print(findings: "Findings") -> None:
             interval = f"{100 * change.low:+.1f} to {100 * change.high:+.1f}"
             paired = (f"{100 * change.value:+.1f}", interval, f"{change.p_value:.3f}")
         shares = (f"{rate.passed}/{rate.total}", f"{rate.value:.1%}", f"{rate.low:.1%} to {rate.high:.1%}")
-        rows.append((row.arm, *shares, *paired, row.errors, "" if row.cost is None else f"${row.cost:.2f}"))
-    columns = ["arm", findings.measure, "rate", "95% interval", "points more", "paired interval", "p", "errors", "cost"]
-    print_table(columns, rows, numeric=columns[1:])
+        cost = "" if row.cost is None else f"${row.cost:.2f}"
+        track = row.track if row.track_given else f"none ({row.track})"
+        rows.append((row.arm, track, *shares, *paired, f"{row.gui_actions}/{row.code_actions}", row.errors, cost))
+    figures = [findings.measure, "rate", "95% interval", "points more", "paired interval", "p"]
+    figures += ["GUI/code", "errors", "cost"]
+    print_table(["arm", "track", *figures], rows, numeric=figures)
     if findings.compounding:
         for words, each in (
             ("Each step", findings.compounding.reliability),

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from spiderdesk.actions import Action, ActionResult, Done, Fail, Invalid, Python, Shell, Wait
+from spiderdesk.actions import Action, ActionResult, Done, Fail, Invalid, Shell, Wait
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.desktop import MOST_WAIT_SECONDS
 from spiderdesk.desktop.track import refusal
@@ -130,14 +130,6 @@ class Episode:
                 listener.stepped(reply, turn)
         return turn
 
-    def refusal(self, action: Action) -> str:
-        """Why the agent may not do this, or nothing if it may."""
-        is_code = isinstance(action, Python) or (isinstance(action, Shell) and not self.spec.track)
-        forbidden = f"this run does not allow {type(action).__name__} actions" * (
-            is_code and not self.spec.allow_python
-        )
-        return refusal(self.spec.track, action) or forbidden
-
     def check(self) -> Verdict:
         """The verdict if the episode ended now. The agent's processes are only paused, and it can go on."""
         if self._grader.only_at_the_end and not self._verdict:
@@ -188,7 +180,7 @@ class Episode:
         return results
 
     def _act(self, action: Action) -> ActionResult:
-        if why := self.refusal(action):
+        if why := refusal(self.spec.track, action, self.spec.allow_python):
             return ActionResult(why)
         if self.spec.track == "shell" and isinstance(action, Invalid):
             return ActionResult(action.error)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from spiderdesk.errors import UsageError
 from spiderdesk.report.splits import grouped, set_of
 from spiderdesk.report.statistics import paired_difference, rate
-from spiderdesk.report.tracks import SCREEN_SETTINGS, track_facts, track_label
+from spiderdesk.report.tracks import track_facts, track_label
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
+from spiderdesk.runs.settings import SCREEN_SETTINGS
 
 _NAMES_SHOWN = 8
 

@@ -3,16 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from spiderdesk.actions import Action, Python, Shell
-from spiderdesk.actions.kinds import kind_of
+from spiderdesk.actions.kinds import Kind
 from spiderdesk.actions.types import TRACKS
-from spiderdesk.desktop.track import refusal
+from spiderdesk.desktop.track import kinds_in
 from spiderdesk.errors import UsageError
 from spiderdesk.report.stored import StoredEpisode
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
-
-SCREEN_SETTINGS = ("screen", "observation", "action_space", "table_tokens", "feedback")
-"""A run in the shell track records their defaults, and uses none of them."""
+from spiderdesk.runs.settings import SCREEN_SETTINGS
 
 
 def track_facts(run: RunFolder) -> dict[str, Any]:
@@ -40,20 +37,16 @@ def with_counts(episode: StoredEpisode, result: EpisodeResult) -> EpisodeResult:
 
 def action_counts(episode: StoredEpisode, least_turns: int = 0) -> dict[str, int | None]:
     """By the rule that a recording counts by. Both are None if the turns are damaged or too few."""
-    run, confined = episode.run, episode.run.settings.track == "gui"
+    track, allow_python = episode.run.settings.track, _allows_python(episode.run)
+    kinds = Counter[Kind | None]()
     try:
-        actions = [action for turn in episode.turns for action in turn.typed_actions()]
-        kinds = Counter(kind_of(action, confined) for action in actions if not _is_refused(run, action))
+        for turn in episode.turns:
+            kinds += kinds_in(turn.typed_actions(), track, allow_python)
         is_whole = len(episode.turns) >= least_turns
     except (UsageError, TypeError):
-        kinds, is_whole = Counter(), False
+        is_whole = False
     return {"gui_actions": kinds["gui"] if is_whole else None, "code_actions": kinds["code"] if is_whole else None}
 
 
 def _allows_python(run: RunFolder) -> bool:
     return bool(run.record.get("python_actions", run.settings.action_space == "pyautogui"))
-
-
-def _is_refused(run: RunFolder, action: Action) -> bool:
-    is_code = isinstance(action, Python) or (isinstance(action, Shell) and not run.settings.track)
-    return bool(refusal(run.settings.track, action)) or (is_code and not _allows_python(run))

@@ -32,8 +32,10 @@ def open_any_run(path: Path, clone: Path | None = None, screens: bool = False) -
     suite = Suite(clone) if clone else None
     tasks = {name: task for name in sources if suite and (task := suite.load(name)).only_style}
     styles: dict[str, Any] = {name: tasks[name].only_style if name in tasks else "unknown" for name in sources}
+    # An agent whose actions are dictionaries could run no code, which decides the track that the run amounts to.
+    space = "json" if any(map(_acts_by_dictionaries, sources.values())) else "pyautogui"
     settings = Settings.model_validate(
-        {"agent": path.resolve().name, "tasks": dict.fromkeys(sources, 1), "own_styles": styles}
+        {"agent": path.resolve().name, "tasks": dict.fromkeys(sources, 1), "own_styles": styles, "action_space": space}
     )
     facts = {"templates": {name: task.summary() for name, task in tasks.items()}}
     with (
@@ -91,6 +93,13 @@ def _turn(records: list[dict[str, Any]]) -> dict[str, Any]:
         error = info.get("message") or info.get("error") or None
         results.append({"ok": not error, "error": error, "output": info.get("output", "")})
     return {"actions": actions, "results": results, "usage": None}
+
+
+def _acts_by_dictionaries(source: Path) -> bool:
+    try:
+        return '"action": {' in _text(source / _ACTIONS)
+    except UsageError:  # Its episode says so.
+        return False
 
 
 def _text(path: Path) -> str:

@@ -1,15 +1,14 @@
 """Writes an episode into a run folder as it goes, whoever chooses its actions."""
 
 import contextlib
-import itertools
 import json
 import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from spiderdesk.actions import ActionResult, Done, Fail
-from spiderdesk.actions.kinds import kind_of
+from spiderdesk.actions import ActionResult
+from spiderdesk.desktop.track import kinds_in
 from spiderdesk.episodes import Episode, Listener, Reply, Turn, Usage
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Observation
@@ -87,11 +86,9 @@ class Recording(Listener):
         }
         with open(self._folder / TURNS_FILE, "a") as turns:
             turns.write(json.dumps(self._hidden(record), default=lambda each: self._hidden(repr(each))) + "\n")
-        confined = self._episode.spec.track == "gui"
-        work = itertools.takewhile(lambda action: not isinstance(action, Done | Fail), reply.actions)
-        kinds = [kind_of(action, confined) for action in work if not self._episode.refusal(action)]
-        self.result.gui_actions = (self.result.gui_actions or 0) + kinds.count("gui")
-        self.result.code_actions = (self.result.code_actions or 0) + kinds.count("code")
+        kinds = kinds_in(reply.actions, self._episode.spec.track, self._episode.spec.allow_python)
+        self.result.gui_actions = (self.result.gui_actions or 0) + kinds["gui"]
+        self.result.code_actions = (self.result.code_actions or 0) + kinds["code"]
         if turn:
             self._keep(turn.observation)
             self.result.ending = turn.ending

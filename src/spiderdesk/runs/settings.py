@@ -30,7 +30,8 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
     }
 }
 _OWN_FIELDS = {"model", "messages", "input", "contents", "system", "tools", "stream"}
-_FOR_A_SCREEN = ("screen", "observation", "action_space", "table_tokens", "feedback")
+SCREEN_SETTINGS = ("screen", "observation", "action_space", "table_tokens", "feedback")
+"""A run in the shell track records their defaults, and uses none of them."""
 
 
 class EpisodeKey(NamedTuple):
@@ -134,7 +135,7 @@ def make_settings(**given: Any) -> Settings:
     values = {name: value for name, value in given.items() if value is not None}
     if (protocol := values.get("protocol")) and protocol not in PROTOCOLS:
         raise registry.unknown("protocol", protocol, PROTOCOLS)
-    if values.get("track") == "shell" and (idle := [name for name in _FOR_A_SCREEN if name in values]):
+    if values.get("track") == "shell" and (idle := [name for name in SCREEN_SETTINGS if name in values]):
         raise UsageError(f"the shell track has no screen and shows only output, so leave out {_as_option(idle[0])}")
     if values.get("handover") and values.get("start_at"):
         raise UsageError("`handover` and --start-at both say where to start; give one")

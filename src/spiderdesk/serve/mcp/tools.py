@@ -39,9 +39,10 @@ class Tools:
             "search_docs": self.search_docs,
             "finish": self.finish,
         }
-        for name, description in wording.descriptions(self._settings).items():
+        descriptions = wording.descriptions(self._settings)
+        for name in (name for name in tools if name in descriptions):
             hints = ToolAnnotations(read_only_hint=name in ("observe", "search_docs"), open_world_hint=False)
-            server.add_tool(tools[name], name, description=description, annotations=hints)
+            server.add_tool(tools[name], name, description=descriptions[name], annotations=hints)
         server.middleware.append(self._note_cancellation)
 
     async def _note_cancellation(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
