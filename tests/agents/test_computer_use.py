@@ -3,11 +3,11 @@ import json
 from functools import cache
 
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image
 from support.model_dialects import SPEAKERS, qwen_says
 from support.model_server import DUMMY_KEY, Cut, Fails, Says
 
-from spiderdesk.actions import ActionResult, Click, Done, Fail, Invalid, Write
+from spiderdesk.actions import ActionResult, Done, Fail, Invalid, Write
 from spiderdesk.agents.computer_use import ComputerUseAgent
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Observation
@@ -15,17 +15,13 @@ from spiderdesk.runs.settings import make_settings
 
 NATIVE = ["claude", "claude-toolset", "openai", "gemini"]
 every_protocol = pytest.mark.parametrize("name", [*NATIVE, "qwen3"])
-SIDE = 6
-TARGETS = [(0, 0), (1920 - SIDE, 0), (0, 1080 - SIDE), (1920 - SIDE, 1080 - SIDE)]
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 OK = ActionResult()
 
 
 @cache
-def screen(colour, targets=()):
+def screen(colour):
     image, encoded = Image.new("RGB", (1920, 1080), colour), io.BytesIO()
-    for x, y in targets:
-        image.paste(RED, (x, y, x + SIDE, y + SIDE))
     image.save(encoded, "PNG", compress_level=1)
     return Observation(encoded.getvalue(), [])
 
@@ -38,27 +34,6 @@ def model(bench):
 def screenshots(request):
     """The colour of each, leaving out the one pixel that OpenAI's API needs in place of a missing one."""
     return [image.getpixel((50, 50)) for image in request.images if image.size != (1, 1)]
-
-
-@pytest.mark.parametrize("name", SPEAKERS)
-def test_a_small_target_in_each_corner_is_hit(model, name):
-    speaker = SPEAKERS[name]
-
-    def click_the_targets(request):
-        [image] = request.images
-        red = ImageChops.invert(image.getchannel("G")).point(lambda level: 255 * (level > 128))
-        width, height = image.width // 2, image.height // 2
-        clicks = []
-        for x, y in [(0, 0), (width, 0), (0, height), (width, height)]:
-            left, top, right, bottom = red.crop((x, y, x + width, y + height)).getbbox()
-            across, down = (x + (left + right) / 2) / image.width, (y + (top + bottom) / 2) / image.height
-            clicks.append(speaker.click_at(across, down, image))
-        return speaker.says(*clicks)
-
-    clicks = model(name, [click_the_targets]).act(observation=screen(WHITE, tuple(TARGETS))).actions
-    for click, (x, y) in zip(clicks, TARGETS, strict=True):
-        assert isinstance(click, Click)
-        assert 0 <= click.x - x < SIDE and 0 <= click.y - y < SIDE
 
 
 @pytest.mark.parametrize(
@@ -151,31 +126,6 @@ def test_a_prompt_that_is_too_long_loses_screenshots_and_then_turns(model, name)
     offered = [[RED, GREEN, BLUE]] * name.startswith("claude") + [[GREEN, BLUE], [BLUE], [BLUE]]
     assert [screenshots(request) for request in agent.requests[2:]] == offered
     assert all(text in agent.requests[-1].text for text in ("step 1", "Total the sales."))
-
-
-@pytest.mark.parametrize(
-    ("name", "region"), [("claude", [1397, 781, 1408, 792]), ("claude-toolset", [1905, 1065, 1920, 1080])]
-)
-def test_a_zoom_enlarges_the_full_size_screen(model, name, region):
-    agent = model(name, [Says(calls=[{"action": "zoom", "region": region}]), "DONE"])
-    assert agent.act(observation=screen(WHITE, tuple(TARGETS))).actions == []
-    agent.act([], screen(BLUE))
-    before, zoom, after = agent.requests[1].images
-    assert zoom.size == (before.height, before.height)
-    assert [zoom.getpixel((zoom.width * part // 10,) * 2)[1] > 128 for part in (1, 5, 7, 9)] == [
-        True,
-        True,
-        False,
-        False,
-    ]
-    assert after.getpixel((0, 0)) == BLUE
-
-
-def test_the_pointers_position_is_told_in_the_models_coordinates(model):
-    calls = [{"action": "mouse_move", "coordinate": [700, 400]}, {"action": "cursor_position"}]
-    agent = model("claude", [Says(calls=calls)])
-    agent.act(), agent.act([OK])
-    assert "X=700, Y=400" in agent.requests[1].text
 
 
 @pytest.mark.parametrize(

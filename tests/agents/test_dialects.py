@@ -28,7 +28,8 @@ from spiderdesk.actions import (
 )
 from spiderdesk.agents.computer_use import qwen, ui_tars
 from spiderdesk.agents.computer_use.controls import Controls, chord
-from spiderdesk.agents.computer_use.frame import SCREEN, Frame
+from spiderdesk.agents.computer_use.frame import in_pixels
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 
 CLAUDE = [
     (
@@ -127,7 +128,8 @@ def test_a_vendors_bad_call_is_an_error_and_the_talk_goes_on(bench, name, call, 
 
 
 def parsed(dialect, text):
-    return [action for actions in dialect.parse(text, Controls(Frame(SCREEN, SCREEN))) for action in actions]
+    controls = Controls(in_pixels()(DEFAULT_SCREEN))
+    return [action for actions in dialect.parse(text, controls) for action in actions]
 
 
 @pytest.mark.parametrize(

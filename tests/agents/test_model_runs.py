@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from support.model_dialects import SPEAKERS
@@ -39,13 +40,13 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-@pytest.fixture(scope="module")
-def landmarks():
+@cache
+def landmarks(screen):
     """The panel's Terminal button, and a point of the terminal's menu bar, as fractions of the screen."""
-    with spiderdesk.Episode(TASK) as episode:
-        seen = episode.observe()
+    with spiderdesk.Episode(TASK, screen=screen) as episode:
+        seen, (width, height) = episode.observe(), episode.desktop.screen
     x, y = seen.find("push-button", "Terminal").box.center
-    return (x / 1920, y / 1080), (0.5, seen.find("menu", "Help").box.center[1] / 1080)
+    return (x / width, y / height), (0.5, seen.find("menu", "Help").box.center[1] / height)
 
 
 def solving(terminal_is_open, write, click_launcher, wait, done):
@@ -89,9 +90,19 @@ def test_the_paper_agent_solves_a_task_by_its_marks(run, space):
     assert turns_of(folder)[0]["details"]["retries"] == ["HTTP 429: [key]", "HTTP 503: scripted failure"]
 
 
-@pytest.mark.parametrize("name", ["claude", "openai", "gemini", "qwen2.5", "ui-tars"])
-def test_a_computer_use_model_solves_a_task(run, landmarks, name):
-    speaker, (launcher, menu_bar) = SPEAKERS[name], landmarks
+@pytest.mark.parametrize(
+    ("name", "screen"),
+    [
+        ("claude", "1920x1080"),
+        ("openai", "1920x1080"),
+        ("gemini", "1280x720"),
+        ("qwen2.5", "1920x1080"),
+        ("ui-tars", "1280x720"),
+        pytest.param("claude-toolset", "2560x1440", marks=pytest.mark.slow),
+    ],
+)
+def test_a_computer_use_model_solves_a_task(run, name, screen):
+    speaker, (launcher, menu_bar) = SPEAKERS[name], landmarks(screen)
 
     def terminal_is_open(request):
         image = request.images[-1]
@@ -105,7 +116,7 @@ def test_a_computer_use_model_solves_a_task(run, landmarks, name):
         speaker.done,
     )
     with ModelServer(script) as server:
-        code, _, folder = run(server, agent="computer-use", model=speaker.model)
+        code, _, folder = run(server, "--screen", screen, agent="computer-use", model=speaker.model)
     [result] = folder.results()
     assert (code, result.status, result.ending) == (0, "passed", "done")
     assert (folder.record["python_actions"], folder.settings.observation) == (False, "screenshot")

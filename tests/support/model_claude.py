@@ -14,7 +14,7 @@ BINDS_THINKING = re.compile(r"claude-((fable|mythos)-5[.-][12]|(opus|sonnet|haik
 # https://platform.claude.com/docs/en/build-with-claude/prompt-caching
 MOST_BREAKPOINTS, LOOKBACK_BLOCKS, SHORTEST_CACHED = 4, 20, 512
 # https://platform.claude.com/docs/en/build-with-claude/vision
-PATCH_PIXELS, MOST_IMAGES = 28, 100
+PATCH_PIXELS, MOST_IMAGES, MANY_IMAGES, LONGEST_SIDE_OF_MANY = 28, 100, 20, 2000
 # https://platform.claude.com/docs/en/about-claude/pricing
 TOOLSET_TOKENS = 4500
 # An assumption: Anthropic publishes no tokenizer.
@@ -59,16 +59,30 @@ def broken_rule(body):
         return "a final assistant message must start with a thinking block"
     if len(_breakpoints(body, blocks)) > MOST_BREAKPOINTS:
         return f"A maximum of {MOST_BREAKPOINTS} blocks with cache_control may be provided"
-    if json.dumps(blocks).count('"type": "image"') > MOST_IMAGES:
+    images = list(_images(blocks))
+    if len(images) > MOST_IMAGES:
         return "Too much media"
+    if len(images) > MANY_IMAGES and any(max(_size(image)) > LONGEST_SIDE_OF_MANY for image in images):
+        return "At least one of the image dimensions exceed max allowed size for many-image requests"
     return None
+
+
+def _images(blocks):
+    for block in blocks:
+        if block["type"] == "image":
+            yield block
+        elif isinstance(block.get("content"), list):
+            yield from _images(block["content"])
+
+
+def _size(image):
+    return Image.open(io.BytesIO(base64.b64decode(image["source"]["data"]))).size
 
 
 def tokens_in(block):
     match block:
-        case {"type": "image", "source": {"data": data}}:
-            size = Image.open(io.BytesIO(base64.b64decode(data))).size
-            return math.prod(math.ceil(side / PATCH_PIXELS) for side in size)
+        case {"type": "image", "source": {"data": _}}:
+            return math.prod(math.ceil(side / PATCH_PIXELS) for side in _size(block))
         case {"type": "tool_result", "content": list(content)}:
             return sum(map(tokens_in, content))
         case {"type": kind} if kind.startswith("computer"):

@@ -52,6 +52,12 @@ def _multiples_of_28(size):
     return tuple(round(side / 28) * 28 for side in size)
 
 
+def _within_1280_patches(size):
+    width, height = _multiples_of_28(size)
+    over = (size[0] * size[1] / (1280 * 28 * 28)) ** 0.5
+    return (width, height) if width * height <= 1280 * 28 * 28 else tuple(int(side / over / 28) * 28 for side in size)
+
+
 class Speaker(NamedTuple):
     model: str
     grid: Callable
@@ -109,7 +115,7 @@ SPEAKERS = {
         {"name": "wait"},
         Says("DONE"),
     ),
-    "qwen2.5": Speaker("openai:Qwen/Qwen2.5-VL-7B-Instruct", _multiples_of_28, *_QWEN),
+    "qwen2.5": Speaker("openai:Qwen/Qwen2.5-VL-7B-Instruct", _within_1280_patches, *_QWEN),
     "qwen3": Speaker("openai:Qwen/Qwen3-VL-8B-Instruct", _thousandths, *_QWEN),
     "qwen3.5": Speaker(
         "openai:Qwen/Qwen3.5-9B",

@@ -48,7 +48,8 @@ class ComputerUseAgent:
         once: dict[str, object] = {}
         if self._briefing is None:
             self._briefing = brief(instruction, self._search)
-            once = {"dialect": self._dialect.name, **vars(self._dialect.frame), **self._briefing.details}
+            frame = self._dialect.frame(self._options.screen)
+            once = {"dialect": self._dialect.name, "image": frame.image, "grid": frame.grid, **self._briefing.details}
             if self._dialect.sampling:
                 once["sampling"] = {name: getattr(self._options, name) for name in self._dialect.sampling}
         reply = self._agent.act(self._briefing.text, observation, results)

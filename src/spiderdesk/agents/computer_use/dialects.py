@@ -5,23 +5,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from spiderdesk import registry
-from spiderdesk.agents.computer_use.frame import SCREEN, Frame
+from spiderdesk.agents.computer_use.frame import Framing, in_patches, in_pixels, in_thousandths
 from spiderdesk.agents.models.endpoint import Endpoint
 from spiderdesk.errors import UsageError
 
-_THOUSANDTHS = (1000, 1000)
 _GREEDY = {"temperature": 0.0}
 _GREEDY_WITH_TOP_P = {"temperature": 0.0, "top_p": 0.9}
-
-
-def _in_pixels(width: int, height: int) -> Frame:
-    return Frame((width, height), (width, height))
 
 
 class Dialect(NamedTuple):
     name: str
     provider: str
-    frame: Frame
+    frame: Framing
     models: str
     """A pattern for the names of the models that speak it."""
     sampling: Mapping[str, float] = {}
@@ -30,22 +25,21 @@ class Dialect(NamedTuple):
 
 # A model that points in pixels must get an image that its service will not resize again. The first match counts.
 DIALECTS = (
-    Dialect("anthropic", "anthropic", _in_pixels(*SCREEN), r"opus-4-[7-9]|(opus|sonnet|fable|mythos)-[5-9]"),
+    # These take the largest screen whole, but not in a request with over 20 images, which their history grows to.
+    Dialect("anthropic", "anthropic", in_pixels(longest_side=2000), r"opus-4-[7-9]|(opus|sonnet|fable|mythos)-[5-9]"),
     # Earlier models take 1,568 pixels a side and 1.15 megapixels at most.
-    Dialect("anthropic", "anthropic", _in_pixels(1408, 792), ""),
-    Dialect("gemini", "google", Frame(SCREEN, _THOUSANDTHS), ""),
-    Dialect("ui-tars-1.0", "openai", Frame(SCREEN, _THOUSANDTHS), r"ui.?tars.\d+b.(sft|dpo)|doubao.*ui.?tars", _GREEDY),
-    # The screen, to the nearest multiples of 28.
-    Dialect("ui-tars", "openai", _in_pixels(1932, 1092), r"ui.?tars", _GREEDY),
-    Dialect("opencua", "openai", _in_pixels(1932, 1092), r"opencua", _GREEDY_WITH_TOP_P),
-    Dialect("gui-owl", "openai", _in_pixels(1932, 1092), r"gui.?owl(?!.?1[._]5)", _GREEDY),
-    # Multiples of 28 within 1,280 patches, where many servers cap this model's images.
-    Dialect("qwen2.5-vl", "openai", _in_pixels(1316, 728), r"qwen.?2[._-]?5.?vl", _GREEDY_WITH_TOP_P),
-    Dialect("qwen3-vl", "openai", Frame(SCREEN, _THOUSANDTHS), r"qwen.?3.?vl|gui.?owl.?1[._]5", _GREEDY_WITH_TOP_P),
-    Dialect(
-        "qwen3.5", "openai", Frame(SCREEN, _THOUSANDTHS), r"qwen.?3[._][5-9](?!\d*b)|qwen[4-9]", _GREEDY_WITH_TOP_P
-    ),
-    Dialect("openai", "openai", _in_pixels(1600, 900), r"(^|/)gpt-(5\.[4-9]|[6-9])"),
+    Dialect("anthropic", "anthropic", in_pixels(1408 * 792, 1568), ""),
+    Dialect("gemini", "google", in_thousandths, ""),
+    Dialect("ui-tars-1.0", "openai", in_thousandths, r"ui.?tars.\d+b.(sft|dpo)|doubao.*ui.?tars", _GREEDY),
+    Dialect("ui-tars", "openai", in_patches(16384), r"ui.?tars", _GREEDY),
+    Dialect("opencua", "openai", in_patches(16384), r"opencua", _GREEDY_WITH_TOP_P),
+    Dialect("gui-owl", "openai", in_patches(16384), r"gui.?owl(?!.?1[._]5)", _GREEDY),
+    # Many servers cap this model's images at 1,280 patches.
+    Dialect("qwen2.5-vl", "openai", in_patches(1280), r"qwen.?2[._-]?5.?vl", _GREEDY_WITH_TOP_P),
+    Dialect("qwen3-vl", "openai", in_thousandths, r"qwen.?3.?vl|gui.?owl.?1[._]5", _GREEDY_WITH_TOP_P),
+    Dialect("qwen3.5", "openai", in_thousandths, r"qwen.?3[._][5-9](?!\d*b)|qwen[4-9]", _GREEDY_WITH_TOP_P),
+    # The service takes larger images, but OpenAI advises this size.
+    Dialect("openai", "openai", in_pixels(1600 * 900), r"(^|/)gpt-(5\.[4-9]|[6-9])"),
 )
 
 

@@ -36,8 +36,8 @@ class NativeAgent:
     def __init__(self, endpoint: Endpoint, dialect: Dialect, options: AgentOptions) -> None:
         self._options = options
         self._vendor = dialect.name
-        self._frame = dialect.frame
-        self._controls = Controls(dialect.frame)
+        self._frame = dialect.frame(options.screen)
+        self._controls = Controls(self._frame)
         is_claude = dialect.name == "anthropic"
         # With no history, each prompt differs from the last at its only screenshot.
         cache = is_claude and options.history > 0

@@ -42,10 +42,10 @@ _FORMS = {
 class TextAgent:
     def __init__(self, endpoint: Endpoint, dialect: Dialect, options: AgentOptions) -> None:
         self._options = options
-        self._frame = dialect.frame
-        self._controls = Controls(dialect.frame)
+        self._frame = dialect.frame(options.screen)
+        self._controls = Controls(self._frame)
         self._form = _FORMS[dialect.name]
-        self._system = f"{DESKTOP}\n\n{self._form.prompt(dialect.frame)}"
+        self._system = f"{DESKTOP}\n\n{self._form.prompt(self._frame)}"
         # These dialects are made of special tokens, which pydantic-ai would otherwise break up.
         self.client = ModelClient(endpoint, options, ModelProfile(may_tokenize_special_tokens_in_content=False))
         self._shown: list[Content] = []
