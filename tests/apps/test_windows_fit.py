@@ -1,0 +1,33 @@
+"""The applications of every desktop, on screens of other sizes than the default."""
+
+import re
+
+import pytest
+
+import spiderdesk
+from spiderdesk.actions import Press, Write
+
+PANEL_HEIGHT = 40
+
+
+@pytest.mark.parametrize(
+    "screen",
+    [(1280, 720), *(pytest.param(size, marks=pytest.mark.slow) for size in [(1367, 769), (1920, 1080), (2560, 1440)])],
+    ids=str,
+)
+def test_windows_fit_and_bash_starts_with_the_terminals_final_size(screen):
+    width, height = screen
+    with spiderdesk.Desktop(["editor"], screen=screen) as desktop:
+        desktop.write("~/a.txt", "text")
+        for target, app in [("/home/user/a.txt", "editor"), ("/home/user", "files"), ("/home/user", "terminal")]:
+            desktop.open(target, app=app)
+            box = desktop.observe().find("frame").box
+            assert box.x + box.width <= width and box.y + box.height <= height - PANEL_HEIGHT
+        assert box == (0, 0, width, height - PANEL_HEIGHT)
+
+        desktop.act(Press(("ctrl", "alt", "t")))
+        desktop.wait_for("a second terminal", lambda seen: len(seen.find_all("toggle-button", "user@*")) == 2)
+        desktop.act(Write("echo size=${COLUMNS}x$LINES\n"))
+        size = desktop.wait_for("its size", lambda seen: re.search(r"size=(\d+x\d+)", seen.table()), timeout=20)[1]
+        asked = desktop.run('gnome-terminal() { echo "$@"; }; exec() { "$@"; }; . /opt/terminal/libexec/maximized')
+    assert f"--geometry={size}" in asked.stdout.split()
