@@ -5,7 +5,7 @@ import re
 import pytest
 
 import spiderdesk
-from spiderdesk.actions import Press, Write
+from spiderdesk.actions import Write
 
 PANEL_HEIGHT = 40
 
@@ -25,8 +25,6 @@ def test_windows_fit_and_bash_starts_with_the_terminals_final_size(screen):
             assert box.x + box.width <= width and box.y + box.height <= height - PANEL_HEIGHT
         assert box == (0, 0, width, height - PANEL_HEIGHT)
 
-        desktop.act(Press(("ctrl", "alt", "t")))
-        desktop.wait_for("a second terminal", lambda seen: len(seen.find_all("toggle-button", "user@*")) == 2)
         desktop.act(Write("echo size=${COLUMNS}x$LINES\n"))
         size = desktop.wait_for("its size", lambda seen: re.search(r"size=(\d+x\d+)", seen.table()), timeout=20)[1]
         asked = desktop.run('gnome-terminal() { echo "$@"; }; exec() { "$@"; }; . /opt/terminal/libexec/maximized')

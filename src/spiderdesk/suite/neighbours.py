@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from spiderdesk.actions import Click, MouseDown, MouseUp, Move
+from spiderdesk.actions import Click, MouseDown, MouseUp, Move, Scroll
 from spiderdesk.observation import Element, Observation
 from spiderdesk.tasks import Finding, Target, Work
 from spiderdesk.tasks.steps import Gesture, Look, NotYet
@@ -77,6 +77,29 @@ def lose(target: Target) -> Look:
 def later(move: Callable[[], Look]) -> Look:
     """A move that is made up only when its step is reached, so that it can use a `Finding`."""
     return lambda seen: move()(seen)
+
+
+def reach(move: Look, *, over: Target, up: int = -3) -> Look:
+    """A move whose target a small screen may hide. While that is missing, turn the wheel over an element.
+
+    It waits instead while `over` is missing too. Once the wheel changes nothing, it waits and then tries the other way.
+    """
+    before: list[Element] = []
+
+    def look(seen: Observation) -> Gesture:
+        nonlocal before, up
+        try:
+            return move(seen)
+        except NotYet:
+            if seen.partial or not (area := over.find(seen)):
+                raise
+            if seen.elements == before:
+                before, up = [], -up
+                raise
+            before = seen.elements
+            return Gesture([Scroll(*area.box.center, up=up)], area, again=True)
+
+    return look
 
 
 def carry(source: Target, destination: Target, right: int = 0, down: int = 0) -> Work:

@@ -7,7 +7,7 @@ from spiderdesk.apps.airflow import DAGS
 from spiderdesk.observation import Observation
 from spiderdesk.suite import editor
 from spiderdesk.suite.editor import Text
-from spiderdesk.suite.neighbours import hit, level_with, spot
+from spiderdesk.suite.neighbours import hit, level_with, reach, spot
 from spiderdesk.tasks import Step, Target, Work, click, press, see, see_gone, write
 from spiderdesk.tasks.steps import Gesture
 
@@ -67,7 +67,8 @@ def open_trigger_form() -> Step:
 
 def trigger(ends_in: str = "Success") -> Step:
     """The new run's page takes the form's place."""
-    sent: Work = [click("push-button", "Trigger"), see_gone("push-button", "Trigger")]
+    send = reach(click("push-button", "Trigger"), over=Target("push-button", "Advanced Options"))
+    sent: Work = [send, see_gone("push-button", "Trigger")]
     return Step("Click Trigger in the form, and wait for the run to end.", sent, run_ends(ends_in))
 
 

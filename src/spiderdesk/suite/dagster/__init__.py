@@ -2,6 +2,7 @@
 
 from spiderdesk.suite.dagster._project import DagsterTask, appendix, found, recorded
 from spiderdesk.suite.dagster._steps import (
+    in_log,
     launch_with,
     load_changes,
     materialize,
@@ -25,6 +26,7 @@ __all__ = [
     "DagsterTask",
     "appendix",
     "found",
+    "in_log",
     "launch_with",
     "load_changes",
     "materialize",

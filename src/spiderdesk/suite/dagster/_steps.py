@@ -8,8 +8,11 @@ from spiderdesk.apps.dagster import PROJECT
 from spiderdesk.observation import Observation
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.editor import Text, now
-from spiderdesk.suite.neighbours import after, hit, later, level_with, lose, page_text, spot
+from spiderdesk.suite.neighbours import after, hit, later, level_with, lose, page_text, reach, spot
 from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, see_gone, write
+from spiderdesk.tasks.steps import Gesture, Look
+
+_NARROW_PAGE = 1500
 
 
 def open_source(name: str) -> Step:
@@ -59,7 +62,13 @@ def select_assets(selection: str, count: int) -> Step:
     def applied(seen: Observation) -> bool | None:
         return sum(int(each.name) for each in seen.find_all("static") if each.name.isdigit()) == count or None
 
-    typed: Work = [click("static", "Search and filter assets"), write(selection), press("enter")]
+    def make_room(seen: Observation) -> Gesture:
+        """A graph that has been shrunk to fit beside the list of groups loses its figures."""
+        is_narrow = Target("document-web")(seen).box.width < _NARROW_PAGE
+        return click("push-button", "panel_show_right")(seen) if is_narrow else Gesture()
+
+    field = Target("static", "Search and filter assets")
+    typed: Work = [spot(field), make_room, hit(field), write(selection), press("enter")]
     return Step(f"Type `{selection}` into the search field.", typed, Finding(f"{count} assets", applied))
 
 
@@ -91,6 +100,11 @@ def run_ends(status: str) -> Work:
 
 def open_last_run() -> Step:
     return Step("Open the last run.", click("link", "run *"))
+
+
+def in_log(finding: Look) -> Look:
+    """On a run's page, whose log starts at its end."""
+    return reach(finding, over=Target("link", "*:*:*.* ?M", nth=1), up=1)
 
 
 def missing_key() -> Finding[str]:

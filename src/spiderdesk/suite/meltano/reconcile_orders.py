@@ -74,7 +74,10 @@ class ReconcileOrders(OrchestratedTask):
         extra = in_page("the deleted orders", r"Only in the warehouse: \[([\d, ]+)\]")
         delete = enter(lambda: f"psql -c 'DELETE FROM raw.orders WHERE order_id IN ({extra.value[1]})'")
         return {
-            "Read the differences": [ui.open_last_run(), Step("Read which orders only one side has.", extra)],
+            "Read the differences": [
+                ui.open_last_run(),
+                Step("Read which orders only one side has.", ui.in_log(extra)),
+            ],
             "Remove the deleted orders": [
                 windows.start_terminal(),
                 Step("With psql, delete those that only the warehouse has.", delete),

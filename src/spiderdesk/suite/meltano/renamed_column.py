@@ -70,7 +70,7 @@ class RenamedColumn(OrchestratedTask):
         return {
             "Find what changed": [
                 ui.open_last_run(),
-                Step("Read which column has gaps.", old),
+                Step("Read which column has gaps.", ui.in_log(old)),
                 windows.start_terminal(),
                 command("Describe the source", f"psql {SOURCE} -c '\\d orders'"),
                 Step("Read what that column is called now.", new),

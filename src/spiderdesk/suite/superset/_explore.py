@@ -3,9 +3,10 @@
 import glob
 
 from spiderdesk.suite.editor import Text, now
-from spiderdesk.suite.neighbours import after, carry, hit, later, spot
+from spiderdesk.suite.neighbours import after, carry, hit, later, reach, spot
 from spiderdesk.suite.superset import _steps as ui
 from spiderdesk.tasks import Step, Target, click, see, see_gone, write
+from spiderdesk.tasks.steps import Look
 
 NEW_CHART = "/chart/add"
 
@@ -24,10 +25,16 @@ def control(name: str, role: str = "*", pattern: str = "*") -> Target:
     return after(Target("push-button", name), role, pattern)
 
 
+def in_controls(move: Look, up: int = -2) -> Look:
+    """A move in the panel of controls, which is scrolled as far as that needs."""
+    return reach(move, over=after(Target("page-tab", "Data*"), "push-button", nth=1), up=up)
+
+
 def drop(column: str, name: str) -> Step:
     """A column or a saved metric, from the left panel."""
-    moved = carry(Target("static", glob.escape(column)), control(name, "static", "Drop *"))
-    return Step(f"Drag {column} to {name}.", moved)
+    source, place = Target("static", glob.escape(column)), control(name, "static", "Drop *")
+    shown = [reach(spot(source), over=Target("image", "drag"), up=-1), in_controls(spot(place))]
+    return Step(f"Drag {column} to {name}.", shown, carry(source, place))
 
 
 def measure(column: str, function: str = "SUM", name: str = "Metrics") -> list[Step]:
@@ -59,7 +66,8 @@ def fill(name: str, text: str) -> Step:
 
 
 def section(name: str, sentence: str) -> Step:
-    return Step(sentence, hit(Target("push-button", f"*ed {name}*")))
+    """Query is the first of them."""
+    return Step(sentence, in_controls(hit(Target("push-button", f"*ed {name}*")), up=20 if name == "Query" else -2))
 
 
 def save_new(name: str) -> list[Step]:

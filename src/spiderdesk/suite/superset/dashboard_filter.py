@@ -4,7 +4,7 @@ from spiderdesk.apps import superset
 from spiderdesk.company import CHANNELS, REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
-from spiderdesk.suite.neighbours import hit, level_with
+from spiderdesk.suite.neighbours import hit, level_with, reach
 from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, see
@@ -48,6 +48,7 @@ class DashboardFilter(SupersetTask):
         """
 
     def solution(self) -> Solution:
+        single, settings = click("static", "Can select multiple values"), Target("push-button", "* Filter Settings")
         excluded = level_with(Target("tree-item", "*Whole company"), "check-box")
         return {
             "Start a filter": [
@@ -58,7 +59,7 @@ class DashboardFilter(SupersetTask):
                 ui.choose("Column", self.column),
             ],
             "Set its choices": [
-                Step("Untick Can select multiple values.", click("static", "Can select multiple values")),
+                Step("Untick Can select multiple values.", reach(single, over=settings, up=-2)),
                 ui.tick("Filter has default value"),
                 Step(
                     f"Choose {self.default} as Default Value.",

@@ -37,7 +37,7 @@ class RefundPivot(SupersetTask):
 
     def solution(self) -> Solution:
         def tick(name: str) -> Step:
-            return Step(f"Tick {name}.", hit(level_with(Target("push-button", name), "check-box")))
+            return Step(f"Tick {name}.", explore.in_controls(hit(level_with(Target("push-button", name), "check-box"))))
 
         return {
             "Start the chart": explore.start("refunds", "Pivot Table"),

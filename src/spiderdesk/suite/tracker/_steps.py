@@ -4,8 +4,9 @@ import glob
 
 from spiderdesk.observation import Observation
 from spiderdesk.suite.editor import Text, now
-from spiderdesk.suite.neighbours import after, hit, hover, later, level_with
+from spiderdesk.suite.neighbours import after, hit, hover, later, level_with, reach
 from spiderdesk.tasks import Finding, Step, Target, Work, click, press, see, write
+from spiderdesk.tasks.steps import Look
 
 _LOADED = see("push-button", "Reload")
 
@@ -14,9 +15,14 @@ def shows(title: str) -> Work:
     return [see("document-web", title), _LOADED]
 
 
+def on_page(move: Look, up: int = -4) -> Look:
+    """A move on a page that has loaded, which is scrolled as far as that needs."""
+    return reach(move, over=Target("document-web"), up=up)
+
+
 def link(name: str, title: str, sentence: str = "") -> Step:
     """`title` is a pattern for the page that it leads to."""
-    return Step(sentence or f"Click {name}.", click("link", name), shows(title))
+    return Step(sentence or f"Click {name}.", on_page(click("link", name)), shows(title))
 
 
 def menu(*path: str, title: str) -> list[Step]:
@@ -70,7 +76,7 @@ def read_article(name: str, *findings: Work) -> list[Step]:
 
 
 def fill(label: str, text: Text, sentence: str = "") -> Step:
-    typed: Work = [click("entry", label, nth=-1), press("ctrl+a"), write(text)]
+    typed: Work = [on_page(click("entry", label, nth=-1)), press("ctrl+a"), write(text)]
     return Step(sentence or f"Set {label.rstrip(':')} to {text}.", typed)
 
 
@@ -89,7 +95,7 @@ def criterion(label: str, option: str) -> Step:
 
 
 def button(name: str, then: Work) -> Step:
-    return Step(f"Click {name}.", click("push-button", name), then, _LOADED)
+    return Step(f"Click {name}.", on_page(click("push-button", name), up=-10), then, _LOADED)
 
 
 def says(result: str) -> Work:

@@ -40,7 +40,7 @@ class OnboardUser(TrackerTask):
         groups = Finding("the groups", read)
 
         def tick(nth: int) -> Step:
-            box = later(lambda: hit(level_with(Target("link", groups.value[nth]), "check-box")))
+            box = ui.on_page(later(lambda: hit(level_with(Target("link", groups.value[nth]), "check-box"))))
             return Step(f"Tick the {('first', 'second')[nth]} of those groups.", box)
 
         return {
@@ -55,7 +55,9 @@ class OnboardUser(TrackerTask):
                 ui.fill("Username:", self.newcomer.name),
                 ui.fill("Email:", self.newcomer.email),
                 ui.fill("Real Name:", self.newcomer.real_name),
-                Step("Tick Let this user be granted rights.", click("check-box", "Let this user be granted*")),
+                Step(
+                    "Tick Let this user be granted rights.", ui.on_page(click("check-box", "Let this user be granted*"))
+                ),
                 ui.button("Create", ui.says("User created")),
             ],
             "Add the groups": [
