@@ -106,7 +106,8 @@ def run(
             follow_runner(Runner(folder, make_agent, bounds), how.jobs)
         summary = summarize(folder)
     print_summary(summary)
-    print(f"Screenshots and records are in {out / 'episodes'}")
+    kept = "The records" if settings.track == "shell" else "Screenshots and records"
+    print(f"{kept} are in {out / 'episodes'}")
     if summary["error"]:
         raise typer.Exit(1)
 
