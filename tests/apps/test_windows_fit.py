@@ -1,5 +1,6 @@
 """The applications of every desktop, on screens of other sizes than the default."""
 
+import glob
 import re
 
 import pytest
@@ -18,6 +19,10 @@ PANEL_HEIGHT = 40
 def test_windows_fit_and_bash_starts_with_the_terminals_final_size(screen):
     width, height = screen
     with spiderdesk.Desktop(["editor"], screen=screen) as desktop:
+        desktop.write("~/a.csv", "a,b\n1,2\n")
+        desktop.launch("calc", ["calc", "/home/user/a.csv"])
+        dialog = desktop.wait_for("Calc's tallest dialog", lambda seen: seen.find("dialog", "Text Import*"))
+        assert desktop.observe().find("push-button", "OK", window=glob.escape(dialog.window))
         desktop.write("~/a.txt", "text")
         for target, app in [("/home/user/a.txt", "editor"), ("/home/user", "files"), ("/home/user", "terminal")]:
             desktop.open(target, app=app)

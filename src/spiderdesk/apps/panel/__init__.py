@@ -7,6 +7,12 @@ from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer
 
 _PANEL_SETTINGS = "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml"
+# At their usual height, the controls of Calc's Text Import and other dialogs push OK off a short screen.
+_SHORT_SCREEN = 900
+_COMPACT_DIALOGS = """
+    dialog button, dialog entry, dialog spinbutton { min-height: 20px; padding-top: 0; padding-bottom: 0; }
+    dialog notebook tab { min-height: 20px; padding-top: 1px; padding-bottom: 1px; }
+"""
 _MAKE_HOME = """
     mkdir -p home/Desktop home/Documents home/Downloads home/.config/dconf
     dconf compile home/.config/dconf/user dconf.d
@@ -25,6 +31,8 @@ class Panel(App):
     }
 
     def start_on_screen(self, desktop: Desktop) -> None:
+        if desktop.screen.height < _SHORT_SCREEN:
+            desktop.write("~/.config/gtk-3.0/gtk.css", _COMPACT_DIALOGS)
         launchers = []
         for name in desktop.on_panel:
             entry = f"/opt/{name}/share/applications/{name}.desktop"
