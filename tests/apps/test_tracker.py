@@ -22,6 +22,9 @@ def test_the_agent_changes_a_ticket_only_with_the_right():
         tracker.await_server(desktop)
         for ticket in tickets:
             desktop.run(["curl", f"{tracker.ADDRESS}/Ticket/Display.html?id={ticket.id}&Status=resolved"])
+        for password in ("password", "*NO-PASSWORD*", ""):
+            as_root = ["curl", "-u", f"root:{password}", f"{tracker.ADDRESS}/REST/2.0/user/root"]
+            assert json.loads(desktop.run(as_root).stdout) == {"message": "Unauthorized"}
         assert "Permission denied" in desktop.run("ls /opt/tracker/state").stderr
         state = json.loads(desktop.run(tracker.PRINT_STATE, user=tracker.SERVER_USER).stdout)
     assert [ticket["status"] for ticket in state["tickets"]] == ["resolved", "open"]

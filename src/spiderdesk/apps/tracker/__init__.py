@@ -37,6 +37,8 @@ class Call(NamedTuple):
 _MAIL_SCRIPS = (1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12)
 _FIRST_CALLS = [
     Call("User", None, "Create", {"Name": AGENT, "RealName": "Desk Analyst", "Privileged": 1}),
+    # The REST API would take the superuser's well-known first password.
+    Call("User", "root", "_Set", {"Field": "Password", "Value": "*NO-PASSWORD*"}),
     *(Call("Scrip", number, "SetDisabled", [1]) for number in _MAIL_SCRIPS),
 ]
 # A copy of the database takes the visits, which leave their pages compiled.
