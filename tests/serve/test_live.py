@@ -47,7 +47,7 @@ class Idler:
             time.sleep(0.05)
         return Reply([actions.Done() if results else actions.Write("# typed")], text="<i>Typing.</i>")
 """
-SHOWS_A_DESKTOP = """(it => it?.width == 1920 && it.getContext('2d').getImageData(900, 9, 1, 1).data[2] > 20)
+SHOWS_A_DESKTOP = """(it => it?.width >= 1920 && it.getContext('2d').getImageData(900, 9, 1, 1).data[2] > 20)
     (document.querySelector('canvas'))"""
 
 
@@ -119,7 +119,7 @@ def serving(folder, *arguments):
 
 
 def test_a_person_plays_and_it_is_a_run(tmp_path, page):
-    with serving(tmp_path, "play", "--no-browser", "--seeds", "0,1") as url:
+    with serving(tmp_path, "play", "--no-browser", "--seeds", "0,1", "--screen", "2560x1440") as url:
         page.open(url)
         page.shows("Write <b>Hé</b> to ~/note.")
         page.press("hint")
@@ -146,7 +146,7 @@ def test_a_person_plays_and_it_is_a_run(tmp_path, page):
         ("failed", "fail"),
     ]
     actions = [action for turn in read_turns(first) for action in turn["actions"]]
-    assert actions[0] == {"kind": "Click", "x": 900, "y": 600, "button": "left", "count": 1}
+    assert actions[0] == {"kind": "Click", "x": 1200, "y": 800, "button": "left", "count": 1}
     assert "".join(action.get("text", "") for action in actions) == "echo Hé > note"
     assert read_turns(first)[-1]["details"] == {"hints": 1, "checks": 2}
 

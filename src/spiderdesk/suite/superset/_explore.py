@@ -2,6 +2,7 @@
 
 import glob
 
+from spiderdesk.observation import Box, Observation
 from spiderdesk.suite.editor import Text, now
 from spiderdesk.suite.neighbours import after, carry, hit, later, reach, spot
 from spiderdesk.suite.superset import _steps as ui
@@ -27,7 +28,15 @@ def control(name: str, role: str = "*", pattern: str = "*") -> Target:
 
 def in_controls(move: Look, up: int = -2) -> Look:
     """A move in the panel of controls, which is scrolled as far as that needs."""
-    return reach(move, over=after(Target("page-tab", "Data*"), "push-button", nth=1), up=up)
+    panel = after(Target("page-tab", "Data*"), "push-button", nth=1)
+    return reach(lambda seen: move(_above_the_scroll_bar(seen)), over=panel, up=up)
+
+
+def _above_the_scroll_bar(seen: Observation) -> Observation:
+    """Chromium also lists the controls that lie under it, just above the panel's button."""
+    buttons = [each.box for each in seen.elements if each.name in ("Create chart", "Update chart")]
+    bars = [Box(button.x - 80, button.y - 34, button.width + 160, 34) for button in buttons]
+    return Observation(b"", [each for each in seen.elements if not any(bar.contains(*each.box.center) for bar in bars)])
 
 
 def drop(column: str, name: str) -> Step:
