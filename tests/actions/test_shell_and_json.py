@@ -9,6 +9,8 @@ from spiderdesk.actions import Action, Click, Done, Invalid, Press, Python, Shel
 from spiderdesk.actions.kinds import kind_of
 from spiderdesk.errors import UsageError
 
+QUOTED = 'python3 -c "\nprint(1)\n"'
+MANUAL = 'x="$(cat <<-END\n' + "```sh\nrm -r data\n```\n" * 50 + '\tEND\n)"'
 README = "cat > README.md <<'END'\nRun:\n```python\nprint(1)\n```\nDONE\nEND\nwc -l README.md"
 
 
@@ -20,6 +22,9 @@ README = "cat > README.md <<'END'\nRun:\n```python\nprint(1)\n```\nDONE\nEND\nwc
             "I look.\n```bash\nls -l\n```\nThen:\n```sh\necho $((1<<2)) # it's 4\n```",
             [Shell("ls -l"), Shell("echo $((1<<2)) # it's 4")],
         ),
+        (f"```bash\n{QUOTED}\n```\nThen:\n```bash\nls\n```\nDONE", [Shell(QUOTED), Shell("ls"), Done()]),
+        (f"```bash\n{QUOTED}```\n```bash\necho $'it\\'s'\n```", [Shell(QUOTED), Shell("echo $'it\\'s'")]),
+        (f"```bash\n{MANUAL}\n```", [Shell(MANUAL)]),
         ("```bash ls```", [Shell("ls")]),
         (f"```bash\n{README}\n```\nDONE", [Shell(README), Done()]),
         ('```bash\necho "```"\n```', [Shell('echo "```"')]),

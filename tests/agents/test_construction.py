@@ -30,11 +30,12 @@ class Defaults(Agent):
     model: str = "my-own"
     history: int = 5
     options: object = "mine"
-    depth: int = 1
+    depth: "int" = 1
     careful: bool = False
     notes: Path | None = None
     stop: list[str] | None = None
     version: str = ""
+    client: "OnlyForTypeChecking | None" = None  # noqa: F821
 
 
 class Untyped(Agent):

@@ -32,8 +32,9 @@ def test_confined_code_loops_computes_and_types(gui):
     gui.write("~/typed.txt", "")
     gui.open("~/typed.txt")
     code = """
-import datetime, json, math, random, re, statistics
+import datetime, hashlib, uuid, json, math, random, re, statistics
 day = datetime.datetime.strptime('2024-02-28', '%Y-%m-%d') + datetime.timedelta(days=1)
+assert len(hashlib.sha256(uuid.uuid4().bytes).digest()) == 32
 for number in range(3):
     pyautogui.write(f'{math.factorial(number + 2)} ')
     time.sleep(0.06)

@@ -5,6 +5,8 @@ import pytest
 import spiderdesk
 from spiderdesk.actions import Shell
 
+STUBBORN = "python -c 'import time\ntry: time.sleep(998)\nexcept KeyboardInterrupt: pass'"
+
 
 @pytest.fixture(scope="module")
 def guest():
@@ -56,6 +58,27 @@ def test_a_mistake_is_an_error_and_the_shell_goes_on(sh, mistake):
     assert sh("echo $kept").output == "yes\n"
 
 
+@pytest.mark.parametrize(
+    "failing, status",
+    [
+        ("(exit 4); echo no", 4),
+        ("f() { false; echo no; }; f; echo no", 1),
+        ("(false; echo no); echo no", 1),
+        ("false && :", 1),
+    ],
+)
+def test_set_e_ends_its_own_command_and_not_the_shell(sh, failing, status):
+    result = sh(f"export kept=yes; set -euo pipefail; false || echo begun; {failing}")
+    assert (result.output.strip(), result.exit_status) == ("begun", status)
+    assert sh("false; echo $kept").output == "yes\n"
+
+
+def test_a_redirection_ends_with_its_command_and_a_signal_adds_no_noise(sh):
+    assert sh("exec > run.log 2>&1; echo logged").output == ""
+    assert sh("cat run.log").output == "logged\n"
+    assert "tcsetattr" not in sh("python -c 'import os; os.abort()'").output
+
+
 def test_long_output_keeps_its_head_and_tail(sh):
     output = sh("seq 1000000").output
     assert output.startswith("1\n2\n") and output.endswith("\n999999\n1000000\n")
@@ -63,7 +86,17 @@ def test_long_output_keeps_its_head_and_tail(sh):
     assert sh("echo next").output == "next\n"
 
 
-@pytest.mark.parametrize("endless", ["sleep 998", "while :; do :; done", "yes > /dev/null | (sleep 998 & wait)"])
+@pytest.mark.parametrize(
+    "endless",
+    [
+        "sleep 998",
+        STUBBORN,
+        f"({STUBBORN}; touch after)",
+        "trap '' INT; sleep 998",
+        "while :; do :; done",
+        "yes > /dev/null | (sleep 998 & wait)",
+    ],
+)
 def test_the_time_limit_stops_the_command_and_no_more(sh, endless):
     sh("kept=yes; sleep 999 &")
     result = sh(f"echo begun; {endless}; touch after", timeout=0.5)
@@ -74,7 +107,7 @@ def test_the_time_limit_stops_the_command_and_no_more(sh, endless):
 
 @pytest.mark.parametrize(
     "command, status",
-    [("exit 3", 3), ("set -e; false; echo no", 1), ("kill -9 $$", 137), ("trap '' INT; sleep 998; touch after", None)],
+    [("exit 3", 3), ("kill -9 $$", 137), ("kill -STOP $$; touch after", None)],
 )
 def test_a_shell_that_ends_is_replaced_in_the_same_folder(sh, command, status):
     sh("cd /tmp")

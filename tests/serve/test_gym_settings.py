@@ -33,11 +33,16 @@ def test_several_processes_record_one_run_that_is_reported_and_regraded(tmp_path
     assert [(each.seed, each.attempt) for each in run.results()] == [(5, 1), (5, 2), (2**31 - 1, 1)]
     assert SOLVE in [read_turns(run.episode_folder(each.key))[0]["reply"] for each in run.results()]
     assert cli("regrade", tmp_path, "--suite", TINY_SUITE).returncode == 0
-    with pytest.raises(UsageError, match="other settings"):
-        gymnasium.make(ID, **options | {"track": "gui"})
+    for other in ({"track": "gui"}, {"action_timeout": 5}):
+        with pytest.raises(UsageError, match="other settings"):
+            gymnasium.make(ID, **options | other)
+    with gymnasium.make(ID, **options, max_steps="task") as env, pytest.raises(UsageError, match="one start_at"):
+        env.reset(options={"start_at": 1})
+    with pytest.raises(UsageError, match="takes no observation"):
+        gymnasium.make(ID, **options, action_space="json")
 
 
-def test_it_starts_at_a_step_on_a_small_screen_and_times_out():
+def test_it_starts_at_a_step_on_a_small_screen_and_times_out(tmp_path):
     with gymnasium.make(ID, **TINY, observation="screenshot", screen=(1280, 720), episode_timeout=1e-6) as env:
         seen, _ = env.reset(seed=0, options={"start_at": 1})
         assert seen["screenshot"].shape == (720, 1280, 3) and seen in env.observation_space
@@ -45,3 +50,7 @@ def test_it_starts_at_a_step_on_a_small_screen_and_times_out():
         assert outcome == [1, False, True] and info["status"] == "passed"
         env.reset(seed=0, options={"start_at": 0})
         assert env.step(Done())[1:4] == (0, True, False)
+    with gymnasium.make(ID, **TINY, observation="screenshot", start_at=1, record=tmp_path) as env:
+        env.reset(seed=0)
+        env.step("DONE")
+    assert "did the steps up to step 1 of each task" in cli("report", tmp_path).stdout

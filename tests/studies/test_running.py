@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import threading
 
 import pytest
@@ -165,3 +166,14 @@ def test_grounding_recovers_a_planted_aim(tmp_path, monkeypatch):
     turns = [turn for path in study.folder.glob("*/episodes/*/*/*") for turn in read_turns(path)]
     probes = [turn["details"]["grounding"] for turn in turns if "grounding" in turn["details"]]
     assert all(probe["reply"] == str(probe["hit"]) for probe in probes)
+
+
+def test_tracks_are_arms_and_what_a_later_arm_cannot_play_is_refused_before_the_first(tmp_path):
+    (tmp_path / "tracks.toml").write_text('[base]\nscreen = "1280x720"\n[grid]\ntrack = ["gui", "shell"]')
+    said = cli("study", "tracks.toml", "superset/stacked-bar", "calc/sort-stock", "--estimate", cwd=tmp_path)
+    assert "2 episodes to run" in said.stdout and "leaving out 1 of 2" in said.stderr
+    template = shutil.copytree(TINY_SUITE, tmp_path / "suite") / "tiny/double.py"
+    template.write_text(template.read_text().replace("def solution", "def other"))
+    for name in ("verbosity", "handover"):
+        ended = cli("study", name, "tiny/double", "--suite", "suite", "--agent", "noop", "--out", "out", cwd=tmp_path)
+        assert "solution" in ended.stderr and not (tmp_path / "out").exists()

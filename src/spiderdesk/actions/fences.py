@@ -23,12 +23,14 @@ class Part(NamedTuple):
     """Where in the reply the text of a closed block stands."""
 
 
-def split(
-    reply: str, is_whole: Callable[[str], bool], by_language: Mapping[str, Callable[[str], bool]] = {}
-) -> Iterator[Part]:
+Finder = Callable[[str, int, re.Pattern[str]], re.Match[str] | None]
+"""Finds the fence that closes the block which starts at that place in a reply."""
+
+
+def split(reply: str, is_whole: Callable[[str], bool], finders: Mapping[str, Finder] = {}) -> Iterator[Part]:
     """A fence may stand inside a string, so a block ends at the first fence where its text `is_whole`.
 
-    If there is none, it ends at the first fence that ends a line. `by_language` has other tests for some languages.
+    If there is none, it ends at the first fence that ends a line. Some languages have `finders` of their own.
     """
     position = 0
     while opening := _OPENING.search(reply, position):
@@ -38,15 +40,18 @@ def split(
         language, start = (header.group(1), header.end()) if header else ("", opening.end())
         if language in ("WAIT", "DONE", "FAIL"):
             language, start = "", opening.end()
-        finder = re.compile(f"{fence}{fence[0]}*").finditer(reply, start)
-        closings = [closing for _, closing in zip(range(_MAX_CLOSINGS_TRIED), finder, strict=False)]
+        pattern = re.compile(f"{fence}{fence[0]}*")
+        closings = [
+            closing for _, closing in zip(range(_MAX_CLOSINGS_TRIED), pattern.finditer(reply, start), strict=False)
+        ]
         if not closings:
             yield Part(reply[start:], language.lower(), closed=False)
             return
         at_line_ends = (closing for closing in closings if reply[closing.end() : closing.end() + 1] in ("", "\n"))
-        test = by_language.get(language.lower(), is_whole)
-        whole = (closing for closing in closings if test(dedented(reply[start : closing.start()])))
-        closing = next(whole, None) or (next(at_line_ends, closings[0]) if header else closings[0])
+        whole = (closing for closing in closings if is_whole(dedented(reply[start : closing.start()])))
+        finder = finders.get(language.lower())
+        found = finder(reply, start, pattern) if finder else next(whole, None)
+        closing = found or (next(at_line_ends, closings[0]) if header else closings[0])
         yield Part(dedented(reply[start : closing.start()]), language.lower(), span=(start, closing.start()))
         position = closing.end()
     yield Part(reply[position:])

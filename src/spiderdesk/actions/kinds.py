@@ -16,6 +16,7 @@ _INPUT = re.compile(
 )
 _COMPUTING = {
     *"pyautogui time base64 bisect calendar collections copy datetime decimal fractions functools heapq".split(),
+    *"difflib hashlib html shlex uuid".split(),
     *"itertools json math pprint random re statistics string textwrap unicodedata".split(),
 }
 _REACHING_OUT = {"open", "exec", "eval", "compile", "getattr", "globals", "locals", "vars", "breakpoint", "input"}

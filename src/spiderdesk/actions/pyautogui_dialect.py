@@ -11,7 +11,7 @@ _NO_ACTION = "the reply holds no action; put Python in a ```python block, or ans
 
 def parse(reply: str, with_shell: bool = False) -> list[Action]:
     """`with_shell`, a block of bash is an action too."""
-    shells = shell_dialect.TESTS if with_shell else {}
+    shells = shell_dialect.FINDERS if with_shell else {}
     bare = fences.dedented(reply)
     if _is_bare_code(bare):
         return _from_code(bare)

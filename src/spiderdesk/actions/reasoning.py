@@ -73,9 +73,9 @@ def _masked(reply: str) -> str:
     if not _MARKER.match(reply.lstrip()) and fences.is_code(fences.dedented(reply)):
         return ""
     pieces, position = [], 0
-    for part in fences.split(reply, fences.is_code, shell_dialect.TESTS):
+    for part in fences.split(reply, fences.is_code, shell_dialect.FINDERS):
         # Any text is bash, so a draft that was never closed is told by the next block's language after its "end".
-        is_command = part.language in shell_dialect.TESTS and not _NAMED_FENCE.match(reply, part.span[1])
+        is_command = part.language in shell_dialect.FINDERS and not _NAMED_FENCE.match(reply, part.span[1])
         if part.language is not None and part.closed and (is_command or fences.is_code(part.text)):
             start, end = part.span
             pieces += [reply[position:start], "_" * (end - start)]

@@ -1,7 +1,10 @@
 """How every agent is made: each parameter of its constructor gets, by its name, what it asks for."""
 
+import builtins
+import contextlib
 import inspect
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any, cast, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -68,12 +71,7 @@ class Constructor:
             if self._takes_any and name not in self._parameters:
                 return value
             raise registry.unknown(f"--agent-arg of {self.name} named", name, own, "" if own else "it takes none")
-        default = self._parameters[name].default
-        fallback = type(default) if isinstance(default, int | float | list | tuple | dict) else Any
-        try:
-            shape = TypeAdapter[Any](get_type_hints(self._class.__init__).get(name, fallback))
-        except (NameError, PydanticUserError):
-            return value
+        shape = self._shape_of(self._parameters[name])
         try:
             return shape.validate_python(value)
         except ValidationError as error:
@@ -81,3 +79,12 @@ class Constructor:
                 return shape.validate_json(value)
             except ValidationError:
                 raise UsageError(f"--agent-arg {name}={value!s:.80}: {error.errors()[0]['msg']}") from None
+
+    def _shape_of(self, parameter: inspect.Parameter) -> TypeAdapter[Any]:
+        # Each annotation is resolved alone, since another may name what is imported only for type checking.
+        with contextlib.suppress(NameError, TypeError, PydanticUserError):
+            if parameter.annotation is not parameter.empty:
+                alone = SimpleNamespace(__annotations__={"it": parameter.annotation})
+                return TypeAdapter(get_type_hints(alone, vars(inspect.getmodule(self._class) or builtins))["it"])
+        has_a_type = isinstance(parameter.default, int | float | list | tuple | dict)
+        return TypeAdapter[Any](type(parameter.default) if has_a_type else Any)

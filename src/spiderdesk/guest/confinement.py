@@ -12,6 +12,7 @@ NOTE = "in the gui track, code can compute and use the keyboard and mouse, but n
 _MODULES = """
     base64 bisect calendar collections copy csv dataclasses datetime decimal enum fractions functools heapq itertools
     json math operator pprint random re statistics string textwrap typing unicodedata _strptime
+    difflib hashlib html shlex uuid
     encodings.ascii encodings.latin_1 encodings.cp1252 encodings.unicode_escape encodings.utf_16 encodings.utf_8_sig
 """
 # By their numbers on x86-64.

@@ -64,6 +64,8 @@ def _account(summary: Figures) -> Iterator[str]:
     yield f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
     yield _set(summary)
     yield track_in_words(summary)
+    if head_start := summary["start_at"]:
+        yield f"The reference solution did the steps up to step {head_start} of each task before the agent began."
     if summary["total"]:
         yield _actions(summary)
         yield (

@@ -84,6 +84,7 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
     groups = grouped(run, episodes, lambda each: (each.result.task, each.result.instruction))
     return {
         "agent": run.settings.agent,
+        "start_at": run.settings.start_at,
         "model": run.settings.model,
         "set": set_of(run),
         **track_facts(run),

@@ -7,6 +7,7 @@ from importlib import metadata
 from typing import Any
 
 from spiderdesk.episodes.plan import Plan, apps_with_sign_in
+from spiderdesk.errors import UsageError
 from spiderdesk.runs.published_results import coverage_of
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.sandbox import layers, runtime
@@ -23,10 +24,7 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
     """
     suite = Suite(settings.suite)
     tasks = [suite.load(task_id) for task_id in settings.tasks]
-    for task in tasks:
-        for style in [task.only_style] if task.only_style else settings.instructions:
-            # What no episode of a task could start with is refused now.
-            Plan(task, settings.spec_for(EpisodeKey(task.id, 0, style, 1)))
+    refuse_unplayable(settings)
     recipes = recipes_of(tasks, settings.track)
     if here and any(task.network for task in tasks):
         runtime.current().require_network()
@@ -47,6 +45,15 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
             "debian": runtime.debian_packages(stack) if here else None,
         },
     }
+
+
+def refuse_unplayable(settings: Settings) -> None:
+    """What no episode of a task could start with is refused before any has run."""
+    for task in map(Suite(settings.suite).load, settings.tasks):
+        if settings.handover and (obstacle := task.solution_obstacle(settings.track)):
+            raise UsageError(f"{task.id} cannot be handed over: {obstacle}")
+        for style in [task.only_style] if task.only_style else settings.instructions:
+            Plan(task, settings.spec_for(EpisodeKey(task.id, 0, style, 1)))
 
 
 def _departures(settings: Settings, suite: Suite) -> Iterator[str]:

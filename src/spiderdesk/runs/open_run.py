@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from spiderdesk.episodes import Episode
+from spiderdesk.episodes import Episode, EpisodeSpec
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.folder import FORMAT, LOCK_FILE, RUN_FILE, RunFolder, refuse_unusable, write_json
@@ -16,10 +16,11 @@ from spiderdesk.runs.settings import EpisodeKey, Settings
 
 
 class OpenRun:
-    """`settings` name no task. Each is added to the run's record when its first episode comes."""
+    """`settings` name no task: each is added when its first episode comes. All episodes have `spec`'s settings."""
 
-    def __init__(self, path: str | os.PathLike[str], settings: Settings) -> None:
+    def __init__(self, path: str | os.PathLike[str], settings: Settings, spec: EpisodeSpec) -> None:
         self._path, self._settings = Path(path).absolute(), settings
+        self._spec = spec.model_dump(mode="json", exclude={"task", "seed"})
         self._run: RunFolder | None = None
         self._stored()
 
@@ -42,6 +43,8 @@ class OpenRun:
     def _stored(self) -> RunFolder | None:
         run = RunFolder(self._path) if (self._path / RUN_FILE).exists() else None
         refuse_unusable(self._path, self._settings.model_copy(update={"tasks": run.settings.tasks if run else {}}))
+        if run and (changed := [name for name, value in self._spec.items() if run.record["spec"].get(name) != value]):
+            raise UsageError(f"{self._path} holds a run with other settings ({changed[0]}); record in another folder")
         return run
 
     def _with(self, task_id: str, version: int) -> RunFolder:
@@ -51,7 +54,7 @@ class OpenRun:
             if tasks.get(task_id, version) != version:
                 raise UsageError(f"{self._path} has version {tasks[task_id]} of {task_id}; record in another folder")
             if task_id not in tasks:
-                record = describe_run(self._settings.model_copy(update={"tasks": {task_id: version}, "start_at": 0}))
+                record = describe_run(self._settings.model_copy(update={"tasks": {task_id: version}}))
                 if stored:
                     templates = stored.record["templates"] | record["templates"]
                     layers = list(dict.fromkeys([*stored.record["versions"]["layers"], *record["versions"]["layers"]]))
@@ -60,7 +63,9 @@ class OpenRun:
                         "versions": record["versions"] | {"layers": layers},
                     }
                 settings = self._settings.model_dump() | {"tasks": tasks | {task_id: version}}
-                write_json(self._path / RUN_FILE, {"format": FORMAT, **record, "settings": settings})
+                write_json(
+                    self._path / RUN_FILE, {"format": FORMAT, **record, "settings": settings, "spec": self._spec}
+                )
             return RunFolder(self._path)
 
     @contextmanager

@@ -25,7 +25,10 @@ OBSERVATIONS_FILE = "observations.jsonl"
 class Recording(Listener):
     """Make it before the episode, so that a set-up that fails has a place too. Its verdict, or `fail`, ends it."""
 
+    # `follow` sets the first, and the episode's events set the others before they are read.
     _episode: Episode
+    _files_seen: dict[str, str]
+    _set_up_seconds = _shown_at = _replied_at = 0.0
 
     def __init__(self, run: RunFolder, key: EpisodeKey, folder: Path | None = None) -> None:
         self.result = EpisodeResult(**key._asdict(), gui_actions=0, code_actions=0)

@@ -136,7 +136,8 @@ def make_settings(**given: Any) -> Settings:
     if (protocol := values.get("protocol")) and protocol not in PROTOCOLS:
         raise registry.unknown("protocol", protocol, PROTOCOLS)
     if values.get("track") == "shell" and (idle := [name for name in SCREEN_SETTINGS if name in values]):
-        raise UsageError(f"the shell track has no screen and shows only output, so leave out {_as_option(idle[0])}")
+        name = "--no-feedback" if idle[0] == "feedback" and not values["feedback"] else _as_option(idle[0])
+        raise UsageError(f"the shell track has no screen and shows only output, so leave out {name}")
     if values.get("handover") and values.get("start_at"):
         raise UsageError("`handover` and --start-at both say where to start; give one")
     if (usual := traits_of(values["agent"]).observation) != Settings.model_fields["observation"].default:

@@ -9,7 +9,7 @@ from spiderdesk.episodes.plan import apps_with_sign_in
 from spiderdesk.errors import UsageError
 from spiderdesk.runs import billing
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.description import describe_run
+from spiderdesk.runs.description import describe_run, refuse_unplayable
 from spiderdesk.runs.documents import open_warehouse
 from spiderdesk.runs.folder import (
     RUN_FILE,
@@ -22,7 +22,7 @@ from spiderdesk.runs.folder import (
 )
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.selection import available_among
-from spiderdesk.runs.settings import Settings, make_settings
+from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, make_settings
 from spiderdesk.sandbox import layers
 from spiderdesk.studies.designs import Design, folder_name
 from spiderdesk.tasks.suite import Suite
@@ -57,7 +57,7 @@ class Study:
         if tracks := {arm["track"] for arm in design.arms.values() if "track" in arm}:
             given["tasks"] = _in_every_track(given, tracks)
         self.arms = [
-            Arm(label, _settings(given | arm), folder / folder_name(number, label))
+            Arm(label, _settings(given, arm), folder / folder_name(number, label))
             for number, (label, arm) in enumerate(design.arms.items(), 1)
         ]
         self._index = index
@@ -71,7 +71,8 @@ class Study:
         """Have `follow` take each arm's runner to its end. What is finished already is not run again."""
         warehouse = open_warehouse(self._index) if any(arm.settings.needs_warehouse for arm in self.arms) else None
         makers = [AgentMaker(arm.settings, warehouse if arm.settings.rag else None) for arm in self.arms]
-        for maker in makers:
+        for arm, maker in zip(self.arms, makers, strict=True):
+            refuse_unplayable(arm.settings)
             maker.refuse_undelivered(self.folder / STUDY_FILE)
         self._claim_folder()
         with locked(self.folder):
@@ -100,7 +101,10 @@ class Study:
             raise UsageError(f"{self.folder} holds another study, or other arms; give --out another folder")
 
 
-def _settings(given: dict[str, Any]) -> Settings:
+def _settings(shared: dict[str, Any], arm: dict[str, Any]) -> Settings:
+    if arm.get("track") == "shell":
+        shared = {name: value for name, value in shared.items() if name not in SCREEN_SETTINGS}
+    given = shared | arm
     style = given.pop("instruction", "abstract")
     return make_settings(**{"agent": "paper", **given, "instructions": (style,)})
 

@@ -4,7 +4,7 @@ import copy
 import io
 import itertools
 import os
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import gymnasium
 import numpy as np
@@ -15,6 +15,7 @@ from spiderdesk import registry
 from spiderdesk.actions import Action, parse_actions
 from spiderdesk.agents.models.briefing import clipped
 from spiderdesk.agents.options import ActionSpace, ObservationKind
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.episodes import Episode, EpisodeSpec, Pool, Reply, Turn
 from spiderdesk.episodes.plan import Plan
 from spiderdesk.errors import GuestError, GuestLost, UsageError
@@ -53,7 +54,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         action_space: ActionSpace = "pyautogui",
         reward: str = "end",
         table_tokens: int = 5000,
-        max_steps: int | None = None,
+        max_steps: int | Literal["task"] | None = None,
         warm: bool = False,
         record: str | os.PathLike[str] | None = None,
         render_mode: str | None = None,
@@ -68,7 +69,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             if name not in known:
                 raise registry.unknown(kind, str(name), known)
         for name, number, least in (
-            ("max_steps", 1 if max_steps is None else max_steps, 1),
+            ("max_steps", 1 if max_steps in (None, "task") else max_steps, 1),
             ("table_tokens", table_tokens, 64),
         ):
             if not isinstance(number, int | np.integer) or number < least:
@@ -76,14 +77,15 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
         if "seed" in settings:
             raise UsageError("the seed is given to reset(), and not to make()")
         implied = {"allow_python": action_space == "pyautogui", "elements": observation != "screenshot"}
-        spec = EpisodeSpec(task=task, max_steps=int(max_steps or 0) or "task", **implied | settings)
-        if spec.track == "shell" and render_mode:
-            raise UsageError("the shell track has no screen to render")
+        spec = EpisodeSpec(task=task, max_steps=max_steps or "task", **implied | settings)
+        about_a_screen = (observation, action_space, table_tokens, render_mode, spec.screen)
+        if spec.track == "shell" and about_a_screen != ("som", "pyautogui", 5000, None, DEFAULT_SCREEN):
+            raise UsageError("the shell track takes no observation, action_space, table_tokens, render_mode or screen")
         self._suite = Suite(spec.suite)
         self._spec = spec.changed(task=self._suite.load(task).id, suite=spec.suite and self._suite.folder)
         self._kind, self._dialect, self._table_tokens = observation, action_space, int(table_tokens)
         self._reward_kind, self._warm, self.render_mode = reward, warm, render_mode
-        self._run = OpenRun(record, self._run_settings()) if record else None
+        self._run = OpenRun(record, self._run_settings(), self._spec) if record else None
         self._episode: Episode | None = None
         self._recording: Recording | None = None
         self._seen: Observation | None = None
@@ -97,6 +99,8 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             raise registry.unknown("reset option", unknown[0], _RESET_OPTIONS)
         super().reset(seed=seed)
         spec = self._spec.changed(**options or {})
+        if self._run and spec.start_at != self._spec.start_at:
+            raise UsageError("a recorded run has one start_at, so that its episodes can be compared; make another")
         task_seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
         task = self._suite.load(spec.task, task_seed)
         if len(Plan(task, spec).instruction([])) > MAX_INSTRUCTION_CHARACTERS:
