@@ -182,3 +182,13 @@ def test_a_still_screen_is_not_read_again_and_a_changed_one_is(desktop):
 
 def test_an_empty_desktop_has_its_wallpaper(desktop):
     assert eventually(lambda: screen(desktop).getpixel((1000, 0)) == (0x16, 0x32, 0x4F))
+
+
+def test_of_two_windows_with_one_title_and_box_only_the_front_one_is_listed(desktop):
+    for word in ("back", "front"):
+        desktop.act(Press(("ctrl", "alt", "t")))
+        desktop.wait_for("a new terminal", lambda seen: seen.find("terminal", text="user@desktop:~$", state="focused"))
+        desktop.act(Write(f"echo {word}\n"))
+    for word in ("front", "back"):
+        assert [word in each.text for each in desktop.observe().find_all("terminal")] == [True]
+        desktop.act(Press(("alt", "tab")))

@@ -100,8 +100,11 @@ class Tree:
         stack: list[Window],
         by_depth: dict[int, list[list[Any]]],
     ) -> None:
-        for top, is_web in _tops(connection, application):
-            depth = _depth_of(top, application.pid, stack)
+        taken: set[int | None] = set()
+        # Of two windows with one title and box, such as two maximized terminals, the active one is in front.
+        for top, is_web in sorted(_tops(connection, application), key=lambda each: not each[0].states & atspi.ACTIVE):
+            depth = _depth_of(top, application.pid, stack, taken)
+            taken.add(depth)
             if depth is None or any(_contains(above.box, top.box) and not above.popup for above in stack[:depth]):
                 continue
             walk.grow(connection, top, hidden_hides_all=is_web)
@@ -140,7 +143,7 @@ def _is_blank(cell: Node) -> bool:
     return not cell.text and not cell.states & atspi.FOCUSED
 
 
-def _depth_of(top: Node, pid: int | None, stack: list[Window]) -> int | None:
+def _depth_of(top: Node, pid: int | None, stack: list[Window], taken: set[int | None]) -> int | None:
     """Which X window a top-level node is: the one of its process whose box is the most like its own."""
     likeness = {
         depth: (
@@ -151,7 +154,7 @@ def _depth_of(top: Node, pid: int | None, stack: list[Window]) -> int | None:
         if window.pid == pid and top.showing
     }
     matches = [depth for depth, (share, _) in likeness.items() if share > 0.5]
-    return max(matches, key=lambda depth: likeness[depth][::-1], default=None)
+    return max(matches, key=lambda depth: (*likeness[depth][::-1], depth not in taken), default=None)
 
 
 def _visible_part(node: Node, own: Window, above: list[Window], screen: Box) -> Box | None:

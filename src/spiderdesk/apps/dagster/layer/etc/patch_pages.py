@@ -11,8 +11,9 @@ _EDITS = {
     r'("Refreshing "\.concat\(\w+,"…"\):)void 0===\w+\?': r"\1!0?",
     # The timeline of a sensor's ticks would move ten times a second.
     r"(\(Date\.now\(\)\)\},)\w+\?1e3:100\)": r"\g<1>15e3)",
-    # A notice, with its link to the run, would be gone within 4 s, before most agents have looked.
+    # The notices of a run and of a reload would be gone within 4 s, before most agents have looked.
     r"(action:\w+\}\),\(0,\w+\._\)\(\{duration:\w+)\}": r"\1||2e4}",
+    r'(" reloaded!"\),timeout:)3e3': r"\g<1>1e4",
     # Enter would indent the next line of a run's configuration, which doubles the indents of typed YAML.
     r"(smartIndent:)!0(,showCursorWhenSelecting.{100,200}extraKeys:\{)": r'\1!1\2Enter:e=>e.replaceSelection("\\n"),',
     # The switch of a schedule or a sensor has no name.
