@@ -13,6 +13,7 @@ from spiderdesk import Reply, registry
 from spiderdesk.actions import Click, Done
 from spiderdesk.agents.reference import ReferenceAgent
 from spiderdesk.errors import UsageError
+from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.folder import read_turns
 from spiderdesk.studies.designs import BUILT_IN
 from spiderdesk.studies.findings import findings_of
@@ -22,16 +23,16 @@ from spiderdesk.tasks.suite import Suite
 
 RELIABILITY = 0.85
 AIM = {"screenshot": 0.2, "screenshot_a11y_tree": 0.6, "som": 0.95}
-reference_turn = threading.local()
+reference_turn, episode_of = threading.local(), threading.local()
 
 
 class Slipping(ReferenceAgent):
     """Does each step right with a known chance, and stops at its first slip."""
 
-    def __init__(self, assignment):
-        super().__init__(assignment)
-        draw = random.Random(f"{assignment.task.id} {assignment.task.seed} {len(assignment.steps)}")
-        self.slips = any(draw.random() > RELIABILITY for _ in assignment.steps)
+    def __init__(self, solution):
+        super().__init__(solution)
+        draw = random.Random(f"{episode_of.task.id} {episode_of.task.seed} {len(episode_of.steps)}")
+        self.slips = any(draw.random() > RELIABILITY for _ in episode_of.steps)
 
     def act(self, *given):
         return Reply([Done()]) if self.slips else super().act(*given)
@@ -40,8 +41,8 @@ class Slipping(ReferenceAgent):
 class Aiming:
     """Hits with a known chance, which depends on what it is shown."""
 
-    def __init__(self, assignment):
-        self.kind, self.task = assignment.options.observation, assignment.task
+    def __init__(self, observation):
+        self.kind, self.task = observation, episode_of.task
 
     def act(self, instruction, observation, results):
         assert bool(observation.elements) == (self.kind != "screenshot")
@@ -58,6 +59,14 @@ def run_planted(name, agent, tasks, seeds, tmp_path, monkeypatch):
     monkeypatch.setitem(registry.AGENTS, "planted", "planted:Agent")
     resolve = registry.resolve
     monkeypatch.setattr(registry, "resolve", lambda kind, *more: agent if kind == "agent" else resolve(kind, *more))
+    make = AgentMaker.__call__
+
+    def noting(maker, task, steps):
+        """The planted draws are seeded by the task, which no agent is given."""
+        episode_of.task, episode_of.steps = task, steps
+        return make(maker, task, steps)
+
+    monkeypatch.setattr(AgentMaker, "__call__", noting)
     given = {"agent": "planted", "tasks": {task: Suite().load(task).version for task in tasks}, "seeds": seeds}
     study = Study(BUILT_IN[name], given, tmp_path / "study")
     study.play(lambda arm, runner: list(runner.results(2)))
