@@ -21,6 +21,8 @@ from spiderdesk.tasks import CheckResult, Verdict
 FORMAT = 1
 RUN_FILE, RESULT_FILE, TURNS_FILE = "run.json", "result.json", "turns.jsonl"
 LOCK_FILE = ".lock"
+# What a folder may have while another process is starting a run in it.
+_WHILE_STARTING = {LOCK_FILE, RUN_FILE, f"{RUN_FILE}.new"}
 
 
 class Damaged(UsageError):
@@ -177,10 +179,11 @@ def refuse_unusable(path: Path, settings: Settings) -> None:
     """Writes nothing, so a command can ask before it spends minutes on layers."""
     if (path / RUN_FILE).exists():
         stored = RunFolder(path).settings
-        if changed := [name for name, value in settings if getattr(stored, name) != value and name != "api_key_env"]:
+        may_differ = ("api_key_env", "tasks") if settings.open_ended else ("api_key_env",)
+        if changed := [name for name, value in settings if getattr(stored, name) != value and name not in may_differ]:
             was = "; ".join(f"{name} was {getattr(stored, name)!r:.200}" for name in changed)
             raise UsageError(f"{path} holds a run with other settings ({was}); give --out another folder")
-    elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= {LOCK_FILE, f"{RUN_FILE}.new"}):
+    elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= _WHILE_STARTING):
         raise UsageError(f"{path} exists and is no run folder; give --out a new or empty folder")
     nearest = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):

@@ -41,8 +41,8 @@ class OpenRun:
         return recording
 
     def _stored(self) -> RunFolder | None:
+        refuse_unusable(self._path, self._settings)
         run = RunFolder(self._path) if (self._path / RUN_FILE).exists() else None
-        refuse_unusable(self._path, self._settings.model_copy(update={"tasks": run.settings.tasks if run else {}}))
         if run and (changed := [name for name, value in self._spec.items() if run.record["spec"].get(name) != value]):
             raise UsageError(f"{self._path} holds a run with other settings ({changed[0]}); record in another folder")
         return run
