@@ -5,6 +5,7 @@ import pytest
 
 from spiderdesk import protocol
 from spiderdesk.desktop import replies
+from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.errors import GuestLost
 from spiderdesk.protocol import Message
 
@@ -38,4 +39,4 @@ def test_a_bad_message_is_refused(sent, error):
 )
 def test_a_malformed_observation_is_refused(reply):
     with pytest.raises(GuestLost):
-        replies.observation(reply)
+        replies.observation(reply, DEFAULT_SCREEN)

@@ -43,6 +43,7 @@ def test_tasks_lists_the_facts():
         "steps": 7,
         "difficulty": "medium",
         "version": 1,
+        "tracks": ["gui", "hybrid", "shell"],
         "available": True,
     }
 
