@@ -98,12 +98,21 @@ class Episode:
     @property
     def last(self) -> Turn:
         """The latest turn. Before the first, it has the first observation and no results."""
-        return self._last or self._start(self._look([]))
+        if not self._last:
+            self.observe()
+        assert self._last
+        return self._last
 
     def observe(self) -> Observation:
         """Look afresh. The deadline counts from the first look."""
-        seen = self._look(self._last.results if self._last else [])
-        return seen if self._last else self._start(seen).observation
+        if self._last:
+            return self._look(self._last.results)
+        seen = self._look([])
+        self._last = Turn(seen, [])
+        self._deadline = time.monotonic() + (self.spec.episode_timeout or math.inf)
+        for listener in self._listeners:
+            listener.started(seen)
+        return seen
 
     def step(self, actions: Reply | Iterable[Action] | Action, *, already_done: bool = False) -> Turn:
         """Do one turn's actions in order, then look. Marks refer to the observation before the turn.
@@ -149,13 +158,6 @@ class Episode:
     def grade(self, gave_up: bool) -> Verdict:
         """Judge as `finish` does, for an end state that was not reached by turns. No listener is told."""
         return self._judge(gave_up, None, final=True)
-
-    def _start(self, seen: Observation) -> Turn:
-        self._last = Turn(seen, [])
-        self._deadline = time.monotonic() + (self.spec.episode_timeout or math.inf)
-        for listener in self._listeners:
-            listener.started(seen)
-        return self._last
 
     def _look(self, results: Sequence[ActionResult]) -> Observation:
         if self.spec.track == "shell":

@@ -11,7 +11,7 @@ from spiderdesk.agents.options import AgentOptions
 from spiderdesk.agents.reference import ReferenceAgent
 from spiderdesk.errors import UsageError
 from spiderdesk.retrieval import Passage, Warehouse
-from spiderdesk.runs.settings import PROTOCOLS, Settings
+from spiderdesk.runs.settings import PROTOCOLS, Settings, as_option
 from spiderdesk.tasks import Step, Task
 from spiderdesk.tasks.reference_policy import ReferencePolicy
 from spiderdesk.tasks.suite import Suite
@@ -53,7 +53,7 @@ class AgentMaker:
         for name in () if record.exists() else unused:
             if getattr(settings, name) != usual[name]:
                 remedy = "leave it out" + f", or give its constructor a parameter `{name}`" * (":" in settings.agent)
-                raise UsageError(f"--{name.replace('_', '-')} would never reach the agent {settings.agent}; {remedy}")
+                raise UsageError(f"{as_option(name)} would never reach the agent {settings.agent}; {remedy}")
 
     def _search(self, task: Task, query: str) -> Sequence[Passage]:
         if not self._settings.rag:

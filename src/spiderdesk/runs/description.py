@@ -2,7 +2,7 @@
 
 import datetime
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
@@ -14,7 +14,7 @@ from spiderdesk.sandbox import layers, runtime
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
-from spiderdesk.tasks.task import recipes_of
+from spiderdesk.tasks.task import Task, recipes_of
 
 
 def describe_run(settings: Settings, progress: layers.Progress | None = None, here: bool = True) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
     """
     suite = Suite(settings.suite)
     tasks = [suite.load(task_id) for task_id in settings.tasks]
-    refuse_unplayable(settings)
+    refuse_unplayable(settings, tasks)
     recipes = recipes_of(tasks, settings.track)
     if here and any(task.network for task in tasks):
         runtime.current().require_network()
@@ -47,9 +47,9 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
     }
 
 
-def refuse_unplayable(settings: Settings) -> None:
+def refuse_unplayable(settings: Settings, tasks: Iterable[Task]) -> None:
     """What no episode of a task could start with is refused before any has run."""
-    for task in map(Suite(settings.suite).load, settings.tasks):
+    for task in tasks:
         if settings.handover and (obstacle := task.solution_obstacle(settings.track)):
             raise UsageError(f"{task.id} cannot be handed over: {obstacle}")
         for style in [task.only_style] if task.only_style else settings.instructions:

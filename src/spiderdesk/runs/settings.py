@@ -136,7 +136,7 @@ def make_settings(**given: Any) -> Settings:
     if (protocol := values.get("protocol")) and protocol not in PROTOCOLS:
         raise registry.unknown("protocol", protocol, PROTOCOLS)
     if values.get("track") == "shell" and (idle := [name for name in SCREEN_SETTINGS if name in values]):
-        name = "--no-feedback" if idle[0] == "feedback" and not values["feedback"] else _as_option(idle[0])
+        name = "--no-feedback" if idle[0] == "feedback" and not values["feedback"] else as_option(idle[0])
         raise UsageError(f"the shell track has no screen and shows only output, so leave out {name}")
     if values.get("handover") and values.get("start_at"):
         raise UsageError("`handover` and --start-at both say where to start; give one")
@@ -153,10 +153,10 @@ def make_settings(**given: Any) -> Settings:
     try:
         return Settings(**{**PROTOCOLS.get(protocol or "", {}), **values})
     except ValidationError as error:
-        raise usage_error(error, _as_option) from None
+        raise usage_error(error, as_option) from None
 
 
-def _as_option(name: str) -> str:
+def as_option(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 

@@ -22,7 +22,7 @@ from spiderdesk.runs.folder import (
 )
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.selection import available_among
-from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, make_settings
+from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, as_option, make_settings
 from spiderdesk.sandbox import layers
 from spiderdesk.studies.designs import Design, folder_name
 from spiderdesk.tasks.suite import Suite
@@ -48,9 +48,7 @@ class Study:
         self.design, self.folder = design, folder
         for name, value in given.items():
             if value is not None and value != {} and all(name in arm for arm in design.arms.values()):
-                raise UsageError(
-                    f"every arm of this study sets its own {name}, so leave out --{name.replace('_', '-')}"
-                )
+                raise UsageError(f"every arm of this study sets its own {name}, so leave out {as_option(name)}")
         given = design.base | {name: value for name, value in given.items() if value is not None}
         if any(arm.get("signed_out") for arm in design.arms.values()):
             given["tasks"] = _with_sign_in(given)
@@ -72,7 +70,7 @@ class Study:
         warehouse = open_warehouse(self._index) if any(arm.settings.needs_warehouse for arm in self.arms) else None
         makers = [AgentMaker(arm.settings, warehouse if arm.settings.rag else None) for arm in self.arms]
         for arm, maker in zip(self.arms, makers, strict=True):
-            refuse_unplayable(arm.settings)
+            refuse_unplayable(arm.settings, map(Suite(arm.settings.suite).load, arm.settings.tasks))
             maker.refuse_undelivered(self.folder / STUDY_FILE)
         self._claim_folder()
         with locked(self.folder):
