@@ -1,5 +1,6 @@
 """Tasks, and all that a template's author imports. See docs/writing-tasks.md."""
 
+from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
 from spiderdesk.tasks.reference_policy import perform
@@ -20,6 +21,7 @@ from spiderdesk.tasks.task import Solution, Task, alternative, near_miss
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 __all__ = [
+    "Boundary",
     "Check",
     "CheckResult",
     "File",

@@ -128,9 +128,17 @@ class Collection:
             self.exhibits[key] = Exhibit(problem=context + str(missing))
 
 
+def paths_read_by(source: Source) -> list[str]:
+    """The files and folders of the agent's desktop."""
+    return [part if isinstance(part, str) else part.path for part in _parts(source) if not isinstance(part, Output)]
+
+
 def _runs_a_command(source: Source) -> bool:
-    parts = source.rerun.carry if isinstance(source, RerunFile) else [source]
-    return any(isinstance(part, Output) for part in parts)
+    return any(isinstance(part, Output) for part in _parts(source))
+
+
+def _parts(source: Source) -> Sequence[str | File | Folder | Output]:
+    return source.rerun.carry if isinstance(source, RerunFile) else [source]
 
 
 def _file(path: str, inspector: Inspector) -> dict[str, bytes]:

@@ -18,8 +18,10 @@ from spiderdesk.retrieval import Passage
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.tasks import secrecy
+from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check
 from spiderdesk.tasks.check_grader import CheckGrader
+from spiderdesk.tasks.evidence import paths_read_by
 from spiderdesk.tasks.grader import Grader
 from spiderdesk.tasks.steps import Step
 
@@ -84,8 +86,8 @@ class Task:
     apps: tuple[AppChoice, ...]
     version: ClassVar[int] = 1
     """Raise this when the request or the checks change."""
-    feasible: ClassVar[bool] = True
-    """False where the request cannot be met, so that the right answer is FAIL."""
+    feasible: bool = True
+    """False where the request cannot be met, so that the right answer is FAIL. `prepare` may draw it."""
     network: bool = False
     """Whether its desktop must connect out. A run has to allow that."""
     secrets: ClassVar[tuple[str, ...]] = ()
@@ -123,6 +125,25 @@ class Task:
 
     def checks(self) -> Iterable[Check]:
         raise self._lacks("checks")
+
+    def boundaries(self) -> Iterable[Boundary]:
+        """Each boundary and tie that the request states, which the data must reach on every seed."""
+        return ()
+
+    def may_change(self) -> Iterable[str]:
+        """Patterns of the items that the request asks to change or make. The checks must judge all of these.
+
+        By default, the files that the checks read.
+        """
+        return [path for check in self.checks() for path in paths_read_by(check.evidence)]
+
+    def scratch(self) -> Iterable[str]:
+        """Patterns of the items that a right way may change, and that nobody would mind."""
+        return ()
+
+    def may_not_add(self) -> Iterable[str]:
+        """Patterns of the places where even a new file or table is damage."""
+        return ()
 
     def make_grader(self) -> Grader:
         return CheckGrader(self)

@@ -15,8 +15,8 @@ def enter(line: str | Callable[[], str]) -> Work:
 
 
 def command(purpose: str, line: str) -> Step:
-    """A step whose sentence quotes its command."""
-    return Step(f"{purpose}: `{line}`", enter(line))
+    """`purpose` is all that the verbose instruction says of the command."""
+    return Step(f"{purpose}.", enter(line))
 
 
 def printed(what: str, pattern: str) -> Finding[str]:
