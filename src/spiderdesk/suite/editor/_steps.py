@@ -1,11 +1,11 @@
-"""What solutions share in the text editor. A sentence that types something quotes it, unless it has to be found out."""
+"""What solutions share in the text editor. A step's purpose says what to write, and the text is never quoted."""
 
 import glob
 import posixpath
 import re
 
 from spiderdesk.observation import Observation
-from spiderdesk.suite.editor._text import Text, dedented, now, quoting
+from spiderdesk.suite.editor._text import Text, dedented, now
 from spiderdesk.tasks import Finding, Step, Work, press, see, write
 
 _SAVED, _UNSAVED = "[!*]* - Mousepad", "[*]* - Mousepad"
@@ -31,12 +31,12 @@ def new_file(path: str, purpose: str, text: Text) -> list[Step]:
 def replace_text(purpose: str, text: Text) -> Step:
     """Type the open file anew, less the text's common indent."""
     typed = write(lambda: dedented(now(text))) if callable(text) else write(dedented(text))
-    return Step(quoting(purpose, text if callable(text) else dedented(text)), press("ctrl+a"), typed, _shown(_UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+a"), typed, _shown(_UNSAVED))
 
 
 def append_text(purpose: str, text: Text) -> Step:
     """Type at the end of the open file. The text is typed as it is, with its indents."""
-    return Step(quoting(purpose, text), press("ctrl+end"), write(text), _shown(_UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+end"), write(text), _shown(_UNSAVED))
 
 
 def change(sentence: str, old: Text, new: Text) -> Step:

@@ -17,8 +17,8 @@ def dedented(text: str) -> str:
 
 
 def quoting(purpose: str, text: Text) -> str:
-    """A step's sentence, which quotes the text unless that has to be found out."""
-    return f"{purpose}:\n```\n{text.rstrip()}\n```" if isinstance(text, str) else f"{purpose}."
+    """A step's sentence, which is its purpose alone."""
+    return f"{purpose}."
 
 
 def replaced(text: str, old: str, new: str) -> str:

@@ -1,4 +1,4 @@
-"""What solutions share in VS Code. A sentence that types something quotes it, unless it has to be found out."""
+"""What solutions share in VS Code. A step's purpose says what to write, and the text is never quoted."""
 
 import glob
 import posixpath
@@ -36,13 +36,12 @@ def new_file(path: str) -> list[Step]:
 
 def replace_text(purpose: str, text: Text) -> Step:
     """Type the open file anew."""
-    return Step(_sentence(purpose, text), press("ctrl+a"), _typed(text), see("section", _UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+a"), _typed(text), see("section", _UNSAVED))
 
 
 def append_text(purpose: str, text: Text) -> Step:
     """Type at the end of the open file. The text is typed as it is, with its indents."""
-    sentence = f"{purpose}:\n```\n{text.rstrip()}\n```" if isinstance(text, str) else f"{purpose}."
-    return Step(sentence, press("ctrl+end"), write(text), see("section", _UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+end"), write(text), see("section", _UNSAVED))
 
 
 def change(sentence: str, old: Text, new: Text) -> Step:
@@ -76,7 +75,7 @@ def enter(line: Text) -> Work:
 
 
 def command(purpose: str, line: str) -> Step:
-    return Step(f"{purpose}, in the terminal: `{line}`", enter(line))
+    return Step(f"{purpose}, in the terminal.", enter(line))
 
 
 def printed(what: str, pattern: str) -> Finding[str]:
@@ -105,10 +104,6 @@ def _terminal_text(seen: Observation) -> str:
 
 def _prompt(seen: Observation) -> str | None:
     return _last_match(r"user@desktop:\S*\$\Z", _terminal_text(seen))
-
-
-def _sentence(purpose: str, text: Text) -> str:
-    return f"{purpose}:\n```\n{dedented(text)}```" if isinstance(text, str) else f"{purpose}."
 
 
 def _typed(text: Text) -> Work:
