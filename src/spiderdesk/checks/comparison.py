@@ -9,6 +9,8 @@ class Comparison:
 
     passed: bool
     reason: str
+    share: float = 0
+    """Where it failed, the share of its many items, such as a table's rows, that were right all the same."""
 
     def __bool__(self) -> bool:
         return self.passed

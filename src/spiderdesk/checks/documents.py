@@ -66,7 +66,7 @@ def compare_yaml(
 ) -> Comparison:
     """As `compare_json`, for one YAML document. Keys are text as written, so `on` is not True."""
     rules = _rules(expected, subset, ordered, ignore, tolerance)
-    return verdict(rules.difference(_read_yaml(actual_path), expected, ()), "the structure is as expected")
+    return verdict(rules.difference(read_yaml(actual_path), expected, ()), "the structure is as expected")
 
 
 @dataclass
@@ -195,7 +195,7 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _read_yaml(path: str | Path) -> Any:
+def read_yaml(path: str | Path) -> Any:
     import yaml
 
     text = text_within(path, MAX_YAML_BYTES)

@@ -22,6 +22,13 @@ def regrade(folder: RunPath, suite: SuitePath = None) -> None:
     blocked = [outcome for outcome in outcomes if outcome.obstacle]
     for outcome in changed:
         print(printable(f"{outcome.before.key}: {outcome.before.status} is now {outcome.after.status}"))
+    for outcome in (each for each in outcomes if each.altered):
+        names = ", ".join(f"“{name}”" for name in outcome.altered)
+        print(
+            printable(
+                f"{outcome.before.key}: the stored expected values of {names} differ from the seed's, which were used"
+            )
+        )
     for outcome in blocked:
         print(printable(f"{outcome.before.key}: left as it was, because {outcome.obstacle}"))
     regraded = len(outcomes) - len(blocked)

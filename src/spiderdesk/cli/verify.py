@@ -1,3 +1,5 @@
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,6 +20,7 @@ from spiderdesk.cli.terminal import build_progress, console, printable, progress
 if TYPE_CHECKING:
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import Task
+    from spiderdesk.verification.claims import Claim
     from spiderdesk.verification.proofs import Outcome
 
 
@@ -28,37 +31,39 @@ def verify(
     seeds: Seeds = None,
     jobs: Jobs = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Prove again what is already proved.")] = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(help="Try only these claims: solution, replay, near-misses, alternatives, or a method's name."),
+    ] = None,
     network: Network = False,
     runtime: RuntimeName = None,
 ) -> None:
-    """Prove templates: doing nothing fails, the solution passes, near misses fail and alternatives pass."""
+    """Prove templates: right end states pass, and doing nothing, near misses, damage and replayed actions fail."""
     from spiderdesk.runs.capacity import default_jobs
-    from spiderdesk.runs.workers import in_parallel
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import recipes_of
-    from spiderdesk.verification import proofs
 
     templates, chosen_seeds = Suite(suite), parse_seeds(seeds) or (0,)
     tasks, unproved = _reviewed(templates, templates.select(globs or [], set_name), chosen_seeds[0], network)
     total = len(unproved | {task.id for task in tasks})
+    claims = _claims(templates, tasks, chosen_seeds, only or [])
     if tasks:
         with build_progress() as progress:
             choose_runtime(runtime).ensure(recipes_of(tasks), progress)
-    claims = [claim for task in tasks for claim in proofs.claims_of(templates, task.id, chosen_seeds)]
     cached = 0
     with progress_bar() as bar:
         row = bar.add_task(f"0 of {len(claims)} claims")
         out = console() if bar.disable else bar.console
         jobs = jobs or default_jobs(max((task.expected_memory_mb() for task in tasks), default=1), thinks=False)
-        outcomes = in_parallel(lambda claim: proofs.prove(templates, claim, fresh, network), claims, jobs)
-        for count, outcome in enumerate(outcomes, 1):
+        for count, outcome in enumerate(_proved(templates, claims, jobs, fresh, network), 1):
             bar.update(row, description=f"{count} of {len(claims)} claims")
             cached += outcome.cached
             if outcome.fault:
                 unproved.add(outcome.claim.task)
             if not outcome.cached:
                 out.print(printable(_in_words(outcome)), style="red" if outcome.fault else None, soft_wrap=True)
-    print(f"{total - len(unproved)} of {total} templates proved ({len(claims)} claims, {cached} from the cache).")
+    state = "have no fault so far" if only else "proved"
+    print(f"{total - len(unproved)} of {total} templates {state} ({len(claims)} claims, {cached} from the cache).")
     if unproved:
         raise typer.Exit(1)
 
@@ -78,10 +83,38 @@ def _reviewed(suite: "Suite", ids: list[str], seed: int, network: bool) -> tuple
     return tasks, {task_id for task_id in ids if reviews[task_id].faults}
 
 
+def _claims(suite: "Suite", tasks: list["Task"], seeds: Sequence[int], only: list[str]) -> list["Claim"]:
+    from spiderdesk import registry
+    from spiderdesk.verification.claims import GROUPS, claims_of
+
+    claims = [claim for task in tasks for claim in claims_of(suite, task.id, seeds)]
+    known = {*GROUPS, *(claim.case for claim in claims if " " not in claim.case)}
+    if tasks and (unknown := sorted(set(only) - known)):
+        raise registry.unknown("claim", unknown[0], known)
+    # The solution gives the actions that are replayed.
+    wanted = {*only, *["solution"] * ("replay" in only)}
+    return [claim for claim in claims if not only or wanted & {claim.group, claim.case}]
+
+
+def _proved(suite: "Suite", claims: list["Claim"], jobs: int, fresh: bool, network: bool) -> Iterator["Outcome"]:
+    from spiderdesk.runs.workers import in_parallel
+    from spiderdesk.verification.proofs import prove
+
+    attempt, unsolved = partial(prove, suite, fresh=fresh, network=network), set()
+    for outcome in in_parallel(attempt, [claim for claim in claims if claim.group != "replay"], jobs):
+        if outcome.fault and outcome.claim.group == "solution":
+            unsolved.add(outcome.claim.task)
+        yield outcome
+    yield from in_parallel(
+        attempt, [each for each in claims if each.group == "replay" and each.task not in unsolved], jobs
+    )
+
+
 def _in_words(outcome: "Outcome") -> str:
     if outcome.fault:
         picture = [f"screenshot: {outcome.screenshot}"] if outcome.screenshot else []
         return "\n    ".join([f"NOT PROVED {outcome.claim}", *outcome.fault.splitlines(), *picture])
     why = "".join(f" “{name}”" for name in outcome.failed_checks)
+    why += f", and {outcome.attacks} damaged end states fail" if outcome.attacks else ""
     screen = f"\n    last screen: {outcome.screenshot}" if outcome.screenshot else ""
     return f"proved     {outcome.claim}{why} ({outcome.seconds:.0f} s){screen}"

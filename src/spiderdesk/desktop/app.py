@@ -3,8 +3,8 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from spiderdesk import registry
 from spiderdesk.errors import UsageError
@@ -13,6 +13,7 @@ from spiderdesk.sandbox.recipe import Recipe
 
 if TYPE_CHECKING:
     from spiderdesk.desktop.desktop import Desktop
+    from spiderdesk.guards import Damage
 
 ON_EVERY_DESKTOP = ("files", "terminal", "chromium", "calc", "editor", "panel")
 _IDLE_DESKTOP_MB = 150
@@ -42,6 +43,12 @@ class App:
     memory_mb: ClassVar[int] = 100
     """About what it adds to a desktop while it is in use. Runs admit episodes by this."""
     sign_in: ClassVar[SignIn | None] = None
+    scratch: ClassVar[tuple[str, ...]] = ()
+    """Patterns of the items that it changes by itself, such as `~/**/target`. No guard minds those."""
+    keeps: ClassVar[tuple[str, ...]] = ()
+    """Files and folders to guard that are hidden or outside the home folder, such as `~/.dbt`."""
+    may_add: ClassVar[tuple[str, ...]] = ()
+    """Patterns of the harmless additions to its snapshot, such as `*/tables/*`. Each matches a new item exactly."""
 
     def start(self, desktop: "Desktop") -> None:
         """Start what must run from the first, such as a server. It need not be ready yet."""
@@ -63,6 +70,17 @@ class App:
         Returns a sentence or two for the instruction, which say how it is reached and hint at no task.
         """
         return ""
+
+    def snapshot(self, desktop: "Desktop") -> Mapping[str, Any]:
+        """Its state outside the guarded files, as nested mappings. It raises OSError if that cannot be read.
+
+        It is taken after the set-up and for each verdict, when the user's processes may be paused or gone.
+        """
+        return {}
+
+    def damage(self, desktop: "Desktop", state: Mapping[str, Any]) -> Iterable["Damage"]:
+        """Each way to spoil each item of a snapshot, for `verify`. Items are relative to the snapshot."""
+        return ()
 
     def await_sign_in_page(self, desktop: "Desktop") -> None:
         desktop.wait_for(f"{self.recipe.name}'s sign-in page", lambda seen: seen.find("password-text"))

@@ -1,9 +1,11 @@
 """What grading and the live screen need of a desktop, beyond what a user of one does."""
 
+import errno
+import json
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from spiderdesk.desktop import replies
 from spiderdesk.desktop.app import AppChoice
@@ -11,6 +13,15 @@ from spiderdesk.desktop.connection import CommandResult, as_os_error, guest_path
 from spiderdesk.desktop.desktop import Desktop
 
 _ATTACH_SECONDS = 60
+
+
+class Entry(NamedTuple):
+    """A file, a link or a Git repository."""
+
+    kind: str
+    digest: str
+    executable: bool
+    data: bytes | None
 
 
 class BareDesktop(Desktop):
@@ -55,6 +66,34 @@ class Inspector:
             contents[str(name)] = reply.blob[start : start + size]
             start += size
         return contents
+
+    def read_tree(
+        self,
+        roots: Sequence[str],
+        skip: Sequence[str],
+        known: Mapping[str, str] | None,
+        logs: Sequence[str],
+        limit: int,
+    ) -> dict[str, Entry]:
+        """By absolute path. Given `known` digests, only the files that differ from those come with their content."""
+        reply = self._connection.request("read_tree", roots=roots, skip=skip, known=known, logs=logs, limit=limit)
+        tree, start = {}, 0
+        for path, kind, digest, executable, size in replies.field(reply, "entries", replies.TREE):
+            tree[str(path)] = Entry(
+                kind, digest, executable, None if size is None else reply.blob[start : start + size]
+            )
+            start += size or 0
+        return tree
+
+    def state(self, command: str, user: str = "user", timeout: float = 60) -> Any:
+        """The JSON that a command prints, for an application's snapshot."""
+        result = self.run(command, user, timeout)
+        if result.returncode:
+            raise OSError(errno.EIO, (result.stderr.strip() or result.stdout.strip())[-400:])
+        try:
+            return json.loads(result.stdout)
+        except (ValueError, RecursionError) as fault:
+            raise OSError(errno.EIO, f"its state is not JSON: {fault}") from None
 
     def run(self, command: str, user: str, timeout: float) -> CommandResult:
         """Run with no home folder and a fixed PATH, so that nothing the user wrote or configured takes part."""

@@ -22,6 +22,7 @@ STATUS = TypeAdapter[int | None](int | None)
 SECONDS = TypeAdapter[float | None](Annotated[float, Field(ge=0, allow_inf_nan=False)] | None)
 TEXT = TypeAdapter(str)
 FILE_SIZES = TypeAdapter(list[tuple[Any, Annotated[int, Field(ge=0)]]])
+TREE = TypeAdapter(list[tuple[Any, str, str, bool, Annotated[int, Field(ge=0)] | None]])
 
 
 def field(reply: Message, name: str, shape: TypeAdapter[_T]) -> _T:

@@ -49,7 +49,7 @@ class Episode:
         self.turns, self.turn_limit = 0, self.plan.turn_limit
         self.ending: Ending | None = None
         self.closed = False
-        self._grader = self.task.make_grader()
+        self.grader = self.task.make_grader()
         self._listeners: list[Listener] = []
         self._evidence: str | os.PathLike[str] | None = None
         self._last: Turn | None = None
@@ -70,6 +70,7 @@ class Episode:
         try:
             self.task.set_up(self.desktop)
             self.instruction = self.plan.instruction(offer_to_shell(self.desktop))
+            self.grader.begin(self.desktop)
             if self.plan.done:
                 perform(self.desktop, self.plan.done)
         except BaseException:
@@ -139,13 +140,13 @@ class Episode:
                 listener.stepped(reply, turn)
         return turn
 
-    def check(self) -> Verdict:
-        """The verdict if the episode ended now. The agent's processes are only paused, and it can go on."""
-        if self._grader.only_at_the_end and not self._verdict:
+    def check(self, *, gave_up: bool = False) -> Verdict:
+        """The verdict if the episode ended now, with FAIL if `gave_up`. The agent is only paused, and it can go on."""
+        if self.grader.only_at_the_end and not self._verdict:
             raise UsageError(
                 f"{self.task.id} is graded by scripts that change the guest, so only finish() can judge it"
             )
-        return self._verdict or self._judge(self.ending == "fail", None, final=False)
+        return self._verdict or self._judge(gave_up or self.ending == "fail", None, final=False)
 
     def finish(self, evidence: str | os.PathLike[str] | None = None) -> Verdict:
         """Stop the agent's processes and judge the end state. `evidence` names a folder to keep it in."""
@@ -198,8 +199,8 @@ class Episode:
     def _judge(self, gave_up: bool, evidence: str | os.PathLike[str] | None, final: bool) -> Verdict:
         with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
             folder = Path(evidence or scratch)
-            self._grader.collect(self.desktop, folder, gave_up, final)
-            return self._grader.judge(folder)
+            self.grader.collect(self.desktop, folder, gave_up, final)
+            return self.grader.judge(folder)
 
 
 def _listed(actions: Iterable[Action] | Action) -> list[Action]:

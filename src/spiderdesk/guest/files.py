@@ -32,7 +32,7 @@ def as_user() -> Iterator[None]:
 def write(path: str, data: bytes) -> None:
     with as_user():
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with open(_open_regular(path, os.O_WRONLY | os.O_CREAT), "wb") as file:
+        with open(open_regular(path, os.O_WRONLY | os.O_CREAT), "wb") as file:
             file.truncate()
             file.write(data)
 
@@ -70,7 +70,7 @@ def read_folder(path: str, limit: int, skip: list[str]) -> dict[str, bytes]:
 
 
 def _read(path: str, room: int, limit: int) -> bytes:
-    with open(_open_regular(path, os.O_RDONLY), "rb") as file:
+    with open(open_regular(path, os.O_RDONLY), "rb") as file:
         # Files in /proc state no size, so the read is bounded too.
         data = b"" if (too_large := os.fstat(file.fileno()).st_size > room) else file.read(room + 1)
         if too_large or len(data) > room:
@@ -78,7 +78,7 @@ def _read(path: str, room: int, limit: int) -> bytes:
         return data
 
 
-def _open_regular(path: str, flags: int) -> int:
+def open_regular(path: str, flags: int) -> int:
     """Opening a pipe would block, and /proc/self is PID 1 here."""
     descriptor = os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY, 0o644)
     mode = os.fstat(descriptor).st_mode

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk import protocol
-from spiderdesk.guest import clock, files, processes, session, stdio, watchdog
+from spiderdesk.guest import clock, files, processes, session, stdio, tree, watchdog
 from spiderdesk.guest.observer_link import ObserverLink
 from spiderdesk.guest.screenshot import Framebuffer
 from spiderdesk.guest.shell import Shell
@@ -149,6 +149,13 @@ class Guest:
     def read_folder(self, path: str, limit: int, skip: list[str]) -> Message:
         contents = files.read_folder(path, limit, skip)
         return Message({"files": [[name, len(data)] for name, data in contents.items()]}, b"".join(contents.values()))
+
+    def read_tree(
+        self, roots: list[str], skip: list[str], known: dict[str, str] | None, logs: list[str], limit: int
+    ) -> Message:
+        found = tree.read_tree(roots, skip, known, logs, limit)
+        listed = [[path, *each[:3], None if each.data is None else len(each.data)] for path, each in found.items()]
+        return Message({"entries": listed}, b"".join(each.data or b"" for each in found.values()))
 
     def stop_user(self) -> Message:
         processes.stop_user()

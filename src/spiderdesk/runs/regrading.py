@@ -15,6 +15,8 @@ class Regraded:
     after: EpisodeResult
     obstacle: str = ""
     """Why the verdict could not be given again. It then stands as it was."""
+    altered: tuple[str, ...] = ()
+    """The checks whose stored expected values are not the seed's."""
 
 
 def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = lambda _: None) -> Iterator[Regraded]:
@@ -28,7 +30,8 @@ def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = l
                 task = suite.load(before.task, before.seed)
                 if task.version != run.settings.tasks[task.id]:
                     raise UsageError(f"it ran version {run.settings.tasks[task.id]}, and this is {task.version}")
-                after = before.judged(task.make_grader().judge(folder))
+                grader = task.make_grader()
+                after, altered = before.judged(grader.judge(folder)), tuple(grader.altered(folder))
             except Exception as error:  # noqa: BLE001 - one damaged episode must not hide the others
                 yield Regraded(before, before, str(error) or type(error).__name__)
                 continue
@@ -36,4 +39,4 @@ def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = l
                 if not (folder / "result.first.json").exists():
                     write_json(folder / "result.first.json", before.model_dump())
                 run.save(after)
-            yield Regraded(before, after)
+            yield Regraded(before, after, altered=altered)

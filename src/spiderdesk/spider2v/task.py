@@ -41,12 +41,19 @@ class EvaluatorGrader:
     def obstacle(self) -> str:
         return ""
 
+    def begin(self, desktop: Desktop) -> None:
+        pass
+
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         scoring.collect(self._evaluator, steps.Scene(desktop, self._clone), folder, gave_up)
 
     def judge(self, folder: Path) -> Verdict:
         return scoring.judge(self._evaluator, folder)
+
+    def altered(self, folder: Path) -> list[str]:
+        """It has no seed to work them out from."""
+        return []
 
 
 class Spider2VTask(Task):

@@ -13,6 +13,9 @@ class Check:
 
     `evidence` is a path in the guest, or a `Folder`, an `Output` or a file of a `Rerun`. `expected` is plain data,
     which is stored beside the evidence.
+
+    A check that passes at the start is a guard, and any other is a goal. A rerun is not tried at the start, so a check
+    of one says `guard=True` if it would pass then.
     """
 
     def __init__(
@@ -27,4 +30,5 @@ class Check:
         self.evidence = File(evidence) if isinstance(evidence, str) else evidence
         self.compare = compare
         self.expected = expected
+        self.guard = bool(options.pop("guard", False))
         self.options = options

@@ -1,16 +1,23 @@
-"""A template's grader: it copies each check's evidence into a folder, and compares it there."""
+"""A template's grader: it copies the evidence and all that has changed into a folder, and judges it there."""
 
 import json
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spiderdesk.checks import Comparison
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.inspection import BareDesktop, Inspector
 from spiderdesk.errors import UsageError
+from spiderdesk.guards import Change
+from spiderdesk.guards.rules import Rules
+from spiderdesk.guards.watch import Watch
 from spiderdesk.tasks import plain_data
 from spiderdesk.tasks.check import Check
-from spiderdesk.tasks.evidence import Collection
+from spiderdesk.tasks.evidence import Collection, RerunFile
 from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.verdict import CheckResult, Verdict
@@ -18,67 +25,124 @@ from spiderdesk.tasks.verdict import CheckResult, Verdict
 if TYPE_CHECKING:
     from spiderdesk.tasks.task import Task
 
+NOTHING_ELSE = "Nothing else is changed"
+
 
 class CheckGrader:
     only_at_the_end = False
+    watch: Watch
+    """It is there from `begin` on."""
 
     def __init__(self, task: "Task") -> None:
         self._task = task
+        # They are hidden alike in the evidence and in what is expected of it, so the verdict is the same.
+        self._secrets = Secrets(task.secrets)
+        self._at_start: dict[str, Comparison] = {}
 
     def obstacle(self) -> str:
         return "" if self._task.defines_method("checks") else "it needs the method checks(self)"
 
+    def begin(self, desktop: Desktop) -> None:
+        self.watch = Watch(desktop)
+        if not self.obstacle():
+            quick = [check for check in checks_of(self._task) if not isinstance(check.evidence, RerunFile)]
+            with self._evidence_for(quick, desktop) as compare:
+                for check in quick:
+                    # A comparison of one's own may be unready for work that has not begun. It is a goal, then.
+                    with suppress(Exception):
+                        self._at_start[check.name] = compare(check)
+
+    def try_checks(self, checks: Sequence[Check], desktop: Desktop) -> dict[str, Comparison]:
+        """By name. The user's processes are left running, and no evidence is kept."""
+        with self._evidence_for(checks, desktop) as compare:
+            return {check.name: compare(check) for check in checks}
+
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
-        """The expected values are stored beside the evidence."""
-        task = self._task
-        checks = checks_of(task)
+        checks = checks_of(self._task)
         collection = Collection([check.evidence for check in checks], folder)
         if final:
             Inspector(desktop).stop_user()
+        with Inspector(desktop).user_paused():
+            # A detail may quote a secret cut short, which could not be hidden.
+            changes = [asdict(each) | ({"detail": ""} if self._secrets.values else {}) for each in self.watch.changes()]
             collection.from_desktop(desktop)
-        else:
-            with Inspector(desktop).user_paused():
-                collection.from_desktop(desktop)
-        collection.from_reruns(lambda: BareDesktop.like(desktop, task.apps))
-        # They are hidden alike in the evidence and in what is expected of it, so the verdict is the same.
-        secrets = Secrets(task.secrets)
-        secrets.hide_under(folder / "evidence")
-        stored = {
-            check.name: {
-                "evidence": collection.exhibits[check.evidence].path,
-                "problem": collection.exhibits[check.evidence].problem,
-                "expected": plain_data.encode(check.expected, secrets.hidden_in),
+        stored = self._finish(collection, checks, desktop, folder)
+        for check in checks:
+            start = self._at_start.get(check.name)
+            stored[check.name] |= {
+                "expected": self._expected(check),
+                "guard": check.guard or bool(start),
+                "share_at_start": None if start is None else start.share,
             }
-            for check in checks
-        }
+        record = {"gave_up": gave_up, "checks": stored, "changes": changes}
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / EXPECTED_FILE).write_text(json.dumps({"gave_up": gave_up, "checks": secrets.hidden_in(stored)}))
+        (folder / EXPECTED_FILE).write_text(json.dumps(self._secrets.hidden_in(record)))
 
     def judge(self, folder: Path) -> Verdict:
-        """The comparisons are the template's, and the values are those in the folder."""
-        task = self._task
-        secrets = Secrets(task.secrets)
+        """The evidence is the folder's. The expected values are worked out from the seed, whatever it says of them."""
+        record, results = self._record(folder), []
+        for check in checks_of(self._task):
+            stored = record["checks"][self._secrets.hidden_in(check.name)]
+            found = self._compare(check, stored, folder)
+            guard, start = stored.get("guard", False), stored.get("share_at_start")
+            progress = 0 if found or guard or start is None else max(0, (found.share - start) / (1 - start))
+            results.append(CheckResult(check.name, found.passed, found.reason, guard, progress))
+        if "changes" in record:
+            kept = rules_of(self._task).judge(
+                Change(**{**each, "item": tuple(each["item"])}) for each in record["changes"]
+            )
+            results.append(CheckResult(NOTHING_ELSE, kept.passed, kept.reason, guard=True))
+        return Verdict([*results, *ending_of(self._task, record["gave_up"])], indivisible=not self._task.feasible)
+
+    def altered(self, folder: Path) -> list[str]:
+        stored = self._record(folder)["checks"]
+        return [
+            check.name
+            for check in checks_of(self._task)
+            if stored[self._secrets.hidden_in(check.name)].get("expected") != self._expected(check)
+        ]
+
+    @contextmanager
+    def _evidence_for(self, checks: Sequence[Check], desktop: Desktop) -> Iterator[Callable[[Check], Comparison]]:
+        with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
+            folder = Path(scratch)
+            collection = Collection([check.evidence for check in checks], folder)
+            collection.from_desktop(desktop)
+            stored = self._finish(collection, checks, desktop, folder)
+            yield lambda check: self._compare(check, stored[check.name], folder)
+
+    def _finish(
+        self, collection: Collection, checks: Sequence[Check], desktop: Desktop, folder: Path
+    ) -> dict[str, Any]:
+        """Do the reruns. Returns where each check's evidence is, or why there is none."""
+        collection.from_reruns(lambda: BareDesktop.like(desktop, self._task.apps))
+        self._secrets.hide_under(folder / "evidence")
+        exhibits = {check.name: collection.exhibits[check.evidence] for check in checks}
+        hidden = self._secrets.hidden_in
+        return {name: hidden({"evidence": each.path, "problem": each.problem}) for name, each in exhibits.items()}
+
+    def _expected(self, check: Check) -> Any:
+        return self._secrets.hidden_in(plain_data.encode(check.expected, self._secrets.hidden_in))
+
+    def _record(self, folder: Path) -> dict[str, Any]:
         try:
-            record = json.loads((folder / EXPECTED_FILE).read_bytes())
+            record: dict[str, Any] = json.loads((folder / EXPECTED_FILE).read_bytes())
         except ValueError as error:
             raise UsageError(f"{folder / EXPECTED_FILE} is damaged: {error}") from None
-        checks = checks_of(task)
-        if record["checks"].keys() != {secrets.hidden_in(check.name) for check in checks}:
-            raise UsageError(f"{task.id} has other checks now than when its evidence was collected")
-        results = []
-        for check in checks:
-            stored = record["checks"][secrets.hidden_in(check.name)]
-            if stored["problem"]:
-                results.append(CheckResult(check.name, False, stored["problem"]))
-                continue
-            evidence = folder / stored["evidence"]
-            if not (evidence.exists() and evidence.resolve().is_relative_to(folder.resolve())):
-                raise UsageError(f"the evidence {stored['evidence']} is missing from {folder}")
-            comparison = check.compare(evidence, plain_data.decode(stored["expected"]), **check.options)
-            if not isinstance(comparison, Comparison):
-                raise UsageError(f"the comparison of “{check.name}” must return a Comparison, not {comparison!r:.60}")
-            results.append(CheckResult(check.name, comparison.passed, comparison.reason))
-        return Verdict([*results, *_ending(task, record["gave_up"])])
+        if record["checks"].keys() != {self._secrets.hidden_in(check.name) for check in checks_of(self._task)}:
+            raise UsageError(f"{self._task.id} has other checks now than when its evidence was collected")
+        return record
+
+    def _compare(self, check: Check, stored: dict[str, Any], folder: Path) -> Comparison:
+        if stored["problem"]:
+            return Comparison(False, stored["problem"])
+        evidence = folder / stored["evidence"]
+        if not (evidence.exists() and evidence.resolve().is_relative_to(folder.resolve())):
+            raise UsageError(f"the evidence {stored['evidence']} is missing from {folder}")
+        comparison = check.compare(evidence, plain_data.decode(self._expected(check)), **check.options)
+        if not isinstance(comparison, Comparison):
+            raise UsageError(f"the comparison of “{check.name}” must return a Comparison, not {comparison!r:.60}")
+        return comparison
 
 
 def checks_of(task: "Task") -> list[Check]:
@@ -91,8 +155,20 @@ def checks_of(task: "Task") -> list[Check]:
     return checks
 
 
-def _ending(task: "Task", gave_up: bool) -> list[CheckResult]:
+def rules_of(task: "Task") -> Rules:
+    declared = {}
+    for name in ("may_change", "scratch", "may_not_add"):
+        method = getattr(task, name)
+        patterns = method() if callable(method) else None
+        if patterns is None or isinstance(patterns, str):
+            raise UsageError(f'{task.id}: {name}(self) must return a list of patterns, such as ["~/orders.csv"]')
+        declared[name] = list(patterns)
+    return Rules(**declared)
+
+
+def ending_of(task: "Task", gave_up: bool) -> list[CheckResult]:
     if not task.feasible:
         found = "the agent said FAIL" if gave_up else "expected FAIL, but the agent did not say it"
         return [CheckResult("The request is found to be impossible", gave_up, found)]
-    return [CheckResult("The agent does not give up", False, "expected the work, but the agent said FAIL")] * gave_up
+    reason = "expected the work, but the agent said FAIL"
+    return [CheckResult("The agent does not give up", False, reason, guard=True)] * gave_up

@@ -11,10 +11,12 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import CommandResult
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
+from spiderdesk.protocol import HOME
 
 MAX_EVIDENCE_BYTES = 64 << 20
 # A database's latest changes may still be in its write-ahead log or journal.
 _COMPANIONS = ("-wal", "-journal", ".wal")
+_IN_HOME = re.compile(rf"{HOME}(?:/[\w.-]+)+")
 
 
 @dataclass(frozen=True)
@@ -129,8 +131,14 @@ class Collection:
 
 
 def paths_read_by(source: Source) -> list[str]:
-    """The files and folders of the agent's desktop."""
-    return [part if isinstance(part, str) else part.path for part in _parts(source) if not isinstance(part, Output)]
+    """The files and folders of the agent's desktop. For a command, those of the home folder that it names."""
+    paths = []
+    for part in _parts(source):
+        if isinstance(part, Output):
+            paths += _IN_HOME.findall(part.command)
+        else:
+            paths.append(part if isinstance(part, str) else part.path)
+    return paths
 
 
 def _runs_a_command(source: Source) -> bool:

@@ -20,10 +20,18 @@ class Grader(Protocol):
         """Why it could give no verdict, or nothing if it can."""
         ...
 
+    def begin(self, desktop: Desktop) -> None:
+        """Take note of the desktop as it has been set up."""
+        ...
+
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
         """Unless `final`, the agent can go on afterwards."""
         ...
 
     def judge(self, folder: Path) -> Verdict:
         """Needs no sandbox."""
+        ...
+
+    def altered(self, folder: Path) -> list[str]:
+        """The checks whose expected values in the folder are not those that `judge` works out and uses."""
         ...

@@ -1,9 +1,10 @@
 """Carries out a solution's steps. Like any agent, it sees only observations and sends only actions."""
 
-import itertools
+import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spiderdesk.actions import Action, Done, Fail, Shell, Wait
 from spiderdesk.desktop import Desktop
@@ -69,16 +70,30 @@ class ReferencePolicy:
         return turn
 
 
+class Played(NamedTuple):
+    seconds: float
+    """How long after the turn before it this one began."""
+    actions: list[Action]
+
+
 def perform(desktop: Desktop, steps: Sequence[Step], most_turns: int = 200) -> None:
     """Do steps on the screen, for an end state that is easier to reach there. Raises Stuck."""
-    policy = ReferencePolicy(steps)
+    play(desktop, steps, most_turns)
+
+
+def play(desktop: Desktop, steps: Sequence[Step], most_turns: int) -> list[Played]:
+    """As `perform`, and returns the raw actions."""
+    policy, played, last = ReferencePolicy(steps), list[Played](), time.monotonic()
     # Shell commands alone need no screen.
     looks = not all(isinstance(move, Shell) for step in steps for move in step.moves)
-    for count in itertools.count(1):
+    while True:
         turn = policy.next_turn(desktop.observe() if looks else Observation(b"", []))
-        if turn.actions == [Done()]:
-            return
-        if count == most_turns:
+        done = turn.actions == [Done()]
+        played.append(Played(time.monotonic() - last, [] if done else turn.actions))
+        last = time.monotonic()
+        if done:
+            return played
+        if len(played) == most_turns:
             fault = f"never saw {turn.awaited}" if turn.awaited else "came after the turns ran out"
             raise Stuck(f"step {turn.step} ({turn.sentence}) {fault}")
         for action in turn.actions:

@@ -14,6 +14,7 @@ from spiderdesk.desktop.app import AppChoice, app_class, load_apps, memory_mb_fo
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.desktop.track import refusal
 from spiderdesk.errors import SpiderdeskError, UsageError, account_of
+from spiderdesk.guards.files import pattern_for
 from spiderdesk.retrieval import Passage
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.recipe import Recipe
@@ -50,11 +51,14 @@ Solution = dict[str, list[Step]]
 """The steps, by the name of their phase."""
 SOLUTION_FORM = 'solution() must return steps by phase, such as {"Save": [Step("Save the file.", press("ctrl+s"))]}'
 
-_Method = TypeVar("_Method", bound=Callable[..., None])
+_Method = TypeVar("_Method", bound=Callable[..., bool | None])
 
 
 def near_miss(method: _Method) -> _Method:
-    """Marks a method that takes a freshly set-up desktop to a plausible wrong end state, which must fail."""
+    """Marks a method that takes a freshly set-up desktop to a plausible wrong end state, which must fail.
+
+    It may return True to end with FAIL, or False to end with DONE. Otherwise it ends as the seed calls for.
+    """
     method.__dict__["should_pass"] = False
     return method
 
@@ -88,6 +92,8 @@ class Task:
     """Raise this when the request or the checks change."""
     feasible: bool = True
     """False where the request cannot be met, so that the right answer is FAIL. `prepare` may draw it."""
+    seed_changes_work: ClassVar[bool | None] = None
+    """Whether one seed's clicks and keys fail on another. By default, whether the request or the solution differs."""
     network: bool = False
     """Whether its desktop must connect out. A run has to allow that."""
     secrets: ClassVar[tuple[str, ...]] = ()
@@ -133,9 +139,9 @@ class Task:
     def may_change(self) -> Iterable[str]:
         """Patterns of the items that the request asks to change or make. The checks must judge all of these.
 
-        By default, the files that the checks read.
+        By default, the files and folders that the checks read, or that their commands name.
         """
-        return [path for check in self.checks() for path in paths_read_by(check.evidence)]
+        return [pattern_for(path) for check in self.checks() for path in paths_read_by(check.evidence)]
 
     def scratch(self) -> Iterable[str]:
         """Patterns of the items that a right way may change, and that nobody would mind."""
@@ -229,7 +235,7 @@ class Task:
             paragraphs.append("\n".join([heading, *(f"{number}. {line}" for number, line in enumerate(lines, 1))]))
         return "\n\n".join(paragraphs)
 
-    def end_states(self, should_pass: bool) -> dict[str, Callable[[Desktop], None]]:
+    def end_states(self, should_pass: bool) -> dict[str, Callable[[Desktop], bool | None]]:
         """The alternatives, or the near misses, by name."""
         marked = inspect.getmembers(type(self), lambda member: getattr(member, "should_pass", None) is should_pass)
         return {name: getattr(self, name) for name, _ in marked}

@@ -1,6 +1,7 @@
 """How an end state was judged."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 
 @dataclass(frozen=True)
@@ -9,6 +10,10 @@ class CheckResult:
     passed: bool
     reason: str
     """For a failure, what was expected and what was found."""
+    guard: bool = False
+    """Whether it held at the start. Any other check is a goal."""
+    progress: float = 0
+    """For a goal that failed, how far its items have come since the start, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,8 @@ class Verdict:
     """For another benchmark's task, the score by its rules, which may be a fraction and may need only one check."""
     strict: CheckResult | None = None
     """For such a task, what our own comparisons say, if it has a gold file. It is no part of the score."""
+    indivisible: bool = False
+    """Whether no part of the work is worth anything alone, as when the right answer is FAIL."""
 
     @property
     def passed(self) -> bool:
@@ -32,5 +39,9 @@ class Verdict:
 
     @property
     def partial(self) -> float:
-        """The share of the checks that passed, for training. Doing nothing passes those that guard against damage."""
-        return sum(check.passed for check in self.checks) / len(self.checks)
+        """The share of the goals that are met, for training. It is 0 for doing nothing, and once a guard is broken."""
+        if self.passed or self.indivisible or self.published_score is not None:
+            return self.score
+        if any(check.guard and not check.passed for check in self.checks):
+            return 0.0
+        return fmean(1 if check.passed else check.progress for check in self.checks if not check.guard)

@@ -1,47 +1,30 @@
-"""Proves a template: doing nothing fails, the solution passes, near misses fail and alternatives pass."""
+"""Tries a claim about a template on a real desktop, and remembers what is proved."""
 
 import hashlib
+import json
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib import metadata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from spiderdesk.desktop.app import load_apps
-from spiderdesk.desktop.desktop import Desktop, recipes_for
+from spiderdesk.actions import Action
+from spiderdesk.desktop.desktop import Desktop
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.episodes import Episode
 from spiderdesk.errors import SpiderdeskError, account_of
-from spiderdesk.sandbox import host, runtime
-from spiderdesk.tasks.reference_policy import perform
-from spiderdesk.tasks.suite import Suite, files_in
+from spiderdesk.sandbox import host
+from spiderdesk.tasks.check_grader import CheckGrader, ending_of
+from spiderdesk.tasks.reference_policy import Played, play
+from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.verdict import Verdict
+from spiderdesk.verification.attacks import attack, failures
+from spiderdesk.verification.claims import NOTHING, REPLAY, SOLUTION, Claim
+from spiderdesk.verification.fingerprint import fingerprint
+from spiderdesk.verification.replay import replay, seeds_to_replay_on
 
-SOLUTION, NOTHING = "the solution", "doing nothing"
-
-_PACKAGE = Path(__file__).parent.parent
-_PACKAGES_UNDER_A_PROOF = "verification episodes tasks desktop sandbox actions observation checks company".split()
-_LIBRARIES_UNDER_A_PROOF = ("duckdb", "openpyxl", "pyyaml")
-
-
-@dataclass(frozen=True)
-class Claim:
-    """That on this seed, `case` passes or fails as it should. A case may be a near miss's or an alternative's name.
-
-    The solution's claim is also that its desktop fails before the first step, as it would if nothing were done.
-    """
-
-    task: str
-    seed: int
-    case: str
-    should_pass: bool
-
-    def __str__(self) -> str:
-        if self.case == NOTHING:
-            return f"{self.task}: it sets up, and doing nothing scores 0"
-        first = "doing nothing fails and " if self.case == SOLUTION else ""
-        return f"{self.task} seed {self.seed}: {first}{self.case} {'passes' if self.should_pass else 'fails'}"
+_LENIENT = "every check passed, so the checks are too lenient"
 
 
 class _OffScreenEpisode(Episode):
@@ -52,101 +35,145 @@ class _Unproved(SpiderdeskError):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     claim: Claim
     fault: str = ""
     """Empty if the claim is proved."""
     screenshot: Path | None = None
-    failed_checks: tuple[str, ...] = ()
+    failed_checks: list[str] = field(default_factory=list)
     """So that an author can see that a near miss fails for the reason that was meant."""
+    attacks: int = 0
+    """How many damaged end states were tried."""
     cached: bool = False
     seconds: float = 0
 
 
-def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Claim]:
-    task = suite.load(task_id, seeds[0])
-    if not task.steps():
-        yield Claim(task_id, 0, NOTHING, False)
-        return
-    yield from (Claim(task_id, seed, SOLUTION, True) for seed in seeds)
-    for should_pass in (False, True):
-        yield from (Claim(task_id, seeds[0], name, should_pass) for name in task.end_states(should_pass))
-
-
 def prove(suite: Suite, claim: Claim, fresh: bool = False, network: bool = False) -> Outcome:
-    """Try a claim on a real desktop, unless it was proved before and nothing that the proof rests on has changed."""
-    proof = host.cache_folder() / "proofs" / _fingerprint(suite, claim)
+    """Try a claim, unless it was proved before and nothing that the proof rests on has changed."""
+    proof = _proof_of(suite, claim)
     if proof.exists() and not fresh:
         return Outcome(claim, cached=True)
     proof.parent.mkdir(parents=True, exist_ok=True)
     proof.unlink(missing_ok=True)
-    started = time.monotonic()
-    screenshot = b""
-    failed: tuple[str, ...] = ()
+    started, trial = time.monotonic(), _Trial(suite, claim, network)
+    outcome = trial.outcome
     try:
-        episode_type = Episode if claim.case in (SOLUTION, NOTHING) else _OffScreenEpisode
-        with episode_type(suite.load(claim.task, claim.seed), network=network) as episode:
-            try:
-                _reach_end_state(episode, claim.case)
-            finally:
-                # As the screen is: an off-screen desktop opens no window for this.
-                screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
-            verdict = episode.grade(gave_up=not episode.task.feasible)
-        fault = _fault_in(verdict, claim.should_pass)
-        failed = tuple(check.name for check in verdict.checks if not check.passed)
+        trial.run()
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
-        fault = account_of(error)
+        outcome.fault = account_of(error)
     # An author looks at where a solution ended even when it passed.
-    picture = proof.with_suffix(".png") if screenshot and (fault or claim.case in (SOLUTION, NOTHING)) else None
-    if picture:
-        picture.write_bytes(screenshot)
-    if not fault:
-        proof.write_text(f"{claim}\n")
-    return Outcome(claim, fault, picture, failed, seconds=time.monotonic() - started)
+    if trial.screenshot and (outcome.fault or claim.case in (SOLUTION, NOTHING)):
+        outcome.screenshot = proof.with_suffix(".png")
+        outcome.screenshot.write_bytes(trial.screenshot)
+    if not outcome.fault:
+        played = [[seconds, [action.as_json() for action in actions]] for seconds, actions in trial.played]
+        proof.write_text(json.dumps({"claim": str(claim), "played": played}))
+    outcome.seconds = time.monotonic() - started
+    return outcome
 
 
-def _reach_end_state(episode: Episode, case: str) -> None:
-    task = episode.task
-    if case == SOLUTION:
-        if episode.check().passed:
-            raise _Unproved("doing nothing passed every check, so the checks are too lenient")
-        perform(episode.desktop, task.steps(), task.turn_limit())
-    elif case != NOTHING:
-        getattr(task, case)(episode.desktop)
+class _Trial:
+    """It raises what shows the claim to be false."""
+
+    def __init__(self, suite: Suite, claim: Claim, network: bool) -> None:
+        self._suite, self._claim, self._network = suite, claim, network
+        self.outcome, self.screenshot, self.played = Outcome(claim), b"", list[Played]()
+
+    def run(self) -> None:
+        own = {NOTHING: self._nothing, SOLUTION: self._solution, REPLAY: self._replay}
+        own.get(self._claim.case, self._end_state)()
+
+    def _nothing(self) -> None:
+        with self._episode(Episode) as episode:
+            self._photograph(episode)
+            if score := episode.grade(gave_up=not episode.task.feasible).score:
+                raise _Unproved(_LENIENT if score == 1 else f"it scored {score:g}")
+
+    def _solution(self) -> None:
+        with self._episode(Episode) as episode:
+            task = episode.task
+            with self._photographed(episode):
+                _require_nothing_earned(episode.check(gave_up=not task.feasible), task.feasible)
+                self.played = play(episode.desktop, task.steps(), task.turn_limit())
+            _require_pass(episode.grade(gave_up=not task.feasible))
+            if isinstance(episode.grader, CheckGrader):
+                self.outcome.attacks, faults = attack(task, episode.grader, episode.desktop)
+                if faults:
+                    raise _Unproved("\n".join(faults))
+
+    def _replay(self) -> None:
+        solution = _proof_of(self._suite, replace(self._claim, case=SOLUTION, should_pass=True))
+        stored = json.loads(solution.read_bytes())["played"]
+        turns = [Played(seconds, list(map(Action.from_json, actions))) for seconds, actions in stored]
+        seeds = seeds_to_replay_on(self._suite, self._suite.load(self._claim.task, self._claim.seed))
+        for seed in seeds:
+            with self._episode(Episode, seed) as episode:
+                with self._photographed(episode):
+                    replay(episode.desktop, turns)
+                if self._fails(episode, gave_up=False):
+                    return
+        raise _Unproved(
+            f"they pass on the seeds {', '.join(map(str, seeds))}; let the seed change the work, "
+            "or set seed_changes_work = False"
+        )
+
+    def _end_state(self) -> None:
+        with self._episode(_OffScreenEpisode) as episode:
+            with self._photographed(episode):
+                said = getattr(episode.task, self._claim.case)(episode.desktop)
+            gave_up = said if isinstance(said, bool) else not episode.task.feasible
+            if self._claim.should_pass:
+                _require_pass(episode.grade(gave_up))
+            elif not self._fails(episode, gave_up):
+                raise _Unproved(_LENIENT)
+
+    def _fails(self, episode: Episode, gave_up: bool) -> bool:
+        if isinstance(episode.grader, CheckGrader):
+            Inspector(episode.desktop).stop_user()
+            stages = failures(episode.task, episode.grader, episode.desktop)
+            ending = [each.name for each in ending_of(episode.task, gave_up) if not each.passed]
+            failed = [*next(stages), *next(stages), *ending] or next(filter(None, stages), [])
+        else:
+            failed = [check.name for check in episode.grade(gave_up).checks if not check.passed]
+        self.outcome.failed_checks = failed
+        return bool(failed)
+
+    def _episode(self, kind: type[Episode], seed: int | None = None) -> Episode:
+        return kind(
+            self._suite.load(self._claim.task, self._claim.seed if seed is None else seed), network=self._network
+        )
+
+    @contextmanager
+    def _photographed(self, episode: Episode) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._photograph(episode)
+
+    def _photograph(self, episode: Episode) -> None:
+        # As the screen is: an off-screen desktop opens no window for this.
+        self.screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
 
 
-def _fault_in(verdict: Verdict, should_pass: bool) -> str:
-    if verdict.score == should_pass:
-        return ""
+def _require_nothing_earned(verdict: Verdict, feasible: bool) -> None:
+    if verdict.passed and not feasible:
+        raise _Unproved("FAIL passes at once; add a check that the agent has looked at what holds the obstacle")
     if verdict.passed:
-        return "every check passed, so the checks are too lenient"
-    if not should_pass:
-        return f"it scored {verdict.score:g}"
-    return "\n".join(f"the check “{check.name}” failed: {check.reason}" for check in verdict.checks if not check.passed)
+        raise _Unproved("doing nothing passed every check, so the checks are too lenient")
+    if broken := [check for check in verdict.checks if check.guard and not check.passed]:
+        raise _Unproved(f"doing nothing breaks the guard “{broken[0].name}”: {broken[0].reason}")
+    if verdict.partial:
+        met = next(check for check in verdict.checks if not check.guard and (check.passed or check.progress))
+        raise _Unproved(f"doing nothing meets the goal “{met.name}”; if it is a guard, give it guard=True")
 
 
-def _fingerprint(suite: Suite, claim: Claim) -> str:
-    task = suite.load(claim.task, claim.seed)
-    # Any template may use any application's driver.
-    drivers = sorted([*_PACKAGE.glob("suite/*.py"), *_PACKAGE.glob("suite/*/_*.py")])
-    files = [*suite.files_under_a_proof(claim.task), *drivers]
-    for app in sorted(load_apps(task.apps)):
-        files += files_in(_PACKAGE / "apps" / app)
-    layers = [recipe.key for recipe in recipes_for(task.apps)]
-    return hashlib.sha256(
-        repr((claim, layers, runtime.current().name, _harness(), _digest(files))).encode()
-    ).hexdigest()
+def _require_pass(verdict: Verdict) -> None:
+    if not verdict.passed:
+        failed = (check for check in verdict.checks if not check.passed)
+        raise _Unproved("\n".join(f"the check “{check.name}” failed: {check.reason}" for check in failed))
 
 
-@cache
-def _harness() -> tuple[str, ...]:
-    code = _digest([path for package in _PACKAGES_UNDER_A_PROOF for path in files_in(_PACKAGE / package)])
-    return code, *map(metadata.version, _LIBRARIES_UNDER_A_PROOF)
-
-
-def _digest(paths: Sequence[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in paths:
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
+def _proof_of(suite: Suite, claim: Claim) -> Path:
+    rests_on = fingerprint(suite, suite.load(claim.task, claim.seed))
+    return host.cache_folder() / "proofs" / hashlib.sha256(repr((claim, rests_on)).encode()).hexdigest()

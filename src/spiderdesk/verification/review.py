@@ -8,9 +8,11 @@ from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import account_of
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.tasks import plain_data
-from spiderdesk.tasks.check_grader import checks_of
+from spiderdesk.tasks.check_grader import checks_of, rules_of
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import METHODS, SOLUTION_FORM, Task
+
+_BOUNDARY_SEEDS = 10
 
 
 class Review(NamedTuple):
@@ -25,7 +27,10 @@ def review(suite: Suite, task_id: str, seed: int, network: bool = False) -> Revi
             return Review([obstacle], can_be_tried=False)
         if faults := list(_missing_parts(task)) or list(_malformed_parts(task)):
             return Review(faults, can_be_tried=False)
-        return Review([*_missing_end_states(task), *_faults_of_seeding(suite, task)], can_be_tried=True)
+        return Review(
+            [*_missing_end_states(task), *_faults_of_seeding(suite, task), *_unreached_boundaries(suite, task)],
+            can_be_tried=True,
+        )
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding
         return Review([account_of(error)], can_be_tried=False)
 
@@ -44,6 +49,7 @@ def _malformed_parts(task: Task) -> Iterator[str]:
         yield f"request() must return the request's text, not {request!r:.60}"
     if not task.steps():
         yield SOLUTION_FORM
+    rules_of(task)
     for check in checks_of(task):
         try:
             plain_data.encode(check.expected)
@@ -68,3 +74,11 @@ def _faults_of_seeding(suite: Suite, task: Task) -> Iterator[str]:
     # A draw among a few values repeats now and then.
     elif all(ours == expected(suite.load(task.id, task.seed + ahead)) for ahead in range(1, 9)):
         yield "its expected values are the same on every seed; let self.random choose part of the request"
+
+
+def _unreached_boundaries(suite: Suite, task: Task) -> Iterator[str]:
+    for seed in range(task.seed, task.seed + _BOUNDARY_SEEDS) if task.defines_method("boundaries") else ():
+        for name, right, wrong in suite.load(task.id, seed).boundaries():
+            if right == wrong:
+                yield f"on seed {seed} the data does not reach the boundary “{name}”; plant it in prepare"
+                return

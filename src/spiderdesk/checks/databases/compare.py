@@ -158,7 +158,7 @@ def compare_database_unchanged(
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any], may_grow: bool) -> Iterator[str]:
-    if _bare_sql(before["sql"]) != _bare_sql(after["sql"]):
+    if bare_sql(before["sql"]) != bare_sql(after["sql"]):
         yield mismatch("changed its definition", before["sql"], after["sql"])
     for key in ("unique", "indexes"):
         if any(index not in after[key] for index in before[key]):
@@ -170,7 +170,7 @@ def _changes(before: dict[str, Any], after: dict[str, Any], may_grow: bool) -> I
         yield f"changed: expected no new rows, found {next(iter(gained))[:300]} ({gained.total():,} in all)"
 
 
-def _bare_sql(sql: str) -> list[str]:
+def bare_sql(sql: str) -> list[str]:
     """A definition's words, less the spacing, quotes and case that a dump and reload may alter."""
     words = re.findall(r"""'[^']*+'?|\w+|[^\s"`;]""", sql.replace(" IF NOT EXISTS ", " "))
     return [word if word.startswith("'") else word.lower() for word in words]

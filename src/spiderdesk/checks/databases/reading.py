@@ -73,7 +73,7 @@ def read_database(
     if done.returncode == 1:
         raise RuntimeError(f"the database reader could not start: {done.stderr.decode(errors='replace')[-2000:]}")
     if done.returncode != 0:
-        raise Unreadable(f"expected {path.name} to be a sound database, found that it crashes {engine} or its limits")
+        raise Unreadable(f"expected {path.name} to be an intact database, found that it crashes {engine} or its limits")
     try:
         reply: dict[str, Any] = json.loads(done.stdout, object_hook=worker.decode)
     except (ValueError, TypeError, RecursionError) as fault:

@@ -129,7 +129,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
             self._seen = turn.observation
             if turn.done:
                 verdict = episode.finish()
-                reward = self._rewards.at_end(verdict, gave_up=turn.ending == "fail")
+                reward = self._rewards.at_end(verdict)
                 status = "passed" if verdict.passed else "failed"
                 outcome = {"status": status, "score": verdict.score, "checks": tuple(verdict.checks)}
             else:
