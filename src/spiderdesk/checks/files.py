@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from spiderdesk.checks.answer_file import MIB, Unreadable, checked_path, judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.documents import text_within
-from spiderdesk.checks.values import mismatch, require, shown, validated, verdict
+from spiderdesk.checks.values import composed, mismatch, require, shown, validated, verdict
 
 MAX_TEXT_BYTES = 16 * MIB
 MAX_FOLDER_ENTRIES = 100_000
@@ -27,7 +27,7 @@ def compare_text(
     """
 
     def lines(text: str) -> list[str]:
-        text = (text.casefold() if ignore_case else text).replace("\r\n", "\n").replace("\r", "\n")
+        text = composed(text.casefold() if ignore_case else text).replace("\r\n", "\n").replace("\r", "\n")
         tidy = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
         return [line for line in tidy.split("\n") if line or (tidy and ordered and not subset)]
 

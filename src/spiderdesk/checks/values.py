@@ -2,7 +2,9 @@
 
 import functools
 import math
+import re
 import reprlib
+import unicodedata
 from collections.abc import Callable
 from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 Scalar = bool | int | float | str | datetime | date | None
 
 TOLERANCE = 1e-6
+_PIECE = re.compile(r".?[^\0-\x7f]{1,64}", re.DOTALL)
 MAX_REASON = 1000
 
 
@@ -66,6 +69,8 @@ def same_value(found: Any, expected: Any, tolerance: float = 0) -> bool:
             return False
     if isinstance(expected, date) and isinstance(found, date):
         return _moment(found) == _moment(expected)
+    if isinstance(expected, str) and isinstance(found, str):
+        return found == expected or composed(found) == composed(expected)
     return type(found) is type(expected) and bool(found == expected)
 
 
@@ -73,8 +78,13 @@ def _moment(day: date) -> datetime:
     return day if isinstance(day, datetime) else datetime.combine(day, time())
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter (NFC). A long run of accents takes quadratic time, so it goes by pieces."""
+    return text if text.isascii() else _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+
+
 def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return composed(" ".join(text.split()).casefold())
 
 
 def label_key(label: object) -> str:

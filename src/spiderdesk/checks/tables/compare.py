@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from spiderdesk.checks.answer_file import Unreadable, judged
 from spiderdesk.checks.comparison import Comparison
-from spiderdesk.checks.tables import headers
-from spiderdesk.checks.tables.differences import difference
+from spiderdesk.checks.tables import headers, stated
+from spiderdesk.checks.tables.differences import difference, share_right
 from spiderdesk.checks.tables.expectation import DEFAULT_TOLERANCE, Expectation, expect
 from spiderdesk.checks.tables.loading import grid_in_memory
-from spiderdesk.checks.tables.readers import read_grids
+from spiderdesk.checks.tables.readers import FORMATS, read_grids
 from spiderdesk.checks.tables.spelling import spellings
 from spiderdesk.checks.tables.table import Grid, Rows, is_blank
 from spiderdesk.checks.tables.values import cell_text, read_column
@@ -30,6 +31,10 @@ def compare_tables(
     tolerance: float | Mapping[str, float] = DEFAULT_TOLERANCE,
     strict: bool = False,
     day_first: bool | None = None,
+    decimals: int | Mapping[str, int] | None = None,
+    currency: str | None = None,
+    format: str | None = None,
+    header_first: bool = False,
 ) -> Comparison:
     """Whether a CSV, TSV, xlsx, ods, Parquet, JSON or JSON Lines file contains the expected table.
 
@@ -46,6 +51,10 @@ def compare_tables(
         tolerance: How far a number may be off: one amount, or one for each named column.
         strict: Values must have the expected type or, in text files, its plain spelling.
         day_first: How to read `01/02/2024` where no other date shows it. By default such an answer fails.
+        decimals: The most places that a number may have: one count, or one for each named column.
+        currency: The only sign that a number may carry, where its column's name gives none.
+        format: The file must be just this, as a program would read it: with its header first, and no index column.
+        header_first: Nothing may stand above the header.
     """
     expectation = expect(
         expected,
@@ -57,9 +66,18 @@ def compare_tables(
         tolerance=tolerance,
         strict=strict,
         day_first=day_first,
+        decimals=decimals,
+        currency=currency,
     )
-    grids = read_grids(actual_path, sheet, expectation.keys, expectation.budget(), strict=strict)
-    return _compare(*_choose(grids, expectation), expectation)
+    if format not in (None, *FORMATS):
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+    grids = read_grids(actual_path, sheet, expectation.keys, expectation.budget(), strict=strict, form=format)
+    grid, header_index = _choose(grids, expectation)
+    if format:
+        stated.require_format(Path(actual_path), grid, format)
+    if format or header_first:
+        stated.require_header_first(grid, header_index)
+    return _compare(grid, header_index, expectation, filler=format not in ("csv", "tsv"))
 
 
 @judged
@@ -74,6 +92,8 @@ def compare_rows(
     tolerance: float | Mapping[str, float] = DEFAULT_TOLERANCE,
     strict: bool = False,
     day_first: bool | None = None,
+    decimals: int | Mapping[str, int] | None = None,
+    currency: str | None = None,
 ) -> Comparison:
     """`compare_tables` for an answer in memory, such as a query's result: mappings, or `Table(columns, rows)`."""
     expectation = expect(
@@ -86,6 +106,8 @@ def compare_rows(
         tolerance=tolerance,
         strict=strict,
         day_first=day_first,
+        decimals=decimals,
+        currency=currency,
     )
     return _compare(grid_in_memory(actual_rows, expectation.budget()), 0, expectation)
 
@@ -109,7 +131,7 @@ def _choose(grids: Iterable[Grid], expectation: Expectation) -> tuple[Grid, int]
     return best
 
 
-def _compare(grid: Grid, header_index: int, expectation: Expectation) -> Comparison:
+def _compare(grid: Grid, header_index: int, expectation: Expectation, filler: bool = True) -> Comparison:
     if grid.header is None:
         plain = [
             [cell_text(value) if isinstance(value, str) else value for value in column] if kinds.text else column
@@ -120,6 +142,8 @@ def _compare(grid: Grid, header_index: int, expectation: Expectation) -> Compari
         # An empty list of records has nowhere to name its columns.
         grid = replace(grid, header=expectation.names)
     body = _body(grid, header_index, expectation)
+    if filler:
+        body = headers.without_filler(body, set(expectation.keys))
     cells = headers.pick_columns(
         body, expectation.names, ordered=expectation.ordered_columns, extra=expectation.extra_columns
     )
@@ -130,7 +154,12 @@ def _compare(grid: Grid, header_index: int, expectation: Expectation) -> Compari
     )
     columns = list(map(read_column, cells, expectation.columns, expectation.kinds, spelled))
     if reason := difference(expectation, columns, body.numbers, notes):
-        return Comparison(False, reason)
+        return Comparison(False, reason, share_right(expectation, columns))
+    for position, name in enumerate(expectation.names):
+        if expectation.kinds[position].number and not expectation.kinds[position].text:
+            stated.require_currency(name, cells[position], expectation.currency)
+        if position in expectation.decimals:
+            stated.require_decimals(name, columns[position], expectation.decimals[position])
     return Comparison(True, f"found the expected {counted(len(body.numbers), 'row')}")
 
 
@@ -142,4 +171,4 @@ def _body(grid: Grid, header_index: int, expectation: Expectation) -> headers.Bo
         null_rows = sum(all(map(is_blank, row)) for row in zip(*expectation.columns, strict=True))
         if null_rows:
             body = headers.body_of(grid, header_index, null_rows=min(null_rows, lacking))
-    return headers.without_filler(body, set(expectation.keys))
+    return body

@@ -1,12 +1,15 @@
 """Saying how an answer's rows differ from the expected ones."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import add
 
 from spiderdesk.checks.tables.expectation import Expectation
-from spiderdesk.checks.tables.matching import Columns, TooCrowded, first_difference, unpaired_row
+from spiderdesk.checks.tables.matching import Columns, Tolerance, TooCrowded, first_difference, unpaired_row
 from spiderdesk.checks.tables.values import Value
 from spiderdesk.checks.tables.wording import counted, listed, show, show_all
+
+_MOST_CANDIDATES = 20
 
 
 def difference(
@@ -37,6 +40,24 @@ def difference(
         f"expected the rows {order}, with {_cells(expectation, _row(wanted, place), keys)} in row {numbers[place]}; "
         f"found the right rows in another order, with {_cells(expectation, _row(found, place), keys)} there"
     )
+
+
+def share_right(expectation: Expectation, found: Columns) -> float:
+    """Of the rows of the longer table, in any order. It is below 1, since the table as a whole is one item more."""
+    wanted, tolerances = expectation.columns, expectation.tolerances
+    exact = [position for position, each in enumerate(tolerances) if each.whole and each.absolute < 0.5]
+    candidates = defaultdict(list)
+    for row in zip(*found, strict=True):
+        candidates[tuple(row[position] for position in exact)].append(row)
+    right = 0
+    for row in zip(*wanted, strict=True):
+        group = candidates[tuple(row[position] for position in exact)]
+        for index, other in enumerate(group[:_MOST_CANDIDATES]):
+            if all(map(Tolerance.accepts, tolerances, row, other)):
+                del group[index]
+                right += 1
+                break
+    return right / (max(len(wanted[0]), len(found[0])) + 1)
 
 
 def _row(columns: Columns, index: int) -> list[Value]:

@@ -9,6 +9,7 @@ from itertools import groupby
 from spiderdesk.checks.tables.headers import key_of
 from spiderdesk.checks.tables.loading import load_expected
 from spiderdesk.checks.tables.matching import Tolerance
+from spiderdesk.checks.tables.stated import SIGNS
 from spiderdesk.checks.tables.table import Budget, Rows
 from spiderdesk.checks.tables.values import Kinds, Value
 from spiderdesk.checks.tables.wording import show, show_all
@@ -28,6 +29,9 @@ class Expectation:
     extra_columns: bool
     strict: bool
     day_first: bool | None
+    decimals: dict[int, int]
+    """By the column's position."""
+    currency: str | None
 
     @property
     def keys(self) -> list[str]:
@@ -48,11 +52,15 @@ def expect(
     tolerance: float | Mapping[str, float],
     strict: bool,
     day_first: bool | None,
+    decimals: int | Mapping[str, int] | None,
+    currency: str | None,
 ) -> Expectation:
     if sheet is not None and not isinstance(sheet, str):
         raise ValueError(f"sheet must be a name, not {sheet!r}")
     if ordered and sorted_by:
         raise ValueError("give either ordered, which fixes every row's place, or sorted_by, which leaves ties free")
+    if currency not in (None, "", *SIGNS):
+        raise ValueError(f"currency must be one of {' '.join(SIGNS)}, or empty for none, not {currency!r}")
     names, columns = load_expected(expected, sheet, day_first)
     sort_keys = [
         _position(name, names, "sorted_by") for name in ([sorted_by] if isinstance(sorted_by, str) else sorted_by or ())
@@ -71,6 +79,8 @@ def expect(
         extra_columns,
         strict,
         day_first,
+        _decimals(decimals, names),
+        currency,
     )
 
 
@@ -79,6 +89,15 @@ def _position(name: str, names: Sequence[str], option: str) -> int:
     if key_of(name) not in keys:
         raise ValueError(f"{option} names {show(name)}, which is not among the expected columns {show_all(names)}")
     return keys.index(key_of(name))
+
+
+def _decimals(decimals: int | Mapping[str, int] | None, names: Sequence[str]) -> dict[int, int]:
+    if decimals is None:
+        return {}
+    by_name = decimals if isinstance(decimals, Mapping) else dict.fromkeys(names, decimals)
+    if not all(type(places) is int and places >= 0 for places in by_name.values()):
+        raise ValueError(f"decimals must be a whole number, zero or more, not {decimals!r}")
+    return {_position(name, names, "decimals"): places for name, places in by_name.items()}
 
 
 def _tolerances(

@@ -18,8 +18,14 @@ MAX_TITLE_ROWS = 20
 # Normalising a long run of accents takes quadratic time.
 _LONGEST_NORMALISED = 255
 
+_NO_VALUE = ("n/a", "#n/a", "-", "--", "?", "unknown", "missing")
 _UNNAMED = re.compile(r"|unnamed: \d+")
 _TOTAL = re.compile(r"\W*(grand |sub-?)?(totals?|sum|average|mean|count)\b", re.IGNORECASE)
+_PROGRAM_OUTPUT = re.compile(
+    r"""^Traceback\b | ^File\ " | \w(Error|Exception|Warning)\b | ^[/~>] | ^Usage: | ^[a-z][\w.-]*:\ .*:\s
+    | (?i: \b(error|fatal|warning|panic)(\[\w+])?: | command\ not\ found | no\ such\ file | permission\ denied )""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ def _is_number(cell: object) -> bool:
 
 
 def _is_words(cell: object) -> bool:
-    if not isinstance(cell, str) or cell.strip() in NULL_WORDS or cell.strip().lower() in TRUTH_WORDS:
+    if not isinstance(cell, str) or cell.strip() in NULL_WORDS or cell.strip().lower() in {*TRUTH_WORDS, *_NO_VALUE}:
         return False
     return not (_is_number(cell) or dates.parse_moment(cell, True) or dates.parse_moment(cell, False))
 
@@ -91,7 +97,7 @@ def _is_plain_title(cells: Sequence[Any]) -> bool:
 
 
 def check_titles(grid: Grid, index: int, kinds: Mapping[str, Kinds]) -> None:
-    """Refuse a row above the header that could be data, such as a stray record or a total."""
+    """Refuse a row above the header that could be a stray record or a total, or a program's complaint."""
     header = {position: key_of(cell) for position, cell in _filled(grid.rows[index]).items()}
     set_apart = index > 0 and grid.numbers[index] > grid.numbers[index - 1] + 1
     for row, number in zip(grid.rows[:index], grid.numbers, strict=False):
@@ -105,8 +111,11 @@ def check_titles(grid: Grid, index: int, kinds: Mapping[str, Kinds]) -> None:
                 _is_words(cell) and (position not in header or _contains_no_text(kinds.get(header[position])))
                 for position, cell in filled.items()
             )
-            is_title = _is_plain_title(cells) or (any(misfits) and not any(map(_is_number, cells)))
-        if not is_title:
+            # A record with a word in place of a number fills the columns. A sentence has a space after its commas.
+            is_sentence = grid.delimiter and all(cell.startswith(" ") for cell in cells[1:])
+            is_record = not is_sentence and (not set_apart or filled.keys() >= header.keys())
+            is_title = _is_plain_title(cells) or (any(misfits) and not is_record and not any(map(_is_number, cells)))
+        if not is_title or _PROGRAM_OUTPUT.search(" ".join(map(name_of, cells))[:_LONGEST_NORMALISED]):
             raise Unreadable(f"expected only titles above the header, found {show_all(cells)} in row {number}")
 
 

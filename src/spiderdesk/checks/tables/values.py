@@ -11,6 +11,7 @@ from uuid import UUID
 
 from spiderdesk.checks.tables import dates, numbers
 from spiderdesk.checks.tables.table import Unusable
+from spiderdesk.checks.values import composed
 
 
 class Truth(Enum):
@@ -128,7 +129,8 @@ def read_column(cells: Sequence[Any], expected: Sequence[Value], kinds: Kinds, s
         and (plain := numbers.parse_plain_column(cells, spelling.decimal_mark))
     ):
         return plain
-    texts = {value for value in expected if isinstance(value, str)} if kinds.text and not kinds.only_text else set()
+    texts = {value for value in expected if isinstance(value, str)} if kinds.text else set()
+    accented = {composed(text): text for text in texts if not text.isascii()}
     parsers = _parsers(kinds, spelling)
 
     def read_text(text: str) -> Value:
@@ -138,6 +140,8 @@ def read_column(cells: Sequence[Any], expected: Sequence[Value], kinds: Kinds, s
             text = text.replace("\r\n", "\n")
         if text in texts:
             return text
+        if accented and (same := accented.get(composed(text))):
+            return same
         for parse in parsers:
             if (value := parse(text)) is not None:
                 return value

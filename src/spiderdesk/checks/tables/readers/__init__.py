@@ -13,7 +13,7 @@ from spiderdesk.checks.tables.readers.sheets import NoSuchSheet
 from spiderdesk.checks.tables.readers.xlsx import read_xlsx
 from spiderdesk.checks.tables.table import Budget, Grid
 
-__all__ = ["NoSuchSheet", "read_grids"]
+__all__ = ["FORMATS", "NoSuchSheet", "read_grids"]
 
 _FORMATS = {
     ".csv": "csv",
@@ -27,14 +27,21 @@ _FORMATS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
 }
+FORMATS = tuple(dict.fromkeys(_FORMATS.values()))
 
 
 def read_grids(
-    path: str | os.PathLike[str], sheet: str | None, wanted: Sequence[str], budget: Budget, *, strict: bool = False
+    path: str | os.PathLike[str],
+    sheet: str | None,
+    wanted: Sequence[str],
+    budget: Budget,
+    *,
+    strict: bool = False,
+    form: str | None = None,
 ) -> Iterator[Grid]:
     """The file's one grid, or a workbook's named or visible sheets. The `wanted` column keys help to tell layouts."""
     path = checked_path(path)
-    form = _FORMATS.get(path.suffix.lower()) or _sniff(path)
+    form = form or _FORMATS.get(path.suffix.lower()) or _sniff(path)
     if form == "xlsx":
         yield from read_xlsx(path, sheet, budget)
     elif form == "ods":
