@@ -1,10 +1,17 @@
 """A MySQL server and its client programs."""
 
+import errno
 import shlex
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
 
+from spiderdesk.apps.mysql import state as server_state
 from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
+from spiderdesk.guards import Damage
 
 PORT = 3306
 DATABASE = "shop"
@@ -32,6 +39,8 @@ _INSTALL = f"""
 _CONNECTION = ("--no-defaults", "--no-login-paths", "--socket=/opt/mysql/run/mysql.sock")
 _LIMITS = "SET max_execution_time = 20000, lock_wait_timeout = 5"
 _SCRIPT = "/tmp/mysql-script.sql"
+# It opens its port a moment before its socket.
+_AWAIT = f"until /opt/mysql/bin/mysqladmin {shlex.join(_CONNECTION)} --user={AGENT} ping >&2; do sleep 0.02; done"
 
 
 class MySQL(App):
@@ -39,6 +48,7 @@ class MySQL(App):
 
     recipe = app_layer("mysql", __file__, _INSTALL)
     memory_mb = 250
+    may_add = server_state.MAY_ADD
 
     def start(self, desktop: Desktop) -> None:
         start_server(desktop)
@@ -46,6 +56,19 @@ class MySQL(App):
     def offer_to_shell(self, desktop: Desktop) -> str:
         await_server(desktop)
         return f"`mysql` connects to the MySQL database {DATABASE} as {AGENT}, with the settings in ~/.my.cnf."
+
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        def query(sql: str) -> str:
+            result = Inspector(desktop).run(f"{_AWAIT}; {query_command(sql, account=ADMINISTRATOR)}", SERVER_USER, 60)
+            if result.returncode:
+                raise OSError(errno.EIO, result.stderr.strip()[-400:])
+            return result.stdout
+
+        desktop.await_port("mysql", PORT)
+        return server_state.snapshot(query)
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return server_state.damage(state, partial(run_sql, desktop))
 
 
 def start_server(desktop: Desktop) -> None:
@@ -55,8 +78,7 @@ def start_server(desktop: Desktop) -> None:
 
 def await_server(desktop: Desktop) -> None:
     desktop.await_port("mysql", PORT)
-    # It opens its port a moment before its socket.
-    desktop.run(f"until {_client('mysqladmin', AGENT, 'ping')}; do sleep 0.02; done")
+    desktop.run(_AWAIT)
 
 
 def run_sql(desktop: Desktop, script: str, *, account: str = AGENT) -> str:

@@ -1,11 +1,17 @@
 """A PostgreSQL server and its client programs."""
 
 import shlex
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, ClassVar
+from urllib.parse import quote
 
+from spiderdesk.apps.postgres import state as server_state
 from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
+from spiderdesk.guards import Damage
 
 PORT = 5432
 DATABASE, DATABASE_OID = "shop", 20000
@@ -35,6 +41,8 @@ END
 """
 
 _SCRIPT = "/tmp/postgres-script.sql"
+# It listens a moment before it lets anyone in.
+_AWAIT = "until pg_isready --quiet; do sleep 0.02; done"
 
 
 class Postgres(App):
@@ -43,6 +51,7 @@ class Postgres(App):
     recipe = app_layer("postgres", __file__, _INSTALL)
     environment: ClassVar = {"PGUSER": AGENT, "PGDATABASE": DATABASE}
     memory_mb = 50
+    may_add = server_state.MAY_ADD
 
     def start(self, desktop: Desktop) -> None:
         desktop.launch("postgres", ["/opt/postgres/conda/bin/postgres", "-D", "/opt/postgres/data"], user=SERVER_USER)
@@ -54,6 +63,18 @@ class Postgres(App):
             "password."
         )
 
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        desktop.await_port("postgres", PORT)
+        return server_state.snapshot(partial(_ask, desktop))
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return server_state.damage(partial(_ask, desktop), DATABASE, partial(run_sql, desktop, role=SUPERUSER))
+
+
+def _ask(desktop: Desktop, query: str, database: str) -> Any:
+    psql = client_command("psql", "-XAt", f"--command={query}", database=f"postgresql:///{quote(database, safe='')}")
+    return Inspector(desktop).state(f"{_AWAIT}; {psql}", SERVER_USER)
+
 
 def start_server(desktop: Desktop) -> None:
     """Start the server and wait for it, in a `Rerun`'s sandbox, which starts nothing itself."""
@@ -63,8 +84,7 @@ def start_server(desktop: Desktop) -> None:
 
 def await_server(desktop: Desktop) -> None:
     desktop.await_port("postgres", PORT)
-    # It listens a moment before it lets anyone in.
-    desktop.run("until pg_isready --quiet; do sleep 0.02; done")
+    desktop.run(_AWAIT)
 
 
 def run_sql(desktop: Desktop, script: str, *, role: str = AGENT, database: str = DATABASE) -> str:

@@ -2,14 +2,17 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from spiderdesk.apps.superset import metadata
+from spiderdesk.apps.reversible import sqlite_damage
+from spiderdesk.apps.superset import damage, metadata, state
 from spiderdesk.desktop import Desktop, WebApp
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
+from spiderdesk.guards import Damage
 from spiderdesk.observation import Observation
 
 _PORT = 8088
@@ -18,6 +21,7 @@ SERVER_USER = metadata.SERVER_USER
 
 _LOGIN = "~/.config/superset/login.json"
 _SOCKET = "/opt/superset-metadata/home/private.sock"
+_STORE = "/opt/superset-metadata/home/superset.db"
 _INSTALL = """
     python3 etc/patch_pages.py
     python3 -m compileall -q etc
@@ -30,6 +34,7 @@ class Superset(WebApp):
     recipe = app_layer("superset", __file__, _INSTALL, on=metadata.RECIPE)
     command, port, user = ["/opt/superset/libexec/serve", str(_PORT)], _PORT, SERVER_USER
     memory_mb = 900
+    may_add = state.MAY_ADD
 
     def open(self, desktop: Desktop, target: str) -> None:
         """The page opens signed in as the administrator."""
@@ -46,8 +51,14 @@ class Superset(WebApp):
             f"Superset's REST API is at {ADDRESS}/api/v1, where _openapi describes it: a POST of {_LOGIN} to "
             "security/login gives the bearer token, and a change also needs the X-CSRFToken and the cookie that "
             "security/csrf_token/ gives. Its pages save a chart's `query_context` along with its `params`, and so must "
-            "you, since chart/ID/data/ runs that query."
+            "you, since chart/ID/data/ runs that query. The two must give the same figures."
         )
+
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        return state.snapshot(Inspector(desktop).state(evidence_command("tables", *state.TABLES), SERVER_USER))
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return sqlite_damage(desktop, _STORE, SERVER_USER, damage.ways(state))
 
 
 def await_server(desktop: Desktop) -> None:

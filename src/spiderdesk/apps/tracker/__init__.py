@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from spiderdesk.apps.reversible import sqlite_damage
 from spiderdesk.apps.tracker import packages
+from spiderdesk.apps.tracker import state as desk_state
 from spiderdesk.desktop import Desktop, WebApp
+from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.errors import GuestError
+from spiderdesk.guards import Damage
 from spiderdesk.observation import Observation
 
 _PORT = 8070
@@ -18,8 +22,11 @@ AGENT = "analyst"
 PRINT_STATE = "/opt/tracker/libexec/read"
 PRINT_SEARCHES = f"/opt/tracker/libexec/searches {AGENT}"
 """Commands for evidence, to be run as `SERVER_USER`. Each script says what it prints."""
+REQUESTS = "/opt/tracker/state/requests.log"
+"""The method and address of each request to the server. Neither `apply` nor evidence makes any."""
 
 _SERVER = ["/opt/tracker/libexec/perl", "/opt/tracker/etc/serve.pl", str(_PORT)]
+_STORE = "/opt/tracker/state/rt.db"
 _CALLS = "/tmp/tracker-calls.json"
 _PASSWORD = "harbour-lantern-58"
 
@@ -53,6 +60,7 @@ _INSTALL = f"""
         http://127.0.0.1:{_PORT}/PAGE < etc/pages-to-visit.txt
     kill $! && wait
     cp /tmp/rt.db state
+    : > {REQUESTS}
     find state/session_data -type f -delete
     chown -R {SERVER_USER}: state
     chmod 700 state
@@ -65,6 +73,7 @@ class Tracker(WebApp):
     recipe = app_layer("tracker", __file__, _INSTALL, on=packages.RECIPE)
     command, port, user = _SERVER, _PORT, SERVER_USER
     memory_mb = 750
+    may_add = desk_state.MAY_ADD
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "Logged in as*")
@@ -79,6 +88,12 @@ class Tracker(WebApp):
             "password in ~/.rtrc as basic authentication. What it lacks can be posted to the forms of the pages at "
             f"{ADDRESS}, which need no password."
         )
+
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        return desk_state.snapshot(Inspector(desktop).state(PRINT_STATE, SERVER_USER))
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return sqlite_damage(desktop, _STORE, SERVER_USER, desk_state.ways(state))
 
 
 def await_server(desktop: Desktop) -> None:

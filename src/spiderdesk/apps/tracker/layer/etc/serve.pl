@@ -22,10 +22,18 @@ for my $class (qw(RT::Squish::CSS RT::Squish::JS)) {
     };
 }
 
+# A line for each request, so that a check can tell what was looked at.
+sub record {
+    my ($request) = @_;
+    my $address = $request->{REQUEST_URI} =~ s/%([0-9a-f]{2})/chr hex $1/gier =~ s/[^ -~]/?/gr;
+    open my $log, '>>', '/opt/tracker/state/requests.log' or die $!;
+    print $log "$request->{REQUEST_METHOD} $address\n";
+}
+
 my $site = RT::Interface::Web::Handler->PSGIApp;
 # Each worker makes a connection of its own.
 $RT::Handle->dbh->disconnect;
 $RT::Handle->dbh(undef);
 undef $RT::Handle;
 Plack::Loader->load('Starlet', host => '127.0.0.1', port => $ARGV[0], max_workers => 2, max_reqs_per_child => 100_000)
-    ->run(sub { $site->({%{$_[0]}, REMOTE_USER => 'analyst'}) });
+    ->run(sub { record($_[0]); $site->({%{$_[0]}, REMOTE_USER => 'analyst'}) });

@@ -1,0 +1,41 @@
+"""The server's state as a snapshot, and the ways to damage it. The SQL files beside this one do the work."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spiderdesk.apps.reversible import scripted
+from spiderdesk.guards import Damage
+
+Ask = Callable[[str, str], Any]
+"""Gives the JSON that a query prints in a database."""
+
+MAY_ADD = ("*", "shop/*.*", "shop/schemas/*", "shop/extensions/*", "groups/*")
+"""A database, a table, view, function or type, a schema, an extension, and a role that cannot log in."""
+
+_MOST_DATABASES = 20
+# Neither triggers nor foreign keys then get in the way.
+_QUIETLY = "SET session_replication_role = replica;\n"
+
+
+def snapshot(ask: Ask) -> dict[str, Any]:
+    """A database that cannot be read says why, since a scratch one may be in any state."""
+    state: dict[str, Any] = ask(_query("cluster"), "postgres")
+    for number, name in enumerate(state.pop("databases")):
+        try:
+            contents = ask(_query("database"), name) if number < _MOST_DATABASES else "not read"
+        except OSError as error:
+            contents = f"unreadable: {error.strerror}"
+        state[f"{name} (a database)" if name in state else name] = contents
+    return state
+
+
+def damage(ask: Ask, database: str, run: Callable[[str], object]) -> Iterator[Damage]:
+    """`run` takes a script to the database as the superuser."""
+    for kind, item, script, undo, removes in ask(_query("damage"), database):
+        yield Damage(kind, tuple(item), partial(scripted, run, _QUIETLY + script, _QUIETLY + undo), removes)
+
+
+def _query(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.sql").read_text()
