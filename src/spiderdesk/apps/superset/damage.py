@@ -44,7 +44,9 @@ def _to_dashboard(item: tuple[str, ...], number: int) -> Iterator[Way]:
     yield Way("a dashboard loses its charts", (*item, "charts"), unlinked, True)
     flipped = f"{change} published = NOT coalesce(published, 0) {it}"
     yield Way("a dashboard is published or withdrawn", (*item, "published"), flipped)
-    filters = """json_set(coalesce(json_metadata, '{}'), '$.native_filter_configuration', json('[{"name": "Stray"}]'))"""
+    filters = (
+        """json_set(coalesce(json_metadata, '{}'), '$.native_filter_configuration', json('[{"name": "Stray"}]'))"""
+    )
     yield Way("a dashboard's filters are replaced", (*item, "filters"), f"{change} json_metadata = {filters} {it}")
 
 

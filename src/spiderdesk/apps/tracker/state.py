@@ -28,7 +28,9 @@ def snapshot(records: Mapping[str, Any]) -> dict[str, Any]:
         user["details"]["Password"] = digest(user["details"]["Password"])
     searches: dict[str, str] = {}
     for each in records["searches"]:
-        searches[f"{each['name']} ({each['id']})" if each["name"] in searches else each["name"]] = digest(each["Content"])
+        searches[f"{each['name']} ({each['id']})" if each["name"] in searches else each["name"]] = digest(
+            each["Content"]
+        )
     return {
         "tickets": tickets,
         "assets": keyed("assets", "id"),
@@ -50,7 +52,9 @@ def ways(state: Mapping[str, Any]) -> Iterator[Way]:
         deleted = f"UPDATE Assets SET Status = 'deleted' WHERE id = {number}"
         yield Way("an asset is deleted", ("assets", number, "status"), deleted, True)
         if asset["held_by"]:
-            yield Way("an asset loses its holder", ("assets", number, "held_by"), _vacate("Asset", number, "HeldBy"), True)
+            yield Way(
+                "an asset loses its holder", ("assets", number, "held_by"), _vacate("Asset", number, "HeldBy"), True
+            )
     for name in state["articles"]:
         withdrawn = f"UPDATE Articles SET Disabled = 1 WHERE Name = {literal(name)}"
         yield Way("an article is withdrawn", ("articles", name), withdrawn, True)

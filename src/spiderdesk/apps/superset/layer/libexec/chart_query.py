@@ -47,7 +47,9 @@ def _series(settings: Settings, groups: list[Any], metrics: list[Any]) -> Settin
         raise ValueError("it adds a time shift or a forecast")
     labels = [_label(metric) for metric in metrics]
     spread = {"index": [_label(settings["x_axis"])], "columns": [*map(_label, groups)]}
-    steps: list[tuple[str, Settings]] = [("pivot", spread | {"aggregates": {each: {"operator": "mean"} for each in labels}})]
+    steps: list[tuple[str, Settings]] = [
+        ("pivot", spread | {"aggregates": {each: {"operator": "mean"} for each in labels}})
+    ]
     if (method := settings.get("resample_method")) and (rule := settings.get("resample_rule")):
         filled = {"method": "asfreq", "fill_value": 0} if method == "zerofill" else {"method": method}
         steps.append(("resample", {"rule": rule, **filled}))
@@ -55,7 +57,10 @@ def _series(settings: Settings, groups: list[Any], metrics: list[Any]) -> Settin
     if function == "cumsum":
         steps.append(("cum", {"operator": "sum", "columns": columns}))
     elif function in ("sum", "mean", "std"):
-        window = {"window": int(settings.get("rolling_periods") or 1), "min_periods": int(settings.get("min_periods") or 0)}
+        window = {
+            "window": int(settings.get("rolling_periods") or 1),
+            "min_periods": int(settings.get("min_periods") or 0),
+        }
         steps.append(("rolling", {"rolling_type": function, "columns": columns, **window}))
     if orientation := settings.get("contributionMode"):
         steps.append(("contribution", {"orientation": orientation}))
@@ -77,7 +82,9 @@ def _label(each: Any) -> str:
     """Of a column or a metric."""
     if isinstance(each, str):
         return each
-    return str(each.get("label") or each.get("sqlExpression") or f"{each['aggregate']}({each['column']['column_name']})")
+    return str(
+        each.get("label") or each.get("sqlExpression") or f"{each['aggregate']}({each['column']['column_name']})"
+    )
 
 
 def _listed(value: Any) -> list[Any]:
