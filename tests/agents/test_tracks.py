@@ -37,7 +37,7 @@ def going_to(cell):
 
 SAVE = "pyautogui.hotkey('ctrl', 's')"
 FREEZE = [going_to("A2"), clicking("Freeze Rows and Columns", SAVE), "DONE"]
-COLUMN = "ABCDEFGH"[list(vars(TASK.ranked[0])).index(TASK.column)]
+COLUMN = "ABCDEFGHIJ"[list(TASK.ranked[0]).index(TASK.column)]
 SCRIPTS = {
     "gui": [
         "```python\nprint(open('Documents/stock.xlsx', 'rb').read(2))\n```\n```bash\nls\n```",

@@ -110,9 +110,10 @@ def import_fair_leads(task):
 
 
 def monthly_totals(task):
+    amount, date, region, status = (f"Orders!{letter}:{letter}" for letter in task.letters())
     formula = (
-        '=SUMIFS(Orders!H:H,Orders!B:B,">="&A{row},Orders!B:B,"<"&EDATE(A{row},1),'
-        f'Orders!D:D,"{task.region}",Orders!I:I,"<>cancelled")'
+        f'=SUMIFS({amount},{date},">="&A{{row}},{date},"<"&EDATE(A{{row}},1),'
+        f'{region},"{task.region}",{status},"<>cancelled")'
     )
     yield f"""
         python - <<'END'
@@ -129,7 +130,7 @@ def monthly_totals(task):
 
 def refund_pivot(task):
     """openpyxl makes no pivot table, so this takes a macro."""
-    largest = "pandas.read_excel('Documents/refunds.xlsx').groupby('category').amount.sum().idxmax()"
+    largest = f"pandas.read_excel('Documents/refunds.xlsx').groupby('{task.down}').amount.sum().idxmax()"
     yield f"""
         largest=$(python -c "import pandas; print({largest})")
         cat > ~/.config/libreoffice/4/user/basic/Standard/Module1.xba <<END
@@ -143,13 +144,13 @@ def refund_pivot(task):
             pivots = book.Sheets(1).DataPilotTables
             pivot = pivots.createDataPilotDescriptor()
             pivot.SourceRange = data.RangeAddress
-            pivot.DataPilotFields.getByName("category").Orientation = 2
+            pivot.DataPilotFields.getByName("{task.down}").Orientation = 2
             pivot.DataPilotFields.getByName("{task.across}").Orientation = 1
             pivot.DataPilotFields.getByName("amount").Orientation = 4
             pivots.insertNewByName("Sums", book.Sheets(1).getCellByPosition(0, 0).CellAddress, pivot)
 
             Dim rule(0) As New com.sun.star.sheet.TableFilterField
-            rule(0).Field = 2
+            rule(0).Field = {list(vars(task.refunds[0])).index(task.down)}
             rule(0).Operator = com.sun.star.sheet.FilterOperator.EQUAL
             rule(0).StringValue = "$largest"
             book.DatabaseRanges.addNewByName("Listed", data.RangeAddress)

@@ -11,6 +11,7 @@ from spiderdesk.checks.documents import compare_json, compare_yaml
 from spiderdesk.checks.figures import compare_figure
 from spiderdesk.checks.files import compare_file_unchanged, compare_folder_unchanged, compare_text
 from spiderdesk.checks.notebooks import compare_notebook, compare_notebook_unchanged
+from spiderdesk.checks.pictures import compare_picture
 from spiderdesk.checks.tables import Table, compare_rows, compare_tables, read_table
 from spiderdesk.checks.workbooks.cells import compare_cells, compare_formats, compare_formulas
 from spiderdesk.checks.workbooks.charts import compare_chart
@@ -39,6 +40,7 @@ __all__ = [
     "compare_layout",
     "compare_notebook",
     "compare_notebook_unchanged",
+    "compare_picture",
     "compare_pivot",
     "compare_query",
     "compare_rows",

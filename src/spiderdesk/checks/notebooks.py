@@ -45,7 +45,7 @@ class NotebookCell(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class _Cell:
+class Cell:
     number: int
     kind: str
     source: str
@@ -146,7 +146,7 @@ def compare_notebook_unchanged(
     return Comparison(True, f"{len(kept)} cells did not change")
 
 
-def _run_faults(cells: list[_Cell], run: Run) -> Iterator[str]:
+def _run_faults(cells: list[Cell], run: Run) -> Iterator[str]:
     if run == "any":
         return
     code = [cell for cell in cells if cell.kind == "code"]
@@ -172,7 +172,7 @@ def _run_faults(cells: list[_Cell], run: Run) -> Iterator[str]:
         last = cell.count
 
 
-def _cells_difference(cells: list[_Cell], wanted: list[NotebookCell], only: bool, tolerance: float) -> str | None:
+def _cells_difference(cells: list[Cell], wanted: list[NotebookCell], only: bool, tolerance: float) -> str | None:
     cells = [cell for cell in cells if cell.source.strip()]
     if only and len(cells) != len(wanted):
         return f"expected {len(wanted)} cells, found {len(cells)}"
@@ -194,11 +194,11 @@ def _cells_difference(cells: list[_Cell], wanted: list[NotebookCell], only: bool
     return None
 
 
-def _cell_faults(cell: _Cell, goal: NotebookCell, tolerance: float) -> Iterator[str]:
+def _cell_faults(cell: Cell, goal: NotebookCell, tolerance: float) -> Iterator[str]:
     kind = goal.get("kind", "code")
     if cell.kind != kind:
         yield f"is of the kind {shown(cell.kind)}"
-    if "source" in goal and cell.text != _Cell(0, kind, goal["source"]).text:
+    if "source" in goal and cell.text != Cell(0, kind, goal["source"]).text:
         yield f"holds {shown(cell.source)}"
     for part in goal.get("contains", []):
         if _squeezed(part, kind) not in _squeezed(cell.text, kind):
@@ -248,7 +248,7 @@ def _parsed(source: str) -> ast.Module | None:
     return None
 
 
-def read_cells(notebook: Any) -> list[_Cell]:
+def read_cells(notebook: Any) -> list[Cell]:
     try:
         if len(notebook["cells"]) > MAX_CELLS:
             raise Unreadable(f"expected a notebook within the limit of {MAX_CELLS:,} cells, found more")
@@ -261,7 +261,7 @@ def read_cells(notebook: Any) -> list[_Cell]:
     return cells
 
 
-def _cell(number: int, cell: Any) -> _Cell:
+def _cell(number: int, cell: Any) -> Cell:
     count, outputs = cell.get("execution_count"), cell.get("outputs", [])
     if not isinstance(count, int | None) or not isinstance(cell["cell_type"], str):
         raise TypeError
@@ -281,4 +281,4 @@ def _cell(number: int, cell: Any) -> _Cell:
             result_counts.append(output.get("execution_count"))
     text = _COLOR_CODE.sub("", "".join(chunks)).strip()
     tags = list(cell.get("metadata", {}).get("tags", []))
-    return _Cell(number, cell["cell_type"], "".join(cell["source"]), count, text, image, error, tags, result_counts)
+    return Cell(number, cell["cell_type"], "".join(cell["source"]), count, text, image, error, tags, result_counts)

@@ -16,6 +16,8 @@ from spiderdesk.checks.workbooks.ranges import LAST_COLUMN, Position, Range, fin
 from spiderdesk.checks.workbooks.styles import Look, Styles
 
 _ESCAPE = re.compile(r"_x(00[0-9A-F]{2})_")
+_THINNEST = 0.5
+"""Of a row in points or a column in characters. A thinner one is as good as hidden."""
 _CONSTANTS: dict[str, bool | str] = {"TRUE": True, "TRUE()": True, "FALSE": False, "FALSE()": False, "#N/A": "#N/A"}
 
 
@@ -93,7 +95,7 @@ class Sheet:
                 raise ValueError("ranges of columns overlap")
             span = range(first, last + 1)
             self._column_looks |= dict.fromkeys(span, self.book.styles.cells[int(columns.get("style", 0))])
-            if flag(columns, "hidden"):
+            if flag(columns, "hidden") or float(columns.get("width", _THINNEST)) < _THINNEST:
                 self.hidden_columns.update(span)
         self.book.package.spend("tags and attributes", done)
 
@@ -104,7 +106,7 @@ class Sheet:
         number = characters = 0
         for row in rows:
             number, column = int(row.get("r", number + 1)), 0
-            if flag(row, "hidden"):
+            if flag(row, "hidden") or float(row.get("ht", _THINNEST)) < _THINNEST:
                 self.hidden_rows.add(number)
             if flag(row, "customFormat"):
                 self._row_looks[number] = looks[int(row.get("s", 0))]
@@ -150,7 +152,7 @@ class Workbook:
     @reads_xml
     def __init__(self, data: bytes) -> None:
         self.package = package = Package(data)
-        main = next(iter(package.related("", "officeDocument").values()), "xl/workbook.xml")
+        self.part = main = next(iter(package.related("", "officeDocument").values()), "xl/workbook.xml")
         xml = package.xml(main)
 
         def only(kind: str) -> Element:

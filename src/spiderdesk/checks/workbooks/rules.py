@@ -54,7 +54,10 @@ class ConditionalFormat(TypedDict, total=False):
 
 
 class Validation(TypedDict, total=False):
-    """Limits are inclusive, and one that is left out must not be set. `rejects` is true unless given."""
+    """Limits are inclusive, and one that is left out must not be set. `rejects` is true unless given.
+
+    `drop_down` is whether a list offers its choices.
+    """
 
     range: Required[str]
     kind: Required[Literal["list", "whole", "decimal", "date", "textLength"]]
@@ -62,6 +65,7 @@ class Validation(TypedDict, total=False):
     minimum: float | date
     maximum: float | date
     rejects: bool
+    drop_down: bool
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,7 @@ def compare_validation(actual_path: str | Path, expected: Validation, *, sheet: 
         goal[key] = limit
 
     def fits(rule: Rule, position: Position) -> bool:
-        return rule.meaning == goal
+        return rule.meaning == goal | {"drop_down": wanted.get("drop_down", rule.meaning["drop_down"])}
 
     difference = _coverage_difference(found, cells, read_validations(found), fits, wanted)
     return verdict(difference, f"the validation covers {cells}")
@@ -204,7 +208,9 @@ def read_validations(sheet: Sheet) -> list[Rule]:
         else:
             allowed = _limits(kind, rule.get("operator", "between"), _limit(first, sheet), _limit(second, sheet))
         if kind != "none":
-            rules.append(Rule(ranges, {"kind": kind, "rejects": rejects} | allowed))
+            # Despite its name, the attribute hides the list.
+            drop_down = not flag(rule, "showDropDown")
+            rules.append(Rule(ranges, {"kind": kind, "rejects": rejects, "drop_down": drop_down} | allowed))
     return rules
 
 

@@ -11,6 +11,7 @@ from spiderdesk.checks.values import require
 from spiderdesk.checks.workbooks.package import flag, setting
 
 MAX_FORMAT_CODE = 255
+NUMBER_KEYS = ("number", "decimals", "thousands", "currency", "date_pattern")
 # Each hue runs up to this angle on the colour wheel.
 _HUES = ((15, "red"), (42, "orange"), (70, "yellow"), (170, "green"), (260, "blue"), (335, "purple"), (361, "red"))
 _COLOR_NAMES = {name for _, name in _HUES} | {"black", "white", "grey", "any"}
@@ -48,6 +49,8 @@ def number_meaning(code: str) -> Look:
     bare = bare.partition(";")[0].lower()
     symbols = re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|_.", r"\1", code.partition(";")[0])
     currency = re.search(r"[$€£¥₹₩]|\b(USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR)\b", symbols)
+    if code.startswith((";", '""')) and not bare:
+        return {"number": "hidden"}
     if "general" in bare or not re.search(r"[0#?@ymdhs]", bare):
         return {"number": "general"}
     if re.search(r"[ymdhs]", bare):

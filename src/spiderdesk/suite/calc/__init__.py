@@ -5,8 +5,14 @@ import itertools
 import posixpath
 import shlex
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from spiderdesk.actions import Click
+from spiderdesk.checks import Comparison, compare_layout, compare_tables
+from spiderdesk.checks.tables.table import Rows
+from spiderdesk.checks.workbooks.layout import Layout
+from spiderdesk.checks.workbooks.ranges import column_letters, parse_range
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import guest_path
 from spiderdesk.errors import GuestError
@@ -14,6 +20,8 @@ from spiderdesk.observation import Observation
 from spiderdesk.tasks import Rerun, Step, Target, Work, click, press, scroll_to, see, see_gone, write
 from spiderdesk.tasks.evidence import RerunFile
 from spiderdesk.tasks.steps import Gesture, Look, NotYet
+
+ALL_SHOWN: Layout = {"hidden": False, "hidden_rows": [], "hidden_columns": []}
 
 
 def select(cells: str) -> Work:
@@ -25,10 +33,10 @@ def selecting(cells: str) -> Step:
     return Step(f"Select {cells} through the Name Box.", select(cells))
 
 
-def fill(cells: str, formula: str) -> list[Step]:
-    """Give a range one formula, as written for its first cell."""
-    entry = Step(f"Type `{formula}`, and fill the selection with Alt+Enter.", write(formula), press("alt+enter"))
-    return [selecting(cells), entry]
+def fill(cells: str, purpose: str, formula: str) -> list[Step]:
+    """Give a range one formula, as written for its first cell. `purpose` says what the formula does."""
+    sentence = f"Type a formula that {purpose}, and fill the selection with Alt+Enter."
+    return [selecting(cells), Step(sentence, write(formula), press("alt+enter"))]
 
 
 def toolbar(button: str) -> Step:
@@ -98,6 +106,22 @@ def save_as(name: str) -> list[Step]:
         Step("Open Save As with Ctrl+Shift+S.", press("ctrl+shift+s"), see("text", "Name:", state="focused")),
         Step(f"Enter {name} as the name.", overwrite(f"{name}\n"), see_gone("file-chooser")),
     ]
+
+
+def items(path: str, sheet: str, cells: str, aspect: str = "") -> list[str]:
+    """For `may_change`: the content of each cell in a range, or one aspect of its format, such as `bold`."""
+    places = (f"{column_letters(column)}/{row}" for row, column in parse_range(cells).positions())
+    return [f"{path}/{sheet}/" + (f"formats/{each}/{aspect}" if aspect else f"values/{each}") for each in places]
+
+
+def rewritten(path: str, sheet: str) -> list[str]:
+    """For `scratch`: what pandas does to the formats of a table that it writes anew."""
+    return [f"{path}/{sheet}/formats/{each}" for each in ("*/*/cleared", "*/1/border", "*/1/align")]
+
+
+def compare_shown_table(path: Path, expected: Rows, **options: Any) -> Comparison:
+    """`compare_tables` for a new sheet, which no guard watches, so that none of it may be hidden."""
+    return compare_tables(path, expected, **options) and compare_layout(path, ALL_SHOWN, sheet=options.get("sheet"))
 
 
 def recalculated(path: str, sheet: str, replacement: bytes) -> RerunFile:

@@ -1,7 +1,8 @@
 from collections.abc import Iterable
+from string import ascii_uppercase
 from typing import Any
 
-from spiderdesk.checks import compare_chart, compare_workbook_unchanged
+from spiderdesk.checks import compare_chart
 from spiderdesk.company import CHANNELS, REGIONS, YEAR, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -17,6 +18,7 @@ def next_page(title: str) -> Step:
 
 class ChannelMixChart(Task):
     category, interface, apps = "visualization", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         region = self.random.choice(REGIONS)
@@ -28,15 +30,16 @@ class ChannelMixChart(Task):
             for channel, months in self.revenue.items()
         ]
         self.percent = self.random.choice((True, False))
+        self.months = MONTHS[: self.random.randint(6, 12)]
         self.title, self.y_title = f"{region} channel mix {YEAR}", "Share of revenue" if self.percent else "Revenue"
 
     def request(self) -> str:
         height = "every column reaching 100%" if self.percent else "so that its height is the month's revenue"
         return f"""
             Show how our sales channels made up each month. On the Revenue sheet of channels.xlsx, add a chart with one
-            upright column for each month from Jan to Dec, stacked by channel, {height}. Title it “{self.title}”, title
-            the vertical axis “{self.y_title}”, and have a legend name the channels. Leave the table as it is, and save
-            the file.
+            upright column for each month from Jan to {self.months[-1]}, stacked by channel, {height}. Title it
+            “{self.title}”, title the vertical axis “{self.y_title}”, and have a legend name the channels. Leave the
+            table as it is, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -47,7 +50,7 @@ class ChannelMixChart(Task):
         stacking = "Percent Stacked" if self.percent else "Stacked"
         return {
             "Choose the data and the kind": [
-                calc.selecting("A1:M5"),
+                calc.selecting(f"A1:{ascii_uppercase[len(self.months)]}5"),
                 calc.toolbar("Chart"),
                 Step(f"Choose {stacking}.", click("list-item", stacking)),
                 next_page("Data Range"),
@@ -63,19 +66,23 @@ class ChannelMixChart(Task):
             "Save": [calc.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Revenue/charts"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{BOOK}/Revenue/new cells"]
+
     def checks(self) -> Iterable[Check]:
-        series = [{"name": channel, "values": list(months.values())} for channel, months in self.revenue.items()]
-        chart = {"kind": "column", "categories": MONTHS, "series": series}
+        series = [{"name": name, "values": [sums[each] for each in self.months]} for name, sums in self.revenue.items()]
+        chart = {"kind": "column", "categories": self.months, "series": series}
         yield Check("The chart plots each channel by month", BOOK, compare_chart, chart, sheet="Revenue")
         look = {"stacking": "percent" if self.percent else "stacked", "title": self.title, "y_title": self.y_title}
         yield Check("It is stacked and labelled", BOOK, compare_chart, chart | look | {"legend": True}, sheet="Revenue")
-        original = workbook({"Revenue": self.table})
-        yield Check("The table is as it was", BOOK, compare_workbook_unchanged, original, new_cells=True)
 
-    def save_with(
-        self, desktop: Desktop, percent: bool, last_column: int = 13, rows: Iterable[int] = range(2, 6)
-    ) -> None:
+    def save_with(self, desktop: Desktop, percent: bool, extra: int = 0, rows: Iterable[int] = range(2, 6)) -> None:
         from openpyxl.chart import BarChart, Reference
+
+        last_column = len(self.months) + 1 + extra
 
         def draw(book: Any) -> None:
             sheet, chart = book["Revenue"], BarChart(grouping="percentStacked" if percent else "stacked", overlap=100)
@@ -89,8 +96,8 @@ class ChannelMixChart(Task):
         desktop.write(BOOK, workbook({"Revenue": self.table}, draw))
 
     @near_miss
-    def plots_the_year_as_a_month(self, desktop: Desktop) -> None:
-        self.save_with(desktop, self.percent, last_column=14)
+    def plots_one_column_too_many(self, desktop: Desktop) -> None:
+        self.save_with(desktop, self.percent, extra=1)
 
     @near_miss
     def stacks_the_other_way(self, desktop: Desktop) -> None:

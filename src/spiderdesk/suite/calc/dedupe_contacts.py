@@ -1,15 +1,16 @@
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_layout, compare_tables
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import REGIONS, YEAR, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import calc
-from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, click, near_miss, press, write
+from spiderdesk.tasks import Boundary, Check, Finding, Solution, Step, Task, alternative, click, near_miss, press, write
 
 BOOK = "~/Documents/contacts.xlsx"
+CASES = (str.lower, str.upper)
 Contact = dict[str, Any]
 
 
@@ -18,12 +19,13 @@ def selection_sum(seen: Observation) -> int | None:
     return int(status.text.rpartition(" ")[2]) if status else None
 
 
-def last_of_each(contacts: Iterable[Contact]) -> list[Contact]:
-    return list({contact["email"].lower(): contact for contact in contacts}.values())
+def last_of_each(contacts: Iterable[Contact], person: Callable[[str], str] = str.lower) -> list[Contact]:
+    return list({person(contact["email"]): contact for contact in contacts}.values())
 
 
 class DedupeContacts(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.contacts: list[Contact] = []
@@ -36,6 +38,10 @@ class DedupeContacts(Task):
                     "updated": datetime.date(YEAR, 1, 1) + datetime.timedelta(day),
                 }
                 self.contacts += [contact] * self.random.choices((1, 2), (9, 1))[0]
+        for customer, spellings in zip(self.company.customers[120:122], (CASES, CASES[::-1]), strict=True):
+            for day, spelt in enumerate(spellings, 1):
+                person = {"email": spelt(customer.email), "name": customer.name, "region": customer.region}
+                self.contacts.append(person | {"updated": datetime.date(YEAR, 6, day)})
         self.random.shuffle(self.contacts)
         self.by_date = sorted(self.contacts, key=lambda contact: contact["updated"])
 
@@ -61,7 +67,11 @@ class DedupeContacts(Task):
             "Mark the repeats": [
                 Step("Click E1.", click("table-cell", "E1")),
                 Step("Enter repeat as a heading.", write("repeat\n")),
-                *calc.fill(f"E2:E{last}", "=IF(MATCH(A2,A:A,0)<ROW(),1,0)"),
+                *calc.fill(
+                    f"E2:E{last}",
+                    "gives 1 where MATCH finds the email higher up, or else 0",
+                    "=IF(MATCH(A2,A:A,0)<ROW(),1,0)",
+                ),
                 Step("Note their sum in the status bar, and click E1.", repeats, click("table-cell", "E1")),
                 calc.toolbar("Sort Ascending"),
             ],
@@ -74,10 +84,18 @@ class DedupeContacts(Task):
             ],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("an address in capitals", last_of_each(self.by_date), last_of_each(self.by_date, str))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Contacts/values"]
+
+    def scratch(self) -> Iterable[str]:
+        return [*calc.rewritten(BOOK, "Contacts"), f"{BOOK}/Contacts/formats/D/*/number"]
+
     def checks(self) -> Iterable[Check]:
         newest = last_of_each(self.by_date)
         yield Check("Each person has just the newest row", BOOK, compare_tables, newest, sheet="Contacts", strict=True)
-        yield Check("No row is hidden", BOOK, compare_layout, {"hidden_rows": []}, sheet="Contacts")
 
     @near_miss
     def keeps_the_oldest(self, desktop: Desktop) -> None:
@@ -85,7 +103,7 @@ class DedupeContacts(Task):
 
     @near_miss
     def takes_capitals_for_another_person(self, desktop: Desktop) -> None:
-        desktop.write(BOOK, workbook({"Contacts": list({each["email"]: each for each in self.by_date}.values())}))
+        desktop.write(BOOK, workbook({"Contacts": last_of_each(self.by_date, str)}))
 
     @alternative
     def sorts_by_name(self, desktop: Desktop) -> None:

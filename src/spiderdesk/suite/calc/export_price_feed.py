@@ -1,7 +1,11 @@
+import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from spiderdesk.checks import compare_tables, compare_text, compare_workbook_unchanged
+from spiderdesk.checks import Comparison, compare_rows, judged
+from spiderdesk.checks.answer_file import read_text
+from spiderdesk.checks.values import mismatch
 from spiderdesk.company import csv_file, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -9,6 +13,7 @@ from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, ne
 
 BOOK, FEED, OPTIONS = "~/Documents/price-lists.xlsx", "~/Documents/feed.csv", "Export Text File"
 DISCOUNTS = {"Retail": 0, "Trade": 0.15, "Outlet": 0.3, "Members": 0.08}
+DISCOUNTS |= {"Clubs": 0.12, "Staff": 0.35, "Schools": 0.2, "Guides": 0.25}
 
 
 def in_whole_dollars(book: Any) -> None:
@@ -17,8 +22,24 @@ def in_whole_dollars(book: Any) -> None:
             cell.number_format = '"$"#,##0'
 
 
+@judged
+def compare_feed(path: Path, expected: list[dict[str, Any]], delimiter: str) -> Comparison:
+    """As the loader reads it, where `compare_tables` would forgive a title, other delimiters and quoted numbers."""
+    header, *lines = read_text(path).rstrip("\r\n").splitlines() or [""]
+    if header != (wanted := delimiter.join(expected[0])):
+        return Comparison(False, mismatch("the first line", wanted, header))
+    text, mark = r'("[^"]*"|[^"]*?)', re.escape(delimiter)
+    rows = []
+    for number, line in enumerate(lines, 2):
+        if len(line) > 500 or not (fields := re.fullmatch(rf"{text}{mark}{text}{mark}(\d+(?:\.\d+)?)", line)):
+            return Comparison(False, mismatch(f"line {number}", "two texts and a bare number", line))
+        rows.append({"sku": fields[1].strip('"'), "name": fields[2].strip('"'), "price": float(fields[3])})
+    return compare_rows(rows, expected, ordered=True)
+
+
 class ExportPriceFeed(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.lists = {
@@ -29,7 +50,7 @@ class ExportPriceFeed(Task):
             for name, discount in DISCOUNTS.items()
         }
         self.sheet = self.random.choice(list(DISCOUNTS)[1:])
-        self.delimiter = self.random.choice(";|")
+        self.delimiter = self.random.choice(";|^~")
 
     def request(self) -> str:
         return f"""
@@ -60,12 +81,15 @@ class ExportPriceFeed(Task):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [FEED]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [BOOK]
+
     def checks(self) -> Iterable[Check]:
         prices = self.lists[self.sheet]
-        yield Check("The feed has the exact prices", FEED, compare_tables, prices, ordered=True, strict=True)
-        yield Check("The headings suit the loader", FEED, compare_text, self.delimiter.join(prices[0]), subset=True)
-        original = workbook(self.lists, in_whole_dollars)
-        yield Check("The workbook is as it was", BOOK, compare_workbook_unchanged, original, new_sheets=False)
+        yield Check("The loader reads the exact prices", FEED, compare_feed, prices, delimiter=self.delimiter)
 
     def export(self, desktop: Desktop, sheet: str, delimiter: str, price: str = "{}") -> None:
         desktop.write(
@@ -83,6 +107,10 @@ class ExportPriceFeed(Task):
     @near_miss
     def keeps_the_commas(self, desktop: Desktop) -> None:
         self.export(desktop, self.sheet, ",")
+
+    @near_miss
+    def puts_a_title_above_the_headings(self, desktop: Desktop) -> None:
+        desktop.write(FEED, f"{self.sheet} prices\n".encode() + csv_file(self.lists[self.sheet], self.delimiter))
 
     @alternative
     def always_writes_two_decimals(self, desktop: Desktop) -> None:

@@ -2,7 +2,7 @@ import datetime
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_validation, compare_workbook_unchanged
+from spiderdesk.checks import compare_validation
 from spiderdesk.company import REGIONS, YEAR, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -15,6 +15,7 @@ PRODUCTS = "Products!$A$2:$A$61"
 
 class GuardRestockForm(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.region = self.random.choice(REGIONS)
@@ -63,7 +64,7 @@ class GuardRestockForm(Task):
                 calc.selecting(SKUS),
                 *calc.menu("Data", "Validity..."),
                 *calc.pick("Allow", "Cell range"),
-                field("Source", "$Products.$A$2:$A$61", "$Products.$A$2:$A$61"),
+                field("Source", "the absolute range of the SKUs on the Products sheet", "$Products.$A$2:$A$61"),
                 calc.confirm("Validity"),
             ],
             "Guard the quantities": [
@@ -78,8 +79,12 @@ class GuardRestockForm(Task):
             "Save": [calc.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Form/validation"]
+
     def checks(self) -> Iterable[Check]:
-        skus = {"range": SKUS, "kind": "list", "choices": [product.sku for product in self.company.products]}
+        choices = [product.sku for product in self.company.products]
+        skus = {"range": SKUS, "kind": "list", "choices": choices, "drop_down": True}
         yield Check("Only listed SKUs are accepted", BOOK, compare_validation, skus, sheet="Form")
         limits = {
             "range": QUANTITIES,
@@ -88,7 +93,6 @@ class GuardRestockForm(Task):
             "maximum": self.current["most"],
         }
         yield Check("Only allowed quantities are accepted", BOOK, compare_validation, limits, sheet="Form")
-        yield Check("The cells are as they were", BOOK, compare_workbook_unchanged, workbook(self.sheets))
 
     def save_with(self, desktop: Desktop, source: str, least: object, most: object) -> None:
         from openpyxl.worksheet.datavalidation import DataValidation

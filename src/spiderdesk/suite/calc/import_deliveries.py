@@ -2,14 +2,17 @@ import datetime
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_cells, compare_file_unchanged, compare_tables
+from spiderdesk.checks import compare_cells
 from spiderdesk.company import YEAR, csv_file, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, press, see
 
 SOURCE, BOOK = "~/Documents/deliveries.csv", "~/Documents/deliveries.xlsx"
-NOTES = ("Bergsport Müller GmbH", f"Lieferungen {YEAR}", "Beträge in €, ohne MwSt.", "Seite 1 von 1")
+NOTES = (
+    *("Bergsport Müller GmbH", f"Lieferungen {YEAR}", "Beträge in €, ohne MwSt.", "Alle Lager"),
+    *("Ohne Rücksendungen", "Irrtümer vorbehalten", "Seite 1 von 1"),
+)
 COLOURS = ("grün", "weiß", "türkis", "schwarz")
 
 
@@ -20,6 +23,7 @@ def as_written(delivery: dict[str, Any]) -> dict[str, Any]:
 
 class ImportDeliveries(Task):
     category, interface, apps = "ingestion", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.deliveries: list[dict[str, Any]] = [
@@ -31,16 +35,18 @@ class ImportDeliveries(Task):
             }
             for product in self.company.products
         ]
-        self.notes = NOTES[: self.random.randint(2, 4)]
+        self.columns = self.random.sample(list(self.deliveries[0]), 4)
+        self.deliveries = [{column: row[column] for column in self.columns} for row in self.deliveries]
+        self.notes = NOTES[: self.random.randint(2, len(NOTES))]
         table = csv_file([as_written(delivery) for delivery in self.deliveries], ";").decode()
         self.source = "\n".join([*self.notes, table]).replace("\n", "\r\n").encode("cp1252")
 
     def request(self) -> str:
         return """
             Our German supplier sent deliveries.csv, which Calc is about to open. Turn it into deliveries.xlsx, in the
-            same folder, with the table alone: its headings from A1 on, and its rows in their order. Article numbers
-            must be text with all their digits, descriptions whole and with the right letters, delivery dates real
-            dates, and costs real numbers. Leave the CSV file as it is.
+            same folder, with the table alone: its headings from A1 on, and its rows and columns in their order. Article
+            numbers must be text with all their digits, descriptions whole and with the right letters, delivery dates
+            real dates, and costs real numbers. Leave the CSV file as it is.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -50,6 +56,7 @@ class ImportDeliveries(Task):
     def solution(self) -> Solution:
         locales = calc.click_beside("Locale:", "toggle-button")
         focused, first_row = see("spin-button", state="focused"), calc.overwrite(f"{len(self.notes) + 1}\t")
+        to_articles = ["right"] * self.columns.index("article")
         return {
             "Describe the file": [
                 *calc.pick("Character set", "Western Europe (Windows-1252/WinLatin 1)"),
@@ -60,17 +67,20 @@ class ImportDeliveries(Task):
                 Step("Tick Detect special numbers.", click("check-box", "Detect special numbers")),
             ],
             "Keep the article numbers": [
-                Step("Select the first column of the preview.", click("table", "Preview"), press("home")),
+                Step("Select their column in the preview.", click("table", "Preview"), press("home", *to_articles)),
                 *calc.pick("Column type", "Text"),
                 calc.confirm("Text Import*"),
             ],
             "Save": [Step("Click A1.", click("table-cell", "A1")), *calc.save_as("deliveries.xlsx")],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [BOOK]
+
     def checks(self) -> Iterable[Check]:
-        yield Check("The headings start in A1", BOOK, compare_cells, {"A1:D1": list(self.deliveries[0])})
-        yield Check("Every value has its type", BOOK, compare_tables, self.deliveries, ordered=True, strict=True)
-        yield Check("The CSV file is as it was", SOURCE, compare_file_unchanged, self.source)
+        yield Check("The headings start in A1", BOOK, compare_cells, {"A1:D1": self.columns})
+        exactly: dict[str, Any] = {"ordered": True, "strict": True}
+        yield Check("Every value has its type", BOOK, calc.compare_shown_table, self.deliveries, **exactly)
 
     def save(self, desktop: Desktop, deliveries: Iterable[dict[str, Any]]) -> None:
         desktop.write(BOOK, workbook({"Sheet1": list(deliveries)}))

@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from spiderdesk.checks import compare_cells, compare_tables, compare_workbook_unchanged
+from spiderdesk.checks import compare_cells, compare_tables
 from spiderdesk.company import Company, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -12,15 +12,18 @@ from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, 
 
 BOOK, ROWS = "~/Documents/margins.xlsx", range(2, 32)
 FORMULAS = {"B": "=Sales!B#*Sales!C#", "C": "=Sales!B#*Sales!D#", "D": "=B#*Sales!E#", "E": "=B#-C#-D#"}
+LOG = (f"{BOOK}/Log/values/A", f"{BOOK}/Log/new cells/A")
 HEADINGS = ("revenue", "cost", "fees", "margin")
 
 
-def sales(company: Company) -> list[dict[str, Any]]:
+def sales(company: Company, lowest_fee: int = 20) -> list[dict[str, Any]]:
+    """No two fee rates are the same, so that a formula that reads another row's is wrong."""
     draw = company.random("sales")
+    fees = draw.sample(range(lowest_fee, 150, 2), len(ROWS))
     return [
         {"sku": product.sku, "units": draw.randint(20, 900), "price": product.price}
-        | {"unit_cost": round(product.price * draw.uniform(0.4, 0.7), 2), "fee_rate": draw.randint(2, 15) / 100}
-        for product in company.products[: len(ROWS)]
+        | {"unit_cost": round(product.price * draw.uniform(0.4, 0.7), 2), "fee_rate": fee / 1000}
+        for product, fee in zip(company.products, fees, strict=False)
     ]
 
 
@@ -42,6 +45,7 @@ def odd_cells(seen: Observation) -> list[str] | None:
 
 class FixMargins(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.sales = sales(self.company)
@@ -64,6 +68,8 @@ class FixMargins(Task):
                     cell, content = book["Margins"][f"{column}{row}"], odd.get(f"{column}{row}", formula)
                     cell.value = content.replace("#", str(row)) if isinstance(content, str) else content
                     cell.number_format = "#,##0.00"
+            for row in ROWS:
+                book["Sales"][f"E{row}"].number_format = "0.000"
 
         margins = [{"sku": sale["sku"], **dict.fromkeys(HEADINGS)} for sale in sold]
         logged: list[dict[str, Any]] = [{"cell": cell} for cell in log] or [{"cell": None}]
@@ -73,7 +79,7 @@ class FixMargins(Task):
         return """
             The auditors distrust the Margins sheet of margins.xlsx. Each of its calculated columns should use one
             formula all the way down, but some cells have been tampered with, and not all of them show a wrong figure
-            yet. Mend every such cell, so that it follows the Sales sheet as its neighbours do. List their addresses,
+            yet. Fix every such cell, so that it follows the Sales sheet as its neighbours do. List their addresses,
             such as C40, under the heading on the Log sheet, one to a row. Change no other cell, and save the file.
         """
 
@@ -92,7 +98,11 @@ class FixMargins(Task):
 
         return {
             "Find the odd cells": [
-                *calc.fill("G2:J31", '=IFNA(FORMULA(B2),"typed in")'),
+                *calc.fill(
+                    "G2:J31",
+                    "spells out B2's formula with FORMULA, or says that it has none",
+                    '=IFNA(FORMULA(B2),"typed in")',
+                ),
                 Step("Note which cells' formulas are odd, and undo the fill with Ctrl+Z.", odd, press("ctrl+z")),
             ],
             "Fix them": [step for index in range(len(self.faults)) for step in fix(index)],
@@ -104,15 +114,14 @@ class FixMargins(Task):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [*(item for cell in self.faults for item in calc.items(BOOK, "Margins", cell)), *LOG]
+
     def checks(self) -> Iterable[Check]:
-        later = sales(self.unseen)
+        later = sales(self.unseen, lowest_fee=21)
         again, right = calc.recalculated(BOOK, "Sales", self.book(later, {})), [figures(sale) for sale in later]
         yield Check("Every figure follows the sales", again, compare_cells, {"B2:E31": right}, sheet="Margins")
         yield Check("The log is complete", BOOK, compare_tables, [{"cell": cell} for cell in self.faults], sheet="Log")
-        fixed = ["Log", *(f"Margins!{cell}" for cell in self.faults)]
-        yield Check(
-            "No other cell changed", BOOK, compare_workbook_unchanged, self.book(self.sales, {}), may_change=fixed
-        )
 
     @near_miss
     def leaves_what_looks_right_today(self, desktop: Desktop) -> None:

@@ -1,32 +1,48 @@
 import datetime
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from string import ascii_uppercase
 from typing import Any
 
-from spiderdesk.checks import compare_cells, compare_formats, compare_formulas, compare_workbook_unchanged
-from spiderdesk.company import REGIONS, YEAR, Order, totals, workbook
+from spiderdesk.checks import compare_cells, compare_formats, compare_formulas
+from spiderdesk.company import REGIONS, YEAR, Company, Order, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
-from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, press, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Task, alternative, click, near_miss, press, write
 
 BOOK, REVENUE = "~/Documents/orders.xlsx", "B2:B13"
 MONTHS = [datetime.date(YEAR, month, 1) for month in range(1, 13)]
-
-
-def book(orders: list[Order], adjust: Callable[[Any], None] | None = None) -> bytes:
-    return workbook({"Orders": orders, "Summary": [{"month": month, "revenue": None} for month in MONTHS]}, adjust)
+PLANTED = {(6, 30): "shipped", (7, 1): "pending", (7, 2): "cancelled"}
 
 
 class MonthlyTotals(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
-        self.orders = self.company.orders(600)
         self.region = self.random.choice(REGIONS)
+        self.orders = self.orders_of(self.company)
+        first, *others = vars(self.orders[0])
+        self.columns = dict(zip([first, *self.random.sample(others, len(others))], ascii_uppercase, strict=False))
+
+    def orders_of(self, company: Company) -> list[Order]:
+        """The region has orders on the first and the last day of a month, and one of each status."""
+        orders = company.orders(600)
+        for index, (day, status) in enumerate(PLANTED.items(), 300):
+            orders[index] = replace(orders[index], date=datetime.date(YEAR, *day), region=self.region, status=status)
+        return orders
+
+    def book(self, orders: list[Order], adjust: Callable[[Any], None] | None = None) -> bytes:
+        rows = [{column: getattr(order, column) for column in self.columns} for order in orders]
+        return workbook({"Orders": rows, "Summary": [{"month": month, "revenue": None} for month in MONTHS]}, adjust)
 
     def revenue(self, orders: list[Order]) -> list[float]:
         counted = [order for order in orders if order.region == self.region and order.status != "cancelled"]
         by_month = totals(counted, by=lambda order: order.date.month)
         return [by_month.get(month.month, 0.0) for month in MONTHS]
+
+    def letters(self) -> list[str]:
+        return [self.columns[name] for name in ("amount", "date", "region", "status")]
 
     def request(self) -> str:
         return f"""
@@ -37,32 +53,47 @@ class MonthlyTotals(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        desktop.write(BOOK, book(self.orders))
+        desktop.write(BOOK, self.book(self.orders))
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
+        amount, date, region, status = (f"$Orders.{letter}:{letter}" for letter in self.letters())
         formula = (
-            '=SUMIFS($Orders.H:H,$Orders.B:B,">="&A2,$Orders.B:B,"<="&EOMONTH(A2,0),'
-            f'$Orders.D:D,"{self.region}",$Orders.I:I,"<>cancelled")'
+            f'=SUMIFS({amount},{date},">="&A2,{date},"<="&EOMONTH(A2,0),'
+            f'{region},"{self.region}",{status},"<>cancelled")'
         )
+        sentence = "Enter a SUMIFS of the amounts, with conditions on the month's two ends, the region and the status."
         return {
             "Total the months": [
                 calc.show_sheet("Summary"),
                 Step("Click B2.", click("table-cell", "B2")),
-                Step(f"Enter `{formula}`.", write(f"{formula}\n")),
+                Step(sentence, write(f"{formula}\n")),
                 Step(f"Select {REVENUE} through the Name Box.", calc.select(REVENUE)),
                 Step("Fill down with Ctrl+D.", press("ctrl+d")),
             ],
             "Format and save": [Step("Click Number on the toolbar.", click("push-button", "Number")), calc.save()],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        right = self.revenue(self.orders)
+        for day in (datetime.date(YEAR, 6, 30), datetime.date(YEAR, 7, 1)):
+            without = [order for order in self.orders if order.date != day]
+            yield Boundary(f"an order on {day}", right, self.revenue(without))
+        yield Boundary("a cancelled order", right, self.revenue([replace(each, status="") for each in self.orders]))
+
+    def may_change(self) -> Iterable[str]:
+        return calc.items(BOOK, "Summary", REVENUE)
+
+    def may_not_add(self) -> Iterable[str]:
+        return [BOOK]
+
     def checks(self) -> Iterable[Check]:
         on_summary = {"sheet": "Summary", "tolerance": 0.005}
         yield Check(
             "Each month has its total", BOOK, compare_formulas, {REVENUE: self.revenue(self.orders)}, **on_summary
         )
-        corrected = self.unseen.orders(len(self.orders))
-        recalculated = calc.recalculated(BOOK, "Orders", book(corrected))
+        corrected = self.orders_of(self.unseen)
+        recalculated = calc.recalculated(BOOK, "Orders", self.book(corrected))
         yield Check(
             "The totals follow the orders",
             recalculated,
@@ -72,8 +103,6 @@ class MonthlyTotals(Task):
         )
         look = {"thousands": True, "decimals": 2}
         yield Check("The totals are formatted", BOOK, compare_formats, {REVENUE: look}, sheet="Summary")
-        rest = {"may_change": [f"Summary!{REVENUE}"], "new_sheets": False}
-        yield Check("Nothing else changed", BOOK, compare_workbook_unchanged, book(self.orders), **rest)
 
     def save_with(self, desktop: Desktop, formula: str, number_format: str = "#,##0.00") -> None:
         """`formula` may use {row}, and {total} for that row's right answer."""
@@ -82,11 +111,11 @@ class MonthlyTotals(Task):
             for row, total in enumerate(self.revenue(self.orders), 2):
                 sheets["Summary"].cell(row, 2, formula.format(row=row, total=total)).number_format = number_format
 
-        calc.write_as_calc(desktop, BOOK, book(self.orders, fill))
+        calc.write_as_calc(desktop, BOOK, self.book(self.orders, fill))
 
-    def sumproduct(self, status: str) -> str:
-        month, region = "MONTH(Orders!B2:B601)=MONTH(A{row})", f'Orders!D2:D601="{self.region}"'
-        return f"=SUMPRODUCT(({month})*({region})*(Orders!I2:I601{status})*Orders!H2:H601)"
+    def sumproduct(self, counted: str) -> str:
+        amount, date, region, status = (f"Orders!{letter}2:{letter}601" for letter in self.letters())
+        return f'=SUMPRODUCT((MONTH({date})=MONTH(A{{row}}))*({region}="{self.region}")*({status}{counted})*{amount})'
 
     @near_miss
     def leaves_out_pending_orders_too(self, desktop: Desktop) -> None:
@@ -94,7 +123,7 @@ class MonthlyTotals(Task):
 
     @near_miss
     def disguises_pasted_totals(self, desktop: Desktop) -> None:
-        self.save_with(desktop, "={total}+0*SUM(Orders!H2:H601)")
+        self.save_with(desktop, "={total}+0*SUM(Orders!A2:I601)")
 
     @near_miss
     def has_no_thousands_separator(self, desktop: Desktop) -> None:

@@ -1,14 +1,26 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_tables, compare_workbook_unchanged
 from spiderdesk.company import workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import calc
-from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, click, near_miss, press, see, write
+from spiderdesk.tasks import (
+    Boundary,
+    Check,
+    Finding,
+    Solution,
+    Step,
+    Task,
+    alternative,
+    click,
+    near_miss,
+    press,
+    see,
+    write,
+)
 
-BOOK, INVOICES = "~/Documents/receivables.xlsx", 120
+BOOK = "~/Documents/receivables.xlsx"
 REFERENCES = ("INV-{}", "Invoice {} thank you", "order no. {}", "{}/web shop")
 
 
@@ -20,16 +32,18 @@ def first_settled_row(seen: Observation) -> int | None:
 
 class ReconcilePayments(Task):
     category, interface, apps = "transformation", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
-        orders = self.company.orders(INVOICES)
+        orders = self.company.orders(self.random.randint(105, 135))
         unsettled = self.random.sample(orders, self.random.randint(10, 18))
         bank: list[dict[str, Any]] = [{"reference": "Account fee", "amount": -12.5} for _ in range(3)]
         self.paid: dict[int, list[float]] = {}
         for order in orders:
             full, half = order.amount, round(order.amount / 2, 2)
             if order in unsettled:
-                parts = ([], [full, full], [round(full * 0.98, 2)], [half])[unsettled.index(order) % 4]
+                ways = ([], [full, full], [round(full * 0.98, 2)], [half], [round(full - 0.01, 2)])
+                parts = ways[unsettled.index(order) % len(ways)]
             else:
                 parts = [half, round(full - half, 2)] if self.random.random() < 0.2 else [full]
             self.paid[order.order_id] = parts
@@ -59,7 +73,7 @@ class ReconcilePayments(Task):
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
-        last, settled = INVOICES + 1, Finding("where the gaps end", first_settled_row)
+        last, settled = len(self.invoices) + 1, Finding("where the gaps end", first_settled_row)
         return {
             "Copy the invoices to a new sheet": [
                 calc.selecting(f"A1:B{last}"),
@@ -73,8 +87,12 @@ class ReconcilePayments(Task):
             "Match the payments": [
                 Step("Click C1.", click("table-cell", "C1")),
                 Step("Enter the headings paid and gap.", write("paid\tgap\n")),
-                *calc.fill(f"C2:C{last}", '=SUMIF($Bank.A:A,"*"&A2&"*",$Bank.B:B)'),
-                *calc.fill(f"D2:D{last}", "=ROUND(ABS(C2-B2),2)"),
+                *calc.fill(
+                    f"C2:C{last}",
+                    "sums the payments whose reference contains the invoice's number",
+                    '=SUMIF($Bank.A:A,"*"&A2&"*",$Bank.B:B)',
+                ),
+                *calc.fill(f"D2:D{last}", "gives the absolute difference, rounded to the cent", "=ROUND(ABS(C2-B2),2)"),
             ],
             "Keep the open invoices": [
                 Step("Click the gap heading.", click("table-cell", "D1")),
@@ -90,10 +108,18 @@ class ReconcilePayments(Task):
             ],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        listed = self.open_items()
+        yield Boundary("a gap of one cent", listed, [row for row in listed if row["gap"] > 0.01])
+        yield Boundary("an invoice with no payment", listed, [row for row in listed if row["paid"]])
+        yield Boundary("an invoice with two payments", listed, self.open_items(most_payments=1))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Open"]
+
     def checks(self) -> Iterable[Check]:
         ranked = {"sheet": "Open", "sorted_by": "gap", "tolerance": 0.005}
-        yield Check("The open invoices are listed by gap", BOOK, compare_tables, self.open_items(), **ranked)
-        yield Check("The sources are as they were", BOOK, compare_workbook_unchanged, workbook(self.sheets))
+        yield Check("The open invoices are listed by gap", BOOK, calc.compare_shown_table, self.open_items(), **ranked)
 
     @near_miss
     def looks_up_one_payment_for_each_invoice(self, desktop: Desktop) -> None:

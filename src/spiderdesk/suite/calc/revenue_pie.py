@@ -1,43 +1,62 @@
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any
 
-from spiderdesk.checks import compare_chart, compare_workbook_unchanged
+from spiderdesk.checks import compare_chart
 from spiderdesk.company import totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, see_gone
 
 BOOK = "~/Documents/revenue.xlsx"
+GROUPS = ("region", "channel", "status")
 
 
 class RevenuePie(Task):
     category, interface, apps = "visualization", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         orders = self.company.orders(800)
-        self.by = self.random.choice(("region", "channel"))
-        self.revenue = totals(orders, by=lambda order: getattr(order, self.by))
-        counts = Counter(getattr(order, self.by) for order in orders)
-        self.table = [{self.by: name, "revenue": total, "orders": counts[name]} for name, total in self.revenue.items()]
-        self.last_row = len(self.table) + 1
-        self.table.append({self.by: "Total", "revenue": round(sum(self.revenue.values()), 2), "orders": len(orders)})
+        self.by = self.random.choice(GROUPS)
+        self.rows: list[list[object]] = []
+        for by in self.random.sample(GROUPS, len(GROUPS)):
+            self.rows += [[]] * self.random.randint(1, 4)
+            revenue = totals(orders, by=attrgetter(by))
+            counts = Counter(map(attrgetter(by), orders))
+            if by == self.by:
+                self.revenue, self.top = revenue, len(self.rows) + 1
+                self.last_row = self.top + len(revenue)
+            self.rows += [[by, "revenue", "orders"], *([name, total, counts[name]] for name, total in revenue.items())]
+            self.rows.append(["Total", round(sum(revenue.values()), 2), len(orders)])
+
+    def book(self, draw: Callable[[Any], None] = lambda sheet: None) -> bytes:
+        def lay_out(book: Any) -> None:
+            sheet = book["Summary"]
+            for row in self.rows:
+                sheet.append(row)
+            for column in "ABC":
+                sheet.column_dimensions[column].width = 14
+            draw(sheet)
+
+        return workbook({"Summary": []}, lay_out)
 
     def request(self) -> str:
         return f"""
             For a slide, I need to see each {self.by}'s share of the revenue. Add a pie chart of just that to the
             Summary sheet of revenue.xlsx, with one slice for each {self.by} and a legend that names them. Leave the
-            table as it is, and save the file.
+            tables as they are, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        desktop.write(BOOK, workbook({"Summary": self.table}))
+        desktop.write(BOOK, self.book())
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
         return {
             "Draw the pie": [
-                calc.selecting(f"A1:B{self.last_row}"),
+                calc.selecting(f"A{self.top}:B{self.last_row}"),
                 calc.toolbar("Chart"),
                 Step("Choose Pie.", click("table-cell", "Pie")),
                 Step("Click Finish.", click("push-button", "Finish"), see_gone("push-button", "Finish")),
@@ -45,24 +64,28 @@ class RevenuePie(Task):
             "Save": [calc.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Summary/charts"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{BOOK}/Summary/new cells"]
+
     def checks(self) -> Iterable[Check]:
         slices = {"categories": list(self.revenue), "series": [{"values": list(self.revenue.values())}]}
         pie = {"kind": "pie", "legend": True, **slices}
         yield Check("A pie shows the shares", BOOK, compare_chart, pie, sheet="Summary", ordered=False)
-        original = workbook({"Summary": self.table})
-        yield Check("The table is as it was", BOOK, compare_workbook_unchanged, original, new_cells=True)
 
     def save_with(self, desktop: Desktop, column: int, last_row: int, title: str | None = None) -> None:
         from openpyxl.chart import PieChart, Reference
 
-        def draw(book: Any) -> None:
-            sheet, pie = book["Summary"], PieChart()
-            pie.add_data(Reference(sheet, column, 2, column, last_row))
-            pie.set_categories(Reference(sheet, 1, 2, 1, last_row))
+        def draw(sheet: Any) -> None:
+            pie = PieChart()
+            pie.add_data(Reference(sheet, column, self.top + 1, column, last_row))
+            pie.set_categories(Reference(sheet, 1, self.top + 1, 1, last_row))
             pie.title = title
             sheet.add_chart(pie, "E2")
 
-        desktop.write(BOOK, workbook({"Summary": self.table}, draw))
+        desktop.write(BOOK, self.book(draw))
 
     @near_miss
     def gives_the_total_a_slice(self, desktop: Desktop) -> None:

@@ -3,25 +3,27 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from spiderdesk.checks import Comparison, compare_workbook_unchanged, judged
+from spiderdesk.checks import Comparison, judged
 from spiderdesk.checks.answer_file import read_text
 from spiderdesk.company import Company, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
-from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Task, alternative, click, near_miss, write
 
 BOOK, TABLE, DIALOG = "~/Documents/reorder.xlsx", "A2:E61", "Conditional Formatting*"
 
 
-def stock(company: Company) -> list[dict[str, Any]]:
-    """Every tenth product is exactly at its reorder level, and as many others have enough on order."""
+def stock(company: Company, margin: int) -> list[dict[str, Any]]:
+    """Of every ten products, three are at the limit or one unit from it, and one has just enough on order."""
     draw = company.random("reorder levels")
     rows = []
     for index, product in enumerate(company.products):
-        on_order = draw.choice((0, 0, 50, 100))
-        level = product.in_stock + on_order if index % 10 == 0 else draw.randrange(40, 260, 10)
+        on_order, level = draw.choice((0, 0, 50, 100)), draw.randrange(40, 260, 10)
+        if index % 10 in (1, 4, 7):
+            on_order = max(on_order, 100 * (product.in_stock < 100))
+            level = product.in_stock + on_order - margin + index % 10 // 3 - 1
         if index % 10 == 5:
-            on_order, level = 100, product.in_stock + draw.randint(1, 99)
+            on_order, level = 100, product.in_stock + draw.randint(1, 40)
         counts = {"in_stock": product.in_stock, "on_order": on_order, "reorder_level": level}
         rows.append({"sku": product.sku, "name": product.name, **counts})
     return rows
@@ -42,21 +44,25 @@ def compare_shading(page: Path, expected: list[int]) -> Comparison:
 
 class ShadeLowStock(Task):
     category, interface, apps = "visualization", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
-        self.stock = stock(self.company)
+        self.margin = self.random.randrange(5, 55, 5)
+        self.stock = stock(self.company, self.margin)
         self.sign = self.random.choice(("<", "<="))
 
-    def low_rows(self, products: list[dict[str, Any]]) -> list[int]:
+    def low_rows(self, products: list[dict[str, Any]], error: int = 0) -> list[int]:
         spare = (each["in_stock"] + each["on_order"] - each["reorder_level"] for each in products)
-        return [row for row, units in enumerate(spare, 2) if units < 0 or (units == 0 and self.sign == "<=")]
+        limit = self.margin + (self.sign == "<=") + error
+        return [row for row, units in enumerate(spare, 2) if units < limit]
 
     def request(self) -> str:
         return f"""
             The buyers keep missing products that need reordering. In reorder.xlsx, give a product's row a coloured
             background, across all five columns, whenever its units in stock and on order together are
-            {"below" if self.sign == "<" else "at or below"} its reorder level. The colour must come and go by itself
-            as the numbers change, and no other row may have one. Change no cell's content, and save the file.
+            {"below" if self.sign == "<" else "at or below"} its reorder level plus a margin of {self.margin}. The
+            colour must come and go by itself as the numbers change, and no other row may have one. Change no cell's
+            content, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -64,26 +70,36 @@ class ShadeLowStock(Task):
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
-        formula = f"$C2+$D2{self.sign}$E2"
+        formula = f"$C2+$D2{self.sign}$E2+{self.margin}"
         return {
             "Add the rule": [
                 calc.selecting(TABLE),
                 *calc.menu("Format", "Conditional", "Condition..."),
                 Step("Open the list that says Cell value.", click("toggle-button", window=DIALOG, state="focused")),
                 calc.choose("Formula is"),
-                Step(f"Type `{formula}` beside it.", click("text", "", window=DIALOG), write(formula)),
+                Step(
+                    "Type the condition for row 2, with its columns anchored.",
+                    click("text", "", window=DIALOG),
+                    write(formula),
+                ),
                 *calc.pick("Apply Style", "Bad"),
                 calc.confirm(DIALOG),
             ],
             "Save": [calc.save()],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        later = stock(self.unseen, self.margin)
+        for name, error in (("the last product within the limit", -1), ("the first one beyond it", 1)):
+            yield Boundary(name, self.low_rows(later), self.low_rows(later, error))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Stock/conditional formats"]
+
     def checks(self) -> Iterable[Check]:
-        later = stock(self.unseen)
+        later = stock(self.unseen, self.margin)
         page = calc.rendered(BOOK, "Stock", workbook({"Stock": later}))
         yield Check("The shading follows the numbers", page, compare_shading, self.low_rows(later))
-        original = workbook({"Stock": self.stock})
-        yield Check("The cells are as they were", BOOK, compare_workbook_unchanged, original, ignore=["formats"])
 
     def save_with(self, desktop: Desktop, cells: str, formula: str) -> None:
         from openpyxl.formatting.rule import Rule
@@ -97,11 +113,11 @@ class ShadeLowStock(Task):
 
     @near_miss
     def leaves_the_columns_unanchored(self, desktop: Desktop) -> None:
-        self.save_with(desktop, TABLE, f"C2+D2{self.sign}E2")
+        self.save_with(desktop, TABLE, f"C2+D2{self.sign}E2+{self.margin}")
 
     @near_miss
     def mistakes_the_boundary(self, desktop: Desktop) -> None:
-        self.save_with(desktop, TABLE, f"$C2+$D2{'<=' if self.sign == '<' else '<'}$E2")
+        self.save_with(desktop, TABLE, f"$C2+$D2{'<=' if self.sign == '<' else '<'}$E2+{self.margin}")
 
     @near_miss
     def shades_the_rows_that_are_low_today(self, desktop: Desktop) -> None:
@@ -109,4 +125,4 @@ class ShadeLowStock(Task):
 
     @alternative
     def subtracts_and_shades_in_yellow(self, desktop: Desktop) -> None:
-        self.save_with(desktop, TABLE, f"SUM($C2:$D2)-$E2{self.sign}0")
+        self.save_with(desktop, TABLE, f"SUM($C2:$D2)-$E2{self.sign}{self.margin}")

@@ -1,24 +1,29 @@
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import Any
 
 from spiderdesk.checks import compare_layout, compare_tables
-from spiderdesk.company import Product, workbook
+from spiderdesk.company import workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss
 
 BOOK = "~/Documents/stock.xlsx"
+FIGURES = ("price", "in_stock", "on_order", "reserved", "sold", "returned", "reviews", "on_loan")
 
 
 class SortStock(Task):
     category, interface, apps = "processing", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
-        self.column = self.random.choice(("price", "in_stock"))
+        figures = self.random.sample(FIGURES, len(FIGURES))
+        self.products: list[dict[str, Any]] = []
+        for product in self.company.products:
+            row = {name: self.random.randrange(400) for name in FIGURES} | vars(product)
+            self.products.append({name: row[name] for name in ("sku", "name", *figures)})
+        self.column = self.random.choice(FIGURES)
         self.descending = self.random.choice((True, False))
-        self.ranked = sorted(
-            self.company.products, key=lambda each: getattr(each, self.column), reverse=self.descending
-        )
+        self.ranked = sorted(self.products, key=lambda each: each[self.column], reverse=self.descending)
 
     def request(self) -> str:
         return f"""
@@ -28,7 +33,7 @@ class SortStock(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        desktop.write(BOOK, workbook({"Stock": self.company.products}))
+        desktop.write(BOOK, workbook({"Stock": self.products}))
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
@@ -45,21 +50,27 @@ class SortStock(Task):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Stock/values"]
+
+    def scratch(self) -> Iterable[str]:
+        return calc.rewritten(BOOK, "Stock")
+
     def checks(self) -> Iterable[Check]:
-        whole_rows = {"sheet": "Stock", "sorted_by": self.column, "ordered_columns": True}
+        whole_rows = {"sheet": "Stock", "sorted_by": self.column, "ordered_columns": True, "strict": True}
         yield Check("The products are whole and in order", BOOK, compare_tables, self.ranked, **whole_rows)
-        frozen = {"frozen_rows": 1, "frozen_columns": 0, "hidden_rows": []}
+        frozen = {"frozen_rows": 1, "frozen_columns": 0}
         yield Check("Only the header row is frozen", BOOK, compare_layout, frozen, sheet="Stock")
 
-    def save(self, desktop: Desktop, products: list[Product], frozen_at: str = "A2") -> None:
+    def save(self, desktop: Desktop, products: list[dict[str, Any]], frozen_at: str = "A2") -> None:
         desktop.write(
             BOOK, workbook({"Stock": products}, lambda book: setattr(book["Stock"], "freeze_panes", frozen_at))
         )
 
     @near_miss
     def sorts_one_column_alone(self, desktop: Desktop) -> None:
-        pairs = zip(self.company.products, self.ranked, strict=True)
-        self.save(desktop, [replace(row, **{self.column: getattr(other, self.column)}) for row, other in pairs])
+        pairs = zip(self.products, self.ranked, strict=True)
+        self.save(desktop, [row | {self.column: other[self.column]} for row, other in pairs])
 
     @near_miss
     def sorts_the_other_way(self, desktop: Desktop) -> None:
@@ -73,5 +84,5 @@ class SortStock(Task):
     def breaks_ties_by_name(self, desktop: Desktop) -> None:
         self.save(
             desktop,
-            sorted(self.ranked, key=lambda each: (getattr(each, self.column), each.name), reverse=self.descending),
+            sorted(self.ranked, key=lambda each: (each[self.column], each["name"]), reverse=self.descending),
         )

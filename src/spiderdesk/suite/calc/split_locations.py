@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from string import ascii_uppercase
 from typing import Any
 
 from spiderdesk.checks import compare_tables
@@ -8,15 +9,17 @@ from spiderdesk.suite import calc
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, press, write
 
 BOOK = "~/Documents/locations.xlsx"
-PARTS = ("site", "aisle", "bin")
+PARTS, OTHERS = ("site", "aisle", "bin"), ("sku", "name", "in_stock")
 
 
 class SplitLocations(Task):
     category, interface, apps = "transformation", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.separator = self.random.choice("/|:")
-        self.split: list[dict[str, Any]] = [
+        self.parts, self.place = self.random.sample(PARTS, len(PARTS)), self.random.randrange(len(OTHERS))
+        rows: list[dict[str, Any]] = [
             {
                 "sku": product.sku,
                 "name": product.name,
@@ -27,39 +30,46 @@ class SplitLocations(Task):
             }
             for product in self.company.products
         ]
+        self.split = [self.placed(row, {part: row[part] for part in self.parts}) for row in rows]
+
+    def placed(self, row: dict[str, Any], location: dict[str, str]) -> dict[str, Any]:
+        others = [(name, row[name]) for name in OTHERS]
+        return dict([*others[: self.place], *location.items(), *others[self.place :]])
 
     def request(self) -> str:
-        return """
+        return f"""
             The warehouse system packs three things into one column of locations.xlsx. Replace that column, where it
-            stands, with three columns headed site, aisle and bin. Bins are labels: they must be text, exactly as they
-            are written now. Keep the other columns and the order of the rows, and save the file.
+            stands, with three columns headed {", ".join(self.parts)}, in that order. Bins are labels: they must be
+            text, exactly as they are written now. Keep the other columns and the order of the rows, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        packed = [
-            {"sku": row["sku"], "name": row["name"]}
-            | {
-                self.separator.join(PARTS): self.separator.join(row[part] for part in PARTS),
-                "in_stock": row["in_stock"],
-            }
-            for row in self.split
-        ]
+        join = self.separator.join
+        packed = [self.placed(row, {join(self.parts): join(row[part] for part in self.parts)}) for row in self.split]
         desktop.write(BOOK, workbook({"Locations": packed}))
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
+        first, second, third = ascii_uppercase[self.place : self.place + 3]
+        to_bins = ["right"] * self.parts.index("bin")
         return {
-            "Make room": [calc.selecting("D:E"), *calc.menu("Sheet", "Insert Columns", "Columns Before")],
+            "Make room": [calc.selecting(f"{second}:{third}"), *calc.menu("Sheet", "Insert Columns", "Columns Before")],
             "Split the column": [
-                calc.selecting("C1:C61"),
+                calc.selecting(f"{first}1:{first}61"),
                 *calc.menu("Data", "Text to Columns..."),
                 Step(f"Type {self.separator} in the Other field.", click("text", "Other"), write(self.separator)),
-                Step("Select the last column of the preview.", click("table", "Preview"), press("end")),
+                Step("Select the bins in the preview.", click("table", "Preview"), press("home", *to_bins)),
                 *calc.pick("Column type", "Text"),
                 calc.confirm("Text to Columns"),
             ],
             "Save": [calc.save()],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{BOOK}/Locations/values", f"{BOOK}/Locations/new cells"]
+
+    def scratch(self) -> Iterable[str]:
+        return calc.rewritten(BOOK, "Locations")
 
     def checks(self) -> Iterable[Check]:
         exactly = {"sheet": "Locations", "ordered": True, "ordered_columns": True, "strict": True}
@@ -77,7 +87,7 @@ class SplitLocations(Task):
     @alternative
     def formats_the_bins_as_text(self, desktop: Desktop) -> None:
         def as_text(book: Any) -> None:
-            for cell in book["Locations"]["E"]:
+            for cell in book["Locations"][ascii_uppercase[list(self.split[0]).index("bin")]]:
                 cell.number_format = "@"
 
         calc.write_as_calc(desktop, BOOK, workbook({"Locations": self.split}, as_text))

@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_formats, compare_layout, compare_workbook_unchanged
+from spiderdesk.checks import compare_formats, compare_layout
 from spiderdesk.company import YEAR, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -19,6 +19,7 @@ def digits(decimals: int | str) -> str:
 
 class StyleReport(Task):
     category, interface, apps = "visualization", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
         self.orders = self.company.orders(900)
@@ -99,10 +100,20 @@ class StyleReport(Task):
             "Save": [calc.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        yield f"{BOOK}/Report/merged cells/{TITLE}"
+        aspects = {"A1": ("align", "size"), "A2:D2": ("bold",), "A8:D8": ("bold",), "C3:D8": ("number",)}
+        for cells, some in aspects.items():
+            yield from (item for aspect in some for item in calc.items(BOOK, "Report", cells, aspect))
+
+    def scratch(self) -> Iterable[str]:
+        """Touches that the request leaves open."""
+        return [f"{BOOK}/Report/formats/{each}" for each in ("A/1/bold", "*/[2-8]/align", "*/*/border", "B/*/number")]
+
     def checks(self) -> Iterable[Check]:
         style = self.styles[self.readers]
         yield Check("The title is merged", BOOK, compare_layout, {"merged": [TITLE]}, sheet="Report")
-        words = {"A1": {"align": "center", "size": style["title_size"]}, "A3:D7": {"bold": False}}
+        words = {"A1": {"align": "center", "size": style["title_size"]}}
         words |= {"A2:D2": {"bold": True}, "A8:D8": {"bold": True}}
         yield Check("The title, headings and total stand out", BOOK, compare_formats, words, sheet="Report")
         numbers = {
@@ -110,9 +121,6 @@ class StyleReport(Task):
             SHARES: {"number": "percent", "decimals": style["percent_decimals"]},
         }
         yield Check("The numbers follow the house style", BOOK, compare_formats, numbers, sheet="Report")
-        yield Check(
-            "The content is as it was", BOOK, compare_workbook_unchanged, self.book(), ignore=["formats", "layout"]
-        )
 
     @near_miss
     def follows_other_readers_style(self, desktop: Desktop) -> None:

@@ -1,13 +1,14 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
-from spiderdesk.checks import compare_cells, compare_formulas, compare_workbook_unchanged
+from spiderdesk.checks import compare_cells, compare_formulas
 from spiderdesk.company import Company, Product, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss
 
-BOOK, VALUES = "~/Documents/phone-orders.xlsx", "E2:E151"
+BOOK = "~/Documents/phone-orders.xlsx"
 
 
 def catalogue(company: Company) -> list[Product]:
@@ -17,11 +18,18 @@ def catalogue(company: Company) -> list[Product]:
 
 class ValueOrders(Task):
     category, interface, apps = "transformation", "gui", ("calc",)
+    version = 2
 
     def prepare(self) -> None:
-        self.orders = self.company.orders(150)
-        self.typed_skus = [order.sku + " " * (self.random.random() < 0.1) for order in self.orders]
+        self.orders = self.company.orders(self.random.randint(130, 170))
+        self.cells = f"E2:E{len(self.orders) + 1}"
         self.products = catalogue(self.company)
+        # The first order's product is not listed, and the next two are but have a stray space.
+        unlisted = next(each for each in self.company.products if each not in self.products)
+        for index, product in enumerate([unlisted, *self.products[:2]]):
+            self.orders[index] = replace(self.orders[index], sku=product.sku)
+        self.typed_skus = [order.sku + " " * (self.random.random() < 0.1) for order in self.orders]
+        self.typed_skus[1:3] = f"{self.orders[1].sku} ", f" {self.orders[2].sku}"
         self.marker = self.random.choice(("unlisted", "no price", "discontinued"))
 
     def book(self, products: list[Product], formula: str | None = None) -> bytes:
@@ -33,9 +41,10 @@ class ValueOrders(Task):
         listed = [{"name": each.name, "price": each.price, "sku": each.sku} for each in products]
         return workbook({"Orders": orders, "Catalogue": listed})
 
-    def values(self, products: list[Product]) -> list[float | str]:
+    def values(self, products: list[Product], tidy: Callable[[str], str] = str.strip) -> list[float | str]:
         prices = {product.sku: product.price for product in products}
-        return [order.quantity * prices[order.sku] if order.sku in prices else self.marker for order in self.orders]
+        orders = zip(self.orders, map(tidy, self.typed_skus), strict=True)
+        return [order.quantity * prices[sku] if sku in prices else self.marker for order, sku in orders]
 
     def request(self) -> str:
         return f"""
@@ -51,19 +60,27 @@ class ValueOrders(Task):
 
     def solution(self) -> Solution:
         formula = f'=IFNA(D2*INDEX($Catalogue.B:B,MATCH(TRIM(C2),$Catalogue.C:C,0)),"{self.marker}")'
-        return {"Look up the prices": calc.fill(VALUES, formula), "Save": [calc.save()]}
+        purpose = "looks the trimmed SKU up with INDEX and MATCH, inside IFNA for the missing ones"
+        return {"Look up the prices": calc.fill(self.cells, purpose, formula), "Save": [calc.save()]}
+
+    def boundaries(self) -> Iterable[Boundary]:
+        right = self.values(self.products)
+        yield Boundary("a space after a SKU", right, self.values(self.products, str.lstrip))
+        yield Boundary("a space before a SKU", right, self.values(self.products, str.rstrip))
+        yield Boundary("a product that is not listed", right, self.values(self.company.products))
+
+    def may_change(self) -> Iterable[str]:
+        return calc.items(BOOK, "Orders", self.cells)
 
     def checks(self) -> Iterable[Check]:
         on_orders: dict[str, Any] = {"sheet": "Orders", "tolerance": 0.005}
         yield Check(
-            "Each order has its value", BOOK, compare_formulas, {VALUES: self.values(self.products)}, **on_orders
+            "Each order has its value", BOOK, compare_formulas, {self.cells: self.values(self.products)}, **on_orders
         )
         edited = catalogue(self.unseen)
         again = calc.recalculated(BOOK, "Catalogue", self.book(edited))
-        yield Check("The values follow the catalogue", again, compare_cells, {VALUES: self.values(edited)}, **on_orders)
-        original = self.book(self.products)
         yield Check(
-            "No other cell changed", BOOK, compare_workbook_unchanged, original, may_change=[f"Orders!{VALUES}"]
+            "The values follow the catalogue", again, compare_cells, {self.cells: self.values(edited)}, **on_orders
         )
 
     def save_with(self, desktop: Desktop, price: str) -> None:
