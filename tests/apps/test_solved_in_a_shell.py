@@ -176,10 +176,11 @@ def rerun_report(task):
 
 def rescue_scans(task):
     """Its set-up needs the screen, and leaves the scans in a kernel that the shell can reach."""
-    yield """
+    table = f"pandas.DataFrame(sum({task.name}, []), columns={json.dumps(task.columns)})"
+    yield f"""
         kernel=$(curl -sSf localhost:8888/api/sessions | jq -r .[0].kernel.id)
         curl -sSf -b _xsrf=any -H 'X-XSRFToken: any' -X POST localhost:8888/api/kernels/$kernel/interrupt
-        echo 'import pandas; pandas.DataFrame(sum(batches, [])).to_csv("scans.csv", index=False)' > /tmp/save.py
+        echo 'import pandas; {table}.to_csv("scans.csv", index=False)' > /tmp/save.py
         until jupyter run --existing $kernel /tmp/save.py && test -e ~/stocktake/scans.csv; do sleep 0.2; done
     """
 

@@ -14,6 +14,8 @@ _INSTALL = """
 class Dbt(App):
     recipe = app_layer("dbt", __file__, _INSTALL)
     memory_mb = 300
+    scratch = ("~/**/target", "~/**/dbt_packages", "~/**/.user.yml", "~/**/logs/dbt.log*", "~/**/logs/query_log.sql")
+    keeps = ("~/.dbt",)
     environment: ClassVar = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
     def offer_to_shell(self, desktop: Desktop) -> str:

@@ -29,6 +29,7 @@ class Jupyter(App):
     recipe = app_layer("jupyter", __file__, _INSTALL)
     opens = ("*.ipynb",)
     memory_mb = 850
+    keeps = ("~/.local/share/jupyter/kernels",)
     sign_in = _SIGN_IN
 
     def start(self, desktop: Desktop) -> None:

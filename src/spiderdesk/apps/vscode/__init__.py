@@ -35,6 +35,7 @@ class VSCode(App):
 
     recipe = app_layer("vscode", __file__, _INSTALL)
     memory_mb = 900
+    scratch = ("~/**/.vscode",)
     sign_in = _SIGN_IN
 
     def start(self, desktop: Desktop) -> None:

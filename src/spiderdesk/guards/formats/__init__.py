@@ -7,7 +7,7 @@ from typing import Protocol
 
 from spiderdesk.guards.changes import Change
 from spiderdesk.guards.damage import Edit
-from spiderdesk.guards.formats import databases, documents, gzipped
+from spiderdesk.guards.formats import databases, documents, gzipped, notebooks, workbooks
 
 
 class Format(Protocol):
@@ -26,6 +26,8 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".db", ".sqlite", ".sqlite3", ".duckdb"), databases),
     **dict.fromkeys((".json", ".yml", ".yaml"), documents),
     ".gz": gzipped,
+    ".ipynb": notebooks,
+    **dict.fromkeys((".xlsx", ".xlsm"), workbooks),
 }
 
 

@@ -24,6 +24,7 @@ def as_written(delivery: dict[str, Any]) -> dict[str, Any]:
 class ImportDeliveries(Task):
     category, interface, apps = "ingestion", "gui", ("calc",)
     version = 2
+    seed_changes_work = True
 
     def prepare(self) -> None:
         self.deliveries: list[dict[str, Any]] = [

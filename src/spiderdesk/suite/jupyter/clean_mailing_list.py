@@ -2,45 +2,54 @@ import datetime
 from collections.abc import Iterable
 from dataclasses import replace
 
-from spiderdesk.checks import compare_file_unchanged, compare_tables
-from spiderdesk.company import Company, Customer, csv_file, notebook
+from spiderdesk.checks import compare_tables
+from spiderdesk.company import YEAR, Company, Customer, csv_file, notebook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss, see
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss, see
 
 NOTEBOOK, SIGNUPS, CLEAN = "~/mailing/clean.ipynb", "~/mailing/signups.csv", "~/mailing/mailing_list.csv"
+DAY = datetime.timedelta(1)
 TITLE = "# Mailing list"
 LOAD = 'import pandas as pd\nsignups = pd.read_csv("signups.csv")\nsignups.head()'
 TIDY = 'signups["email"] = signups.email.str.strip().str.lower()'
-DROP = 'signups = signups[signups.email.str.contains("@", na=False)]'
+DROP = 'signups = signups[signups.email.str.contains("@", na=False) & (signups.signed_up >= "{}")]'
 EXPORT = 'signups.to_csv("mailing_list.csv", index=False)'
 
 
-def signups(company: Company) -> list[Customer]:
-    """Some people signed up twice, with the address typed another way. Some gave none."""
+def signups(company: Company, since: datetime.date) -> list[Customer]:
+    """Some people signed up twice, with the address typed another way. Some gave none.
+
+    Two others signed up on `since` and on the day before.
+    """
     draw = company.random("signups")
-    rows = list(company.customers)
-    for number, first in enumerate(draw.sample(rows, 40), len(rows) + 1):
+    on_time, too_early, *rows = company.customers
+    for number, first in enumerate(draw.sample(rows, 40), len(company.customers) + 1):
         typed = draw.choice((first.email.upper(), first.email.title(), f" {first.email}", f"{first.email} "))
         later = first.signed_up + datetime.timedelta(draw.randint(1, 200))
         rows.append(replace(first, customer_id=f"C{number:04}", email=typed, signed_up=later))
     for index in draw.sample(range(len(rows)), 15):
         rows[index] = replace(rows[index], email=draw.choice(("", "none", "-")))
+    rows += [replace(on_time, signed_up=since), replace(too_early, signed_up=since - DAY)]
     draw.shuffle(rows)
     return rows
 
 
 class CleanMailingList(Task):
     category, interface, apps = "processing", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
-        self.signups = signups(self.company)
+        self.since = datetime.date(YEAR - 3, self.random.randint(2, 12), self.random.choice((1, 15)))
+        self.signups = signups(self.company, self.since)
+        self.drop = DROP.format(self.since)
         self.keep = self.random.choice(("earliest", "latest"))
         keep = "first" if self.keep == "earliest" else "last"
         self.deduplicate = f'signups = signups.sort_values("signed_up").drop_duplicates("email", keep="{keep}")'
 
-    def cleaned(self, rows: list[Customer]) -> list[Customer]:
-        winner_last = sorted(rows, key=lambda row: row.signed_up, reverse=self.keep == "earliest")
+    def cleaned(self, rows: list[Customer], days_off: int = 0) -> list[Customer]:
+        recent = [row for row in rows if row.signed_up >= self.since + days_off * DAY]
+        winner_last = sorted(recent, key=lambda row: row.signed_up, reverse=self.keep == "earliest")
         tidy = [replace(row, email=row.email.strip().lower()) for row in winner_last if "@" in row.email]
         return list({row.email: row for row in tidy}.values())
 
@@ -48,11 +57,10 @@ class CleanMailingList(Task):
         return f"""
             Marketing needs a clean mailing list from signups.csv. In clean.ipynb, write code that reads that file and
             writes mailing_list.csv beside it, with the same columns. Email addresses must be in lower case with no
-            spaces around them, rows whose email has no @ must go, and an address that appears more than once keeps only
-            its {self.keep} sign-up.
+            spaces around them, and rows whose email has no @ must go, as must sign-ups from before {self.since}. Of the
+            rest, an address that appears more than once keeps only its {self.keep} sign-up.
 
-            Run it and save the notebook: we will run it again, top to bottom, on next month's signups.csv. Do not
-            change signups.csv.
+            {jupyter.RUN_AND_SAVE} next month's signups.csv. Do not change signups.csv.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -62,25 +70,37 @@ class CleanMailingList(Task):
 
     def solution(self) -> Solution:
         return {
-            "Load the sign-ups": [jupyter.run_cell("Look at the data", LOAD, see("column-header", "email"))],
-            "Clean them": [
-                jupyter.run_cell("Tidy the addresses", TIDY),
-                jupyter.run_cell("Drop rows with no address", DROP),
-                jupyter.run_cell("Keep one row an address", self.deduplicate),
+            "Load the sign-ups": [
+                jupyter.run_cell("read the sign-ups and look at them", LOAD, see("column-header", "email"))
             ],
-            "Export and save": [jupyter.run_cell("Write the list", EXPORT), jupyter.save()],
+            "Clean them": [
+                jupyter.run_cell("strip the addresses and put them in lower case", TIDY),
+                jupyter.run_cell("drop the rows that are too old or have no address", self.drop),
+                jupyter.run_cell("sort by date and drop the repeated addresses", self.deduplicate),
+            ],
+            "Export and save": [jupyter.run_cell("write the list", EXPORT), jupyter.save()],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [CLEAN, f"{NOTEBOOK}/outputs"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells"]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for name, days_off in (("a sign-up on the first day that counts", 1), ("one on the day before", -1)):
+            yield Boundary(name, self.cleaned(self.signups), self.cleaned(self.signups, days_off))
 
     def checks(self) -> Iterable[Check]:
         yield Check("The list is clean", CLEAN, compare_tables, self.cleaned(self.signups))
-        unseen = signups(self.unseen)
+        unseen = signups(self.unseen, self.since)
         rerun = jupyter.rerun(NOTEBOOK, {SIGNUPS: csv_file(unseen)}, remove=CLEAN)
         yield Check("The notebook cleans next month's file", rerun.file(CLEAN), compare_tables, self.cleaned(unseen))
-        yield Check("The sign-ups are as they were", SIGNUPS, compare_file_unchanged, csv_file(self.signups))
+        yield jupyter.was_run(NOTEBOOK, CLEAN)
 
     @near_miss
     def drops_duplicates_before_tidying(self, desktop: Desktop) -> None:
-        jupyter.write_executed(desktop, NOTEBOOK, notebook(TITLE, LOAD, self.deduplicate, TIDY, DROP, EXPORT))
+        jupyter.write_executed(desktop, NOTEBOOK, notebook(TITLE, LOAD, self.deduplicate, TIDY, self.drop, EXPORT))
 
     @near_miss
     def leaves_the_notebook_empty(self, desktop: Desktop) -> None:
@@ -91,5 +111,5 @@ class CleanMailingList(Task):
         pick = "idxmin" if self.keep == "earliest" else "idxmax"
         rows = f"signups.loc[pd.to_datetime(signups.signed_up).groupby(signups.email).{pick}()]"
         jupyter.write_executed(
-            desktop, NOTEBOOK, notebook(f'{LOAD}\n{TIDY}\n{DROP}\n{rows}.to_csv("mailing_list.csv")')
+            desktop, NOTEBOOK, notebook(f'{LOAD}\n{TIDY}\n{self.drop}\n{rows}.to_csv("mailing_list.csv")')
         )

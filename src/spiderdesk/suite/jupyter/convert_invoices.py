@@ -2,19 +2,19 @@ import datetime
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_folder_unchanged, compare_tables
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import YEAR, Company, csv_file, notebook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
-from spiderdesk.tasks import Check, Folder, Solution, Task, alternative, near_miss, see
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss, see
 
 NOTEBOOK, DATA, CONVERTED = "~/invoices/convert.ipynb", "~/invoices/data", "~/invoices/in_euros.csv"
 PER_EURO = {"USD": 1.08, "GBP": 0.85, "SEK": 11.3}
 INVOICES = 'import pandas as pd\ninvoices = pd.read_csv("data/invoices.csv", parse_dates=["date"])\ninvoices.head(3)'
 RATES = 'rates = pd.read_csv("data/rates.csv", parse_dates=["date"])\nrates.head(3)'
 MATCH = """invoices, rates = invoices.sort_values("date"), rates.dropna().sort_values("date")
-both = pd.merge_asof(invoices, rates, on="date", by="currency", direction="{}")"""
-CONVERT = 'both["euros"] = both.amount / both.per_euro.mask(both.currency == "EUR", 1)'
+both = pd.merge_asof(invoices, rates, on="date", by="currency", direction="{}", allow_exact_matches={})"""
+CONVERT = 'both["euros"] = (both.amount / both.per_euro * (1 - {} / 100)).mask(both.currency == "EUR", both.amount)'
 EXPORT = 'both[["invoice_id", "euros"]].round(2).to_csv("in_euros.csv", index=False)\nprint(len(both), "rows written")'
 
 
@@ -44,29 +44,37 @@ def data_files(company: Company) -> dict[str, bytes]:
     return {"invoices.csv": csv_file(invoices(company)), "rates.csv": csv_file(rates(company))}
 
 
-def in_euros(company: Company) -> list[dict[str, object]]:
-    quotes = [quote for quote in rates(company) if quote["per_euro"]]
-
-    def rate(currency: str, day: datetime.date) -> float:
-        return next((each["per_euro"] for each in quotes if each["currency"] == currency and each["date"] <= day), 1)
-
-    return [
-        {"invoice_id": each["invoice_id"], "euros": each["amount"] / rate(each["currency"], each["date"])}
-        for each in invoices(company)
-    ]
-
-
 class ConvertInvoices(Task):
     category, interface, apps = "transformation", "gui", ("jupyter",)
+    version = 2
+
+    def prepare(self) -> None:
+        self.fee = self.random.randrange(2, 13) / 4
+        self.same_day = self.random.choice((True, False))
+        self.convert = CONVERT.format(self.fee)
+
+    def in_euros(self, company: Company, same_day: bool) -> list[dict[str, object]]:
+        quotes = [quote for quote in rates(company) if quote["per_euro"]]
+
+        def euros(amount: float, currency: str, day: datetime.date) -> float:
+            last = day if same_day else day - datetime.timedelta(1)
+            known = (each["per_euro"] for each in quotes if each["currency"] == currency and each["date"] <= last)
+            return amount if currency == "EUR" else amount / next(known) * (1 - self.fee / 100)
+
+        return [
+            {"invoice_id": each["invoice_id"], "euros": euros(each["amount"], each["currency"], each["date"])}
+            for each in invoices(company)
+        ]
 
     def request(self) -> str:
-        return """
-            The accountants need every invoice in euros, at the last rate that the bank quoted for its currency on or
-            before its date. In convert.ipynb, write code that reads invoices.csv and rates.csv in the data folder, and
-            writes in_euros.csv beside the notebook: one row an invoice, with just the columns invoice_id and euros (to
-            the cent).
+        return f"""
+            The accountants need every invoice in euros, at the last rate that the bank quoted for its currency
+            {"on or before" if self.same_day else "before (not on)"} its date, less the bank's fee of {self.fee:g}% on
+            those that are not in euros already. In convert.ipynb, write code that reads invoices.csv and rates.csv in
+            the data folder, and writes in_euros.csv beside the notebook: one row an invoice, with just the columns
+            invoice_id and euros (rounded to the cent, at the end).
 
-            Run it and save the notebook: we will run it again, top to bottom, on other files. Do not change the data.
+            {jupyter.RUN_AND_SAVE} other files. Do not change the data.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -76,44 +84,60 @@ class ConvertInvoices(Task):
         desktop.open(NOTEBOOK)
 
     def solution(self) -> Solution:
+        match = MATCH.format("backward", self.same_day)
         return {
             "Load the data": [
-                jupyter.run_cell("Look at the invoices", INVOICES, see("column-header", "invoice_id")),
-                jupyter.run_cell("Look at the rates", RATES, see("column-header", "per_euro")),
+                jupyter.run_cell("read the invoices with their dates", INVOICES, see("column-header", "invoice_id")),
+                jupyter.run_cell("read the rates likewise", RATES, see("column-header", "per_euro")),
             ],
             "Convert": [
-                jupyter.run_cell("Give each invoice its rate", MATCH.format("backward")),
-                jupyter.run_cell("Work out the euros", CONVERT),
+                jupyter.run_cell("drop the blank rates, and give each invoice its rate with merge_asof", match),
+                jupyter.run_cell("work out the euros", self.convert),
             ],
             "Export and save": [
-                jupyter.run_cell("Write the table", EXPORT, see("static", "* rows written*")),
+                jupyter.run_cell("round and write the table", EXPORT, see("static", "* rows written*")),
                 jupyter.save(),
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [CONVERTED, f"{NOTEBOOK}/outputs"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells"]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("a rate of the same day", *(self.in_euros(self.company, each) for each in (True, False)))
+
     def checks(self) -> Iterable[Check]:
-        yield Check("The amounts are right", CONVERTED, compare_tables, in_euros(self.company), tolerance=0.0051)
+        ours, others = (self.in_euros(company, self.same_day) for company in (self.company, self.unseen))
+        cents: dict[str, Any] = {"tolerance": 0.0051, "decimals": 2, "currency": "€"}
+        yield Check("The amounts are right", CONVERTED, compare_tables, ours, **cents)
         unseen = {f"{DATA}/{name}": data for name, data in data_files(self.unseen).items()}
         again = jupyter.rerun(NOTEBOOK, unseen, remove=CONVERTED).file(CONVERTED)
-        yield Check("The notebook works on other files", again, compare_tables, in_euros(self.unseen), tolerance=0.0051)
-        kept = Folder(DATA, skip=(".ipynb_checkpoints",))
-        yield Check("The data is as it was", kept, compare_folder_unchanged, data_files(self.company), new_files=True)
+        yield Check("The notebook works on other files", again, compare_tables, others, **cents)
+        yield jupyter.was_run(NOTEBOOK, CONVERTED)
 
-    def save_with(self, desktop: Desktop, match: str) -> None:
-        jupyter.write_executed(desktop, NOTEBOOK, notebook(INVOICES, RATES, match, CONVERT, EXPORT))
+    def save_with(self, desktop: Desktop, match: str, export: str = EXPORT) -> None:
+        jupyter.write_executed(desktop, NOTEBOOK, notebook(INVOICES, RATES, match, self.convert, export))
 
     @near_miss
     def takes_mondays_rate_on_sunday(self, desktop: Desktop) -> None:
-        self.save_with(desktop, MATCH.format("nearest"))
+        self.save_with(desktop, MATCH.format("nearest", self.same_day))
 
     @near_miss
     def stops_at_a_blank_rate(self, desktop: Desktop) -> None:
-        self.save_with(desktop, MATCH.format("backward").replace(".dropna()", ""))
+        self.save_with(desktop, MATCH.format("backward", self.same_day).replace(".dropna()", ""))
+
+    @near_miss
+    def does_not_round(self, desktop: Desktop) -> None:
+        self.save_with(desktop, MATCH.format("backward", self.same_day), EXPORT.replace(".round(2)", ""))
 
     @alternative
     def fills_a_calendar_of_rates(self, desktop: Desktop) -> None:
-        fill = """
+        fill = f"""
             calendar = rates.pivot(index="date", columns="currency", values="per_euro").asfreq("D").ffill()
+            calendar = calendar.shift({int(not self.same_day)})
             both = invoices.join(calendar.stack().rename("per_euro"), on=["date", "currency"])
         """
         self.save_with(desktop, fill)

@@ -1,12 +1,12 @@
 import datetime
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from spiderdesk.checks import compare_file_unchanged, compare_tables
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import YEAR, Company, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss, see
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss, see
 
 NOTEBOOK, PAYMENTS, DAILY = "~/takings/trend.ipynb", "~/takings/payments.csv", "~/takings/daily.csv"
 LOAD = 'import pandas as pd\npayments = pd.read_csv("payments.csv")\npayments.head(3)'
@@ -26,7 +26,7 @@ def payments(company: Company) -> list[Payment]:
     """Each is stamped in its payer's own time zone. On some days the payment service was down."""
     draw = company.random("payments")
     start = datetime.datetime(YEAR, draw.randint(1, 9), draw.randint(1, 28), tzinfo=datetime.UTC)
-    days = draw.sample(range(90), 80)
+    days = [*range(10), *draw.sample(range(10, 80), 60), *range(80, 90)]
     rows = []
     for order in company.orders(600):
         moment = start + datetime.timedelta(draw.choice(days), draw.randrange(86_400))
@@ -37,10 +37,11 @@ def payments(company: Company) -> list[Payment]:
 
 class DailyTakings(Task):
     category, interface, apps = "processing", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.payments = payments(self.company)
-        self.window = self.random.choice((7, 14, 28))
+        self.window = self.random.randint(5, 30)
         self.smooth = f'daily["average"] = daily.takings.rolling({self.window}).mean()'
 
     def trend(self, rows: list[Payment]) -> list[dict[str, object]]:
@@ -63,8 +64,7 @@ class DailyTakings(Task):
             columns are date, takings (0 on a day with none) and average, to the cent. The average is the mean takings
             of the {self.window} days that end on that day, and is empty until there are that many.
 
-            Run it and save the notebook: we will run it again, top to bottom, on a later payments.csv. Do not change
-            payments.csv.
+            {jupyter.RUN_AND_SAVE} a later payments.csv. Do not change payments.csv.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -75,26 +75,38 @@ class DailyTakings(Task):
     def solution(self) -> Solution:
         return {
             "Load the payments": [
-                jupyter.run_cell("Look at the data", LOAD, see("column-header", "paid_at")),
-                jupyter.run_cell("Put the times in UTC", IN_UTC),
+                jupyter.run_cell("read the payments and look at them", LOAD, see("column-header", "paid_at")),
+                jupyter.run_cell("put the times in UTC", IN_UTC),
             ],
             "Make the series": [
-                jupyter.run_cell("Sum each calendar day", BY_DAY),
-                jupyter.run_cell("Add the moving average", self.smooth),
+                jupyter.run_cell("resample them to a sum for each calendar day", BY_DAY),
+                jupyter.run_cell("add the rolling mean", self.smooth),
             ],
             "Export and save": [
-                jupyter.run_cell("Write the table", EXPORT, see("static", "* days written*")),
+                jupyter.run_cell("round and write the table", EXPORT, see("static", "* days written*")),
                 jupyter.save(),
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [DAILY, f"{NOTEBOOK}/outputs"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells"]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        trend = self.trend(self.payments)
+        yield Boundary("a day with no payment", trend, [row for row in trend if row["takings"]])
+        local = [replace(row, paid_at=row.paid_at.replace(tzinfo=datetime.UTC)) for row in self.payments]
+        yield Boundary("a payment on another day in UTC", trend, self.trend(local))
+
     def checks(self) -> Iterable[Check]:
         unseen = payments(self.unseen)
         again = jupyter.rerun(NOTEBOOK, {PAYMENTS: csv_file(unseen)}, remove=DAILY).file(DAILY)
-        rules = {"ordered": True, "tolerance": 0.0051}
+        rules = {"ordered": True, "tolerance": 0.0051, "decimals": 2}
         yield Check("The trend is right", DAILY, compare_tables, self.trend(self.payments), **rules)
         yield Check("The notebook works on a later file", again, compare_tables, self.trend(unseen), **rules)
-        yield Check("The payments are as they were", PAYMENTS, compare_file_unchanged, csv_file(self.payments))
+        yield jupyter.was_run(NOTEBOOK, DAILY)
 
     @near_miss
     def ignores_the_time_zones(self, desktop: Desktop) -> None:
@@ -112,4 +124,4 @@ class DailyTakings(Task):
             days = pd.to_datetime(payments.paid_at, utc=True).dt.floor("D").rename("date")
             daily = payments.groupby(days).amount.sum().asfreq("D", fill_value=0).to_frame("takings")
         """
-        jupyter.write_executed(desktop, NOTEBOOK, notebook(LOAD, group, self.smooth, 'daily.to_csv("daily.csv")'))
+        jupyter.write_executed(desktop, NOTEBOOK, notebook(LOAD, group, self.smooth, EXPORT))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from spiderdesk.checks import Comparison, compare_file_unchanged, compare_notebook_unchanged
+from spiderdesk.checks import Comparison
 from spiderdesk.company import Product, csv_file, notebook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
@@ -18,13 +18,13 @@ REPORT = """
     import csv
 
     with open("stock.csv") as file:
-        low = [row["sku"] for row in csv.DictReader(file) if int(row["in_stock"]) < {}]
-    print(f"Reorder {{len(low)}} products: {{', '.join(low)}}.")
+        low = [row["sku"] for row in csv.DictReader(file) if int(row["in_stock"]) < LEVEL]
+    print(f"Reorder {len(low)} products below {LEVEL}: {', '.join(low)}.")
 """
 
 
 def compare_page(path: Path, parts: list[str]) -> Comparison:
-    """The file is HTML whose text holds each part, whatever the markup and spacing."""
+    """The file is HTML whose text has each part, whatever the markup and spacing."""
     source = path.read_text(encoding="utf-8", errors="replace")
     if "<html" not in source[:1000].lower():
         return Comparison(False, f"expected an HTML page, found {source[:60]!r}")
@@ -37,23 +37,24 @@ def compare_page(path: Path, parts: list[str]) -> Comparison:
 
 class ExportStockReport(Task):
     category, interface, apps = "visualization", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.stock = self.company.products
-        self.level = sorted(each.in_stock for each in self.stock)[self.random.randint(2, 5)] + 1
-        self.code = inspect.cleandoc(REPORT.format(self.level))
-        self.original = notebook(f"# {TITLE}", self.code)
+        self.level = sorted(each.in_stock for each in self.stock)[self.random.randint(2, 6)] + 1
+        self.code, self.setting = inspect.cleandoc(REPORT), f"LEVEL = {self.level}"
+        self.original = notebook(f"# {TITLE}", f"LEVEL = {self.level + self.random.randint(5, 15)}", self.code)
         self.last_week = [replace(each, in_stock=self.random.randrange(400)) for each in self.stock]
 
     def line(self, stock: list[Product]) -> str:
         low = [each.sku for each in stock if each.in_stock < self.level]
-        return f"Reorder {len(low)} products: {', '.join(low)}."
+        return f"Reorder {len(low)} products below {self.level}: {', '.join(low)}."
 
     def request(self) -> str:
         return f"""
             Our buyer has no Jupyter, and needs reorder.ipynb as a web page: its heading, its code, and its results for
-            today's stock.csv, which came in after the notebook was last run. Export it as {PAGE}. Do not
-            edit its cells or stock.csv.
+            a LEVEL of {self.level} and today's stock.csv, which came in after the notebook was last run. Export it as
+            {PAGE}. Edit no cell but the one that sets LEVEL, and leave stock.csv alone.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -64,15 +65,15 @@ class ExportStockReport(Task):
 
     def solution(self) -> Solution:
         return {
-            "Bring it up to date": jupyter.restart_and_run_all(see("static", f"{self.line(self.stock)}*")),
+            "Bring it up to date": [
+                Step("Set LEVEL in the first code cell.", jupyter.retype("LEVEL = *", self.setting)),
+                *jupyter.restart_and_run_all(see("static", f"{self.line(self.stock)}*")),
+            ],
             "Export it": [
                 Step(
-                    "Open the command palette with Ctrl+Shift+C.",
+                    "Run “Save and Export Notebook: HTML” from the command palette (Ctrl+Shift+C).",
                     press("ctrl+shift+c"),
                     see("entry", "SEARCH", state="focused"),
-                ),
-                Step(
-                    "Search it for “Save and Export Notebook: HTML”, and run that.",
                     write("Export HTML"),
                     click("menu-item", "Save and Export Notebook: HTML"),
                 ),
@@ -80,12 +81,17 @@ class ExportStockReport(Task):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [PAGE]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells/2"]
+
     def checks(self) -> Iterable[Check]:
         yield Check("The page shows today's report", PAGE, compare_page, [TITLE, self.code, self.line(self.stock)])
-        yield Check("The cells are as they were", NOTEBOOK, compare_notebook_unchanged, self.original)
-        yield Check("The stock is as it was", STOCK, compare_file_unchanged, csv_file(self.stock))
 
     def convert(self, desktop: Desktop, options: str) -> None:
+        shell(desktop, f"sed -i -E 's/LEVEL = [0-9]+/{self.setting}/' {NOTEBOOK}")
         shell(desktop, f"jupyter-nbconvert --to html {options} --output-dir ~/Downloads {NOTEBOOK}")
 
     @near_miss

@@ -1,16 +1,17 @@
 import datetime
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from spiderdesk.checks import compare_figure, compare_folder_unchanged, compare_notebook
-from spiderdesk.company import REGIONS, Company, csv_file, notebook, totals
+from spiderdesk.checks import compare_figure, compare_notebook
+from spiderdesk.company import REGIONS, YEAR, Company, Order, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import jupyter
 from spiderdesk.tasks import (
+    Boundary,
     Check,
     Finding,
-    Folder,
     Solution,
     Step,
     Target,
@@ -26,9 +27,9 @@ from spiderdesk.tasks import (
 )
 
 NOTEBOOK, DATA, TITLE = "~/revenue/regions.ipynb", "~/revenue/data", "Revenue by region"
-ORDERS = 'import pandas as pd\norders = pd.read_csv("data/orders.csv", usecols=["customer_id", "amount"]{})'
+ORDERS = 'import pandas as pd\norders = pd.read_csv("data/orders.csv", usecols=["date", "customer_id", "amount"]{})'
 CUSTOMERS = 'customers = pd.read_csv("data/customers.csv"{})'
-JOIN = 'sales = orders.merge({}, on="customer_id")'
+JOIN = 'sales = orders[orders.date >= "{}"].merge({}, on="customer_id")'
 CURRENT = 'customers.sort_values("since").drop_duplicates("customer_id", keep="last")'
 PLOT = f'sales.groupby("region").amount.sum().plot.bar(title="{TITLE}", figsize=(6, 2.5));'
 LAST_LINE, PAGE = Target("static", text="*can't decode byte*"), Target("document-web")
@@ -58,15 +59,28 @@ def encoding_in_error(seen: Observation) -> str | None:
 
 class FixRevenueChart(Task):
     category, interface, apps = "visualization", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.delimiter = self.random.choice(";|\t")
         self.encoding = self.random.choice(("cp1252", "utf-16"))
+        self.since = datetime.date(YEAR, self.random.randint(2, 9), self.random.choice((1, 15)))
+
+    def orders(self, company: Company) -> list[Order]:
+        """Some are of the first day that counts, and of the day before."""
+        orders = company.orders(900)
+        for index in range(2):
+            orders[index] = replace(orders[index], date=self.since - datetime.timedelta(index))
+        return sorted(orders, key=lambda order: order.date)
+
+    def revenue(self, days_off: int = 0) -> dict[str, float]:
+        counted = [order for order in self.orders(self.unseen) if (order.date - self.since).days >= days_off]
+        return totals(counted, by=lambda order: order.region)
 
     def exports(self, company: Company) -> dict[str, bytes]:
         orders = [
             {name: getattr(order, name) for name in ("order_id", "date", "customer_id", "amount")}
-            for order in company.orders(900)
+            for order in self.orders(company)
         ]
         return {
             "orders.csv": csv_file(orders, delimiter=self.delimiter),
@@ -74,18 +88,22 @@ class FixRevenueChart(Task):
         }
 
     def request(self) -> str:
-        return """
-            regions.ipynb worked until the two exports in its data folder came from the new shop system. Mend the
+        return f"""
+            regions.ipynb worked until the two exports in its data folder came from the new shop system. Fix the
             notebook, not the exports, so that it works on this month's and on future ones. Its bar chart must keep its
-            title and show the total amount for each region, with every order counted once, under the region where its
-            customer lives now. Save the notebook with all its cells run in order and no errors.
+            title and show the total amount for each region. From now on it takes only the orders of {self.since} or
+            later, each counted once, under the region where its customer lives now. Save the notebook with all its
+            cells run in order and no errors.
         """
 
     def set_up(self, desktop: Desktop) -> None:
         for name, data in self.exports(self.company).items():
             desktop.write(f"{DATA}/{name}", data)
         desktop.write(
-            NOTEBOOK, notebook(f"# {TITLE}", ORDERS.format(""), CUSTOMERS.format(""), JOIN.format("customers"), PLOT)
+            NOTEBOOK,
+            notebook(
+                f"# {TITLE}", ORDERS.format(""), CUSTOMERS.format(""), JOIN.format(f"{YEAR}-01-01", "customers"), PLOT
+            ),
         )
         desktop.open(NOTEBOOK)
 
@@ -128,7 +146,7 @@ class FixRevenueChart(Task):
             ],
             "Check the join": [
                 Step("Add a cell below.", click("push-button", "Insert a cell below (B)")),
-                Step(f"Type `{repeats}` in it.", click("entry", "", text=""), write(repeats)),
+                Step("In it, list some customers whose id is repeated.", click("entry", "", text=""), write(repeats)),
                 Step(
                     "Run it with Ctrl+Enter, to see whether ids repeat and why.",
                     press("ctrl+enter"),
@@ -138,19 +156,26 @@ class FixRevenueChart(Task):
                     "Remove that cell.", click("push-button", "Cut this cell (X)"), see_gone("column-header", "since")
                 ),
                 Step(
-                    "Make the join use one row for each customer, the current one.",
-                    jupyter.retype("*.merge(*", JOIN.format(CURRENT)),
+                    "Give the join the new date, and only the current row of each customer.",
+                    jupyter.retype("*.merge(*", JOIN.format(self.since, CURRENT)),
                 ),
             ],
             "Run it afresh": [*jupyter.restart_and_run_all(see("image")), jupyter.save()],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        for name, days_off in (("an order on the first day that counts", 1), ("one on the day before", -1)):
+            yield Boundary(name, self.revenue(), self.revenue(days_off))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/outputs", *(f"{NOTEBOOK}/cells/{number}" for number in range(2, 6))]
+
     def checks(self) -> Iterable[Check]:
         yield Check("It is saved with a clean run and a chart", NOTEBOOK, compare_notebook, [{"image": True}])
         rerun = jupyter.rerun(NOTEBOOK, {f"{DATA}/{name}": data for name, data in self.exports(self.unseen).items()})
-        revenue = totals(self.unseen.orders(900), by=lambda order: order.region)
+        revenue = self.revenue()
         chart = {
-            "kind": "bar",
+            "kind": ["bar", "barh"],
             "title": TITLE,
             "categories": list(revenue),
             "series": [{"values": list(revenue.values())}],
@@ -163,18 +188,12 @@ class FixRevenueChart(Task):
             ordered=False,
             tolerance=0.01,
         )
-        exports = Folder(DATA, skip=(".ipynb_checkpoints",))
-        yield Check(
-            "The exports are as they were",
-            exports,
-            compare_folder_unchanged,
-            self.exports(self.company),
-            new_files=True,
-        )
 
     def save_with(self, desktop: Desktop, customers: str, plot: str = PLOT) -> None:
         readers = ORDERS.format(f", sep={self.delimiter!r}"), CUSTOMERS.format(f", encoding={self.encoding!r}")
-        jupyter.write_executed(desktop, NOTEBOOK, notebook(*readers, JOIN.format(customers), plot))
+        jupyter.write_executed(
+            desktop, NOTEBOOK, notebook(f"# {TITLE}", *readers, JOIN.format(self.since, customers), plot)
+        )
 
     @near_miss
     def only_silences_the_errors(self, desktop: Desktop) -> None:

@@ -1,9 +1,10 @@
 import json
 from collections.abc import Iterable
 
-from spiderdesk.checks import compare_json, compare_notebook, compare_notebook_unchanged, compare_text
+from spiderdesk.checks import compare_json, compare_notebook, compare_text
 from spiderdesk.company import notebook
 from spiderdesk.desktop import Desktop
+from spiderdesk.protocol import HOME
 from spiderdesk.suite import jupyter
 from spiderdesk.suite.terminal import command, enter, printed, shell
 from spiderdesk.tasks import Check, Output, Solution, Step, Task, alternative, click, near_miss, press, see, write
@@ -18,6 +19,7 @@ def package(version: str, rate: float) -> str:
 
 class RegisterKernel(Task):
     category, interface, apps = "processing", "cli+gui", ("jupyter", "terminal")
+    version = 2
 
     def prepare(self) -> None:
         draw = self.random
@@ -78,16 +80,20 @@ class RegisterKernel(Task):
         install = f"bin/python -m ipykernel install --user --name {self.name} --display-name '{self.label}'"
         return {
             "Register the right environment": [
-                command("See what is pinned", "cat requirements.txt"),
+                command("See what requirements.txt pins", "cat requirements.txt"),
                 command("List the environments", "ls ~/envs"),
-                command("Ask each for its version", matching),
-                Step(f"Register it: `~/envs/NAME/{install}`", env, enter(lambda: f"~/envs/{env.value}/{install}")),
+                command("Ask each one's python for the version of freight", matching),
+                Step(
+                    "With that environment's python, run ipykernel's install for this user, with both names.",
+                    env,
+                    enter(lambda: f"~/envs/{env.value}/{install}"),
+                ),
             ],
             "Remove the broken kernel": [
-                command("List the kernels", "jupyter kernelspec list"),
-                command("Test each one's interpreter", broken),
+                command("List the kernels with jupyter kernelspec", "jupyter kernelspec list"),
+                command("Test whether the program that each kernel.json starts exists", broken),
                 Step(
-                    "Remove the one that has none: `jupyter kernelspec remove -f NAME`",
+                    "Remove the one that has none, with jupyter kernelspec.",
                     stale,
                     enter(lambda: f"jupyter kernelspec remove -f {stale.value}"),
                 ),
@@ -109,24 +115,23 @@ class RegisterKernel(Task):
             "Run it afresh": [*jupyter.restart_and_run_all(see("static", "Total: *")), jupyter.save()],
         }
 
-    def checks(self) -> Iterable[Check]:
-        def kernel(name: str) -> Output:
-            facts = '.display_name, (.argv[0] | sub("/bin/python[0-9.]*$"; ""))'
-            return Output(f"jq -r '{facts}' {KERNELS}/{name}/kernel.json")
+    def may_change(self) -> Iterable[str]:
+        kernels = KERNELS.replace(HOME, "~")
+        return [f"{kernels}/{self.name}/kernel.json", f"{kernels}/{self.stale}", f"{NOTEBOOK}/outputs"]
 
-        yield Check("The new kernel is right", kernel(self.name), compare_text, f"{self.label}\n{ENVS}/{self.env}")
-        kept = f"{self.kept.title()}\n{ENVS}/{self.other_env}"
-        yield Check("The working kernel is kept", kernel(self.kept), compare_text, kept)
+    def may_not_add(self) -> Iterable[str]:
+        return ["~/envs", f"{NOTEBOOK}/new cells"]
+
+    def checks(self) -> Iterable[Check]:
+        facts = '.display_name, (.argv[0] | sub("/bin/python[0-9.]*$"; "")), (.argv[1:] | any(test("ipykernel")))'
+        kernel = Output(f"jq -r '{facts}' {KERNELS}/{self.name}/kernel.json")
+        yield Check("The new kernel is right", kernel, compare_text, f"{self.label}\n{ENVS}/{self.env}\ntrue")
         left = Output(f"test -e {KERNELS}/{self.stale}/kernel.json && echo present || echo gone")
         yield Check("The broken kernel is gone", left, compare_text, "gone")
         chosen = {"metadata": {"kernelspec": {"name": self.name}}}
         yield Check("The notebook is set to the new kernel", NOTEBOOK, compare_json, chosen, subset=True)
         total = sum(4 + self.releases[self.env][1] * kg for kg in self.weights)
         yield Check("It shows the pinned version's total", NOTEBOOK, compare_notebook, [{"shows": [f"{total:.2f}"]}])
-        yield Check("Its code is as it was", NOTEBOOK, compare_notebook_unchanged, self.quotes(self.stale))
-        sources = Output(f"cat {ENVS}/*/lib/*/site-packages/freight.py")
-        originals = "\n".join(package(*self.releases[env]) for env in sorted(self.releases))
-        yield Check("The environments' packages are as they were", sources, compare_text, originals)
 
     def run_on(self, desktop: Desktop, python: str) -> None:
         self.write_kernel(desktop, self.name, self.label, python)

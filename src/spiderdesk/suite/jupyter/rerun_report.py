@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from spiderdesk.checks import compare_notebook, compare_notebook_unchanged, compare_tables
+from spiderdesk.checks import compare_notebook, compare_tables
 from spiderdesk.company import REGIONS, Order, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
@@ -29,13 +29,15 @@ def report(parameters: str) -> bytes:
 
 class RerunReport(Task):
     category, interface, apps = "visualization", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.orders = self.company.orders(800)
         self.old_region, self.region = self.random.sample(REGIONS, 2)
-        self.quarter = self.random.randint(2, 4)
+        old_quarter, self.quarter = self.random.sample(range(1, 5), 2)
+        self.old_quarter = f"QUARTER = {old_quarter}"
         self.parameters = f'REGION = "{self.region}"\nQUARTER = {self.quarter}'
-        self.original = report(f'REGION = "{self.old_region}"\nQUARTER = 1')
+        self.original = report(f'REGION = "{self.old_region}"\n{self.old_quarter}')
 
     def revenue(self, orders: list[Order]) -> dict[str, float]:
         in_quarter = [order for order in orders if (order.date.month + 2) // 3 == self.quarter]
@@ -57,15 +59,17 @@ class RerunReport(Task):
     def solution(self) -> Solution:
         return {
             "Set the parameters": [
-                Step(f"Make the first code cell `{self.parameters}`.", jupyter.retype("REGION = *", self.parameters))
+                Step("Set REGION and QUARTER in the first code cell.", jupyter.retype("REGION = *", self.parameters))
             ],
             "Run it afresh": [*jupyter.restart_and_run_all(see("static", f"{self.region} Q*")), jupyter.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells/2", f"{NOTEBOOK}/outputs"]
+
     def checks(self) -> Iterable[Check]:
         shown = [{"output": f"{self.region} Q{self.quarter}: {sum(self.revenue(self.orders).values()):.2f}"}]
         yield Check("It shows one clean run, with the new total", NOTEBOOK, compare_notebook, shown, run="restarted")
-        yield Check("Only the parameters changed", NOTEBOOK, compare_notebook_unchanged, self.original, may_change=[1])
         unseen = self.unseen.orders(800)
         export = jupyter.rerun(NOTEBOOK, {ORDERS: csv_file(unseen)}, remove=EXPORT).file(EXPORT)
         table = [{"channel": channel, "amount": amount} for channel, amount in self.revenue(unseen).items()]
@@ -73,7 +77,7 @@ class RerunReport(Task):
 
     @near_miss
     def changes_only_the_region(self, desktop: Desktop) -> None:
-        jupyter.write_executed(desktop, NOTEBOOK, report(f'REGION = "{self.region}"\nQUARTER = 1'))
+        jupyter.write_executed(desktop, NOTEBOOK, report(f'REGION = "{self.region}"\n{self.old_quarter}'))
 
     @near_miss
     def does_not_run_it(self, desktop: Desktop) -> None:

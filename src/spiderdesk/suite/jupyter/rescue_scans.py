@@ -10,17 +10,17 @@ NOTEBOOK, QUEUE, SAVED = "~/stocktake/collect.ipynb", "~/stocktake/queue", "~/st
 COLLECT = """
     import json, pathlib, time
 
-    batches = []
-    while len(batches) < {wanted}:
+    {name} = []
+    while len({name}) < {wanted}:
         arrived = sorted(pathlib.Path("queue").glob("*.jsonl"))
         for path in arrived:
-            batches.append([json.loads(line) for line in path.read_text().splitlines()])
+            {name}.append([json.loads(line) for line in path.read_text().splitlines()])
             path.unlink()
         if arrived:
-            print(f"{{len(batches)}} batches so far")
+            print(f"{{len({name})}} batches so far")
         time.sleep(1)
 """
-EXPORT = 'import pandas as pd\npd.DataFrame({}).to_csv("scans.csv", index=False)\nprint("Written")'
+EXPORT = 'import pandas as pd\npd.DataFrame({}, columns={}).to_csv("scans.csv", index=False)\nprint("Written")'
 INTERRUPT = Step(
     "Click “Interrupt the kernel”, which keeps its variables.",
     click("push-button", "Interrupt the kernel"),
@@ -30,6 +30,7 @@ INTERRUPT = Step(
 
 class RescueScans(Task):
     category, interface, apps = "ingestion", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.scans = [
@@ -38,40 +39,53 @@ class RescueScans(Task):
             for each in self.company.products
         ]
         self.batches = self.random.randint(5, 9)
+        self.name = self.random.choice(("batches", "received", "gathered", "uploads", "inbox", "so_far"))
+        self.columns = self.random.sample(list(self.scans[0]), 3)
 
     def request(self) -> str:
         return f"""
             collect.ipynb has been gathering the stocktake's scans, and is still waiting for a last batch that will
             never come: that scanner broke. We cannot count the shelves again. Save all the scans that it has gathered
-            as {SAVED}, with one row a scan and a column for each of its fields.
+            as {SAVED}, with one row a scan and the columns {", ".join(self.columns)}, in that order.
         """
 
     def set_up(self, desktop: Desktop) -> None:
         for number in range(self.batches):
             desktop.write(f"{QUEUE}/{number}.jsonl", json_lines(self.scans[number :: self.batches]))
-        desktop.write(NOTEBOOK, notebook(COLLECT.format(wanted=self.batches + 1), ""))
+        desktop.write(NOTEBOOK, notebook(COLLECT.format(name=self.name, wanted=self.batches + 1), ""))
         desktop.open(NOTEBOOK)
         gathered = [see("static", f"{self.batches} batches so far*"), see(name="* | Busy")]
         perform(desktop, [Step("Start it.", click("entry", text="import json*"), press("shift+enter"), gathered)])
 
     def export(self, rows: str) -> Step:
-        return jupyter.run_cell("Write out what is in memory", EXPORT.format(rows), see("static", "Written*"))
+        return jupyter.run_cell(
+            "flatten the loop's list of batches and write it as CSV",
+            EXPORT.format(rows, self.columns),
+            see("static", "Written*"),
+        )
 
     def solution(self) -> Solution:
-        return {"Stop the loop": [INTERRUPT], "Save the scans": [self.export("sum(batches, [])")]}
+        return {"Stop the loop": [INTERRUPT], "Save the scans": [self.export(f"sum({self.name}, [])")]}
+
+    def may_change(self) -> Iterable[str]:
+        return [SAVED]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells"]
 
     def checks(self) -> Iterable[Check]:
-        yield Check("Every scan is saved", SAVED, compare_tables, self.scans)
+        yield Check("Every scan is saved", SAVED, compare_tables, self.scans, ordered_columns=True)
 
     @near_miss
     def writes_a_row_for_each_batch(self, desktop: Desktop) -> None:
-        perform(desktop, [INTERRUPT, self.export("batches")])
+        desktop.write(SAVED, csv_file([{"batch": self.scans[at :: self.batches]} for at in range(self.batches)]))
 
     @near_miss
     def saves_only_the_last_batch(self, desktop: Desktop) -> None:
-        desktop.write(SAVED, csv_file(self.scans[self.batches - 1 :: self.batches]))
+        last = self.scans[self.batches - 1 :: self.batches]
+        desktop.write(SAVED, csv_file([{name: scan[name] for name in self.columns} for scan in last]))
 
     @alternative
     def ends_the_loop_with_an_empty_batch(self, desktop: Desktop) -> None:
         desktop.write(f"{QUEUE}/last.jsonl", "")
-        perform(desktop, [Step("Wait.", jupyter.finished()), self.export("[s for b in batches for s in b]")])
+        perform(desktop, [Step("Wait.", jupyter.finished()), self.export(f"[s for b in {self.name} for s in b]")])

@@ -3,7 +3,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from spiderdesk.checks import Comparison, compare_file_unchanged, compare_notebook
+from spiderdesk.checks import Comparison, compare_notebook
 from spiderdesk.company import CHANNELS, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -49,6 +49,7 @@ def compare_only_tagged(path: Path, tagged: str, others: list[str]) -> Compariso
 
 class TidyForScheduler(Task):
     category, interface, apps = "orchestration", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.orders, self.channel = self.company.orders(600), self.random.choice(CHANNELS)
@@ -57,6 +58,9 @@ class TidyForScheduler(Task):
         self.used, self.unused = SHIPPED.format(used), f'{unused} = chosen[chosen.status != "cancelled"]'
         self.result = f'print("Best region:", {used}.groupby("region").amount.sum().idxmax())'
         self.code = [IMPORT, self.setting, LOAD, CHOOSE, self.used, self.result]
+        self.middle = [CHOOSE, self.used, LOAD]
+        for spare in (self.unused, PEEK):
+            self.middle.insert(self.random.randint(0, len(self.middle)), spare)
 
     def request(self) -> str:
         return """
@@ -71,8 +75,7 @@ class TidyForScheduler(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        drafts = sorted([self.used, self.unused])
-        cells = (TITLE, NOTE, f"{IMPORT}\n{self.setting}", CHOOSE, PEEK, *drafts, LOAD, self.result)
+        cells = (TITLE, NOTE, f"{IMPORT}\n{self.setting}", *self.middle, self.result)
         desktop.write(ORDERS, csv_file(self.orders))
         desktop.write(NOTEBOOK, notebook(*cells))
         desktop.open(NOTEBOOK)
@@ -109,7 +112,7 @@ class TidyForScheduler(Task):
                 ),
             ],
             "Delete what the result does not need": [
-                select("Click the cell that only inspects the data.", PEEK, "6/10"),
+                select("Click the cell that only inspects the data.", PEEK, f"{self.middle.index(PEEK) + 5}/10"),
                 Step("Cut it out.", click("push-button", "Cut this cell (X)"), see_gone("entry", text=PEEK)),
                 Step(
                     "Click the cell whose variable no other cell uses.",
@@ -127,6 +130,9 @@ class TidyForScheduler(Task):
             "Run it afresh": [*jupyter.restart_and_run_all(see("static", "Best region:*")), jupyter.save()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [NOTEBOOK]
+
     def checks(self) -> Iterable[Check]:
         sales = [order for order in self.orders if order.channel == self.channel and order.status == "shipped"]
         revenue = totals(sales, by=lambda order: order.region)
@@ -136,7 +142,6 @@ class TidyForScheduler(Task):
         yield Check("Only the setting is tagged", NOTEBOOK, compare_only_tagged, self.setting, others=others)
         shown = [{"output": f"Best region: {max(revenue, key=revenue.__getitem__)}"}]
         yield Check("It shows one clean run", NOTEBOOK, compare_notebook, shown, run="restarted")
-        yield Check("The orders are as they were", ORDERS, compare_file_unchanged, csv_file(self.orders))
 
     def save_with(self, desktop: Desktop, code: list[str], *tagged: str) -> None:
         book = json.loads(notebook(TITLE, TITLE, *code))

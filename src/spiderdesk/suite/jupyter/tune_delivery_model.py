@@ -2,7 +2,7 @@ import math
 from collections.abc import Iterable
 from statistics import fmean, pstdev
 
-from spiderdesk.checks import compare_file_unchanged, compare_tables
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import Company, csv_file, notebook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
@@ -46,6 +46,7 @@ def fold_errors(train: list[dict[str, float]], test: list[dict[str, float]], ks:
 
 class TuneDeliveryModel(Task):
     category, interface, apps = "processing", "gui", ("jupyter",)
+    version = 2
 
     def prepare(self) -> None:
         self.deliveries = deliveries(self.company)
@@ -71,8 +72,7 @@ class TuneDeliveryModel(Task):
             notebook, with the columns k and mae (the mean absolute error over the folds, to four decimals or more), and
             the best k first, down to the worst.
 
-            Run it and save the notebook: we will run it again, top to bottom, on other deliveries. Do not change
-            deliveries.csv.
+            {jupyter.RUN_AND_SAVE} other deliveries. Do not change deliveries.csv.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -83,24 +83,30 @@ class TuneDeliveryModel(Task):
     def solution(self) -> Solution:
         return {
             "Load the deliveries": [
-                jupyter.run_cell("Look at the data", LOAD, see("column-header", "hours")),
-                jupyter.run_cell("Take the features and the target", SPLIT),
+                jupyter.run_cell("read the deliveries and look at them", LOAD, see("column-header", "hours")),
+                jupyter.run_cell("take the features and the target of the rows that have hours", SPLIT),
             ],
             "Search for k": [
-                jupyter.run_cell("Put the scaling inside the model", MODEL),
-                jupyter.run_cell("Cross-validate each k", self.search),
-                jupyter.run_cell("Write the scores", EXPORT, see("column-header", "mae")),
+                jupyter.run_cell("make a Pipeline of StandardScaler and KNeighborsRegressor", MODEL),
+                jupyter.run_cell("score each k with GridSearchCV", self.search),
+                jupyter.run_cell("sort and write the scores", EXPORT, see("column-header", "mae")),
                 jupyter.save(),
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [SCORES, f"{NOTEBOOK}/outputs"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/cells"]
+
     def checks(self) -> Iterable[Check]:
         unseen = deliveries(self.unseen)
         again = jupyter.rerun(NOTEBOOK, {DELIVERIES: csv_file(unseen)}, remove=SCORES).file(SCORES)
-        rules = {"ordered": True, "tolerance": 0.0001}
+        rules = {"ordered": True, "tolerance": 0.000051}
         yield Check("The scores are right, best first", SCORES, compare_tables, self.scores(self.deliveries), **rules)
         yield Check("The notebook scores other deliveries", again, compare_tables, self.scores(unseen), **rules)
-        yield Check("The deliveries are as they were", DELIVERIES, compare_file_unchanged, csv_file(self.deliveries))
+        yield jupyter.was_run(NOTEBOOK, SCORES)
 
     @near_miss
     def scales_before_splitting(self, desktop: Desktop) -> None:
