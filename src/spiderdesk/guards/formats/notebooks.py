@@ -34,7 +34,7 @@ def damage(path: Path, original: Path | None) -> Iterator[Edit]:
         yield Edit("a cell is deleted", item, with_source(None), only_if_kept=True)
         yield Edit("a cell is rewritten", item, with_source("pass"), only_if_kept=True)
     if _outputs(new) and _outputs(new) != _outputs(old):
-        yield Edit("the outputs are cleared", ("outputs",), partial(_not_run, notebook), removes=True, undoes=True)
+        yield Edit("the outputs are cleared", ("outputs",), partial(_not_run, notebook), removes=True)
 
 
 def _cells(path: Path) -> list[Cell]:

@@ -11,7 +11,7 @@ from xml.dom.minidom import Document, Element
 from defusedxml.minidom import parseString
 
 from spiderdesk.checks.workbooks.book import Sheet
-from spiderdesk.checks.workbooks.ranges import Position, address
+from spiderdesk.checks.workbooks.ranges import Position, address, parse_range
 
 
 class SheetEditor:
@@ -58,6 +58,8 @@ class SheetEditor:
     def with_value(self, position: Position, value: bool | float | str | None) -> bytes:
         page = self._xml(self._sheet.part)
         cell = _find(page, "c", "r", address(position))
+        arrays = (each for each in page.getElementsByTagName("f") if each.getAttribute("t") == "array")
+        _remove(*(each for each in arrays if parse_range(each.getAttribute("ref")).contains(position)))
         cell.childNodes.clear()
         cell.setAttribute("t", "str" if isinstance(value, str) else "n")
         if value is not None:

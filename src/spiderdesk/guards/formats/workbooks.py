@@ -152,7 +152,7 @@ def _cell_damage(sheet: Sheet, before: Sheet | None, editor: SheetEditor) -> Ite
             item = _format_items(before, sheet, position)[0]
             if item[-1] != "cleared":
                 cleared = partial(editor.with_no_format, position)
-                yield Edit("a cell's new format is cleared", item, cleared, removes=True, undoes=True)
+                yield Edit("a cell's new format is cleared", item, cleared, removes=True)
 
 
 def _last_of_each_column(positions: list[Position]) -> list[Position]:

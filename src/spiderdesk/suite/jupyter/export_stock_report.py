@@ -85,7 +85,7 @@ class ExportStockReport(Task):
         return [PAGE]
 
     def scratch(self) -> Iterable[str]:
-        return [f"{NOTEBOOK}/cells/2"]
+        return [f"{NOTEBOOK}/cells/2", f"{NOTEBOOK}/outputs"]
 
     def checks(self) -> Iterable[Check]:
         yield Check("The page shows today's report", PAGE, compare_page, [TITLE, self.code, self.line(self.stock)])

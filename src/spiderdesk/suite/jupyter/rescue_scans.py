@@ -71,7 +71,7 @@ class RescueScans(Task):
         return [SAVED]
 
     def scratch(self) -> Iterable[str]:
-        return [f"{NOTEBOOK}/cells"]
+        return [NOTEBOOK]
 
     def checks(self) -> Iterable[Check]:
         yield Check("Every scan is saved", SAVED, compare_tables, self.scans, ordered_columns=True)
