@@ -74,7 +74,7 @@ def test_each_damage_shows_at_its_item(tmp_path):
             # A cell that the reference added is part of the data by now, and clearing a format has its own aspect.
             wanted = tuple("values" if part == "new cells" else part for part in edit.item[:4])
             assert any(item[: len(wanted)] == wanted for item in found), (edit.kind, edit.item, found)
-    assert len(kinds) == 15, kinds
+    assert len(kinds) == 14, kinds
 
 
 def test_a_workbook_that_is_no_longer_one_is_unreadable(tmp_path):

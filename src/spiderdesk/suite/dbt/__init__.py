@@ -3,11 +3,11 @@
 import datetime
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from spiderdesk.checks import Comparison, compare_database, compare_folder_unchanged, judged
+from spiderdesk.checks import Comparison, judged
 from spiderdesk.checks.documents import text_within
 from spiderdesk.checks.files import MAX_TEXT_BYTES
 from spiderdesk.company import Company, json_lines
@@ -137,16 +137,26 @@ class DbtTask(Task):
         tables = self.raw(self.unseen)
         return Rerun(f"cd {PROJECT} && {command}", [_FOLDER], files, set_up=lambda fresh: load(fresh, tables))
 
-    def raw_kept(self) -> Check:
-        tables = {f"raw.{name}": {"rows": _rows(records)} for name, records in self.raw(self.company).items()}
-        return Check("The raw tables are as they were", WAREHOUSE, compare_database, tables)
+    def staged_orders(self) -> dict[str, object]:
+        """The view stg_orders, for `compare_database`. After `dbt run --empty` it would be there with no rows."""
+        orders = _rows(self.raw(self.company)["orders"])
+        return table([{"ordered_on": row.pop("date"), **row} for row in orders], "view")
 
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        """The raw tables are as they were, and so are the project's files, but for new ones and these."""
-        yield self.raw_kept()
-        files = {path: text.encode() for path, text in _dedented(self.files()).items()}
-        name, free = "The other files are as they were", [*may_change, "*.gitkeep"]
-        yield Check(name, _FOLDER, compare_folder_unchanged, files, may_change=free, new_files=True)
+
+def files_of(*paths: str) -> list[str]:
+    """For `may_change`: the project's files, or keys in them."""
+    return [f"{PROJECT}/{path}" for path in paths]
+
+
+def relations(*names: str) -> list[str]:
+    """For `may_change`: tables and views of the schema `analytics`."""
+    return [f"{WAREHOUSE}/analytics.{name}" for name in names]
+
+
+def properties(*sections: str) -> list[str]:
+    """For `scratch`: sections that may as well go in the sources file as in a new one, and settings of no weight."""
+    settings = (f"dbt_project.yml/{key}" for key in ("flags", "config-version", "*-paths", "clean-targets"))
+    return files_of(*(f"{SOURCES}/{section}" for section in ("version", *sections)), *settings)
 
 
 def ref(model: str) -> str:
@@ -159,7 +169,7 @@ def source(name: str) -> str:
 
 def table(rows: Records, kind: str = "table") -> dict[str, object]:
     """For `compare_database`: just these columns and rows."""
-    return {"kind": kind, "columns": list(_rows(rows)[0]), "rows": rows}
+    return {"kind": kind, "columns": list(_rows(rows)[0]), "rows": _rows(rows)}
 
 
 def logged(name: str, pattern: str) -> Check:

@@ -1,11 +1,24 @@
+from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-from spiderdesk.checks import compare_json, compare_query
+from spiderdesk.checks import compare_database, compare_json
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import MANIFEST, PROJECT, WAREHOUSE, DbtTask, ref, source, work
+from spiderdesk.suite.dbt import (
+    MANIFEST,
+    PROJECT,
+    WAREHOUSE,
+    DbtTask,
+    files_of,
+    properties,
+    ref,
+    source,
+    table,
+    work,
+)
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 STAGING = ("orders", "customers", "products", "refunds")
@@ -15,16 +28,15 @@ MARTS = {
     "supply": {"range_sizes": ("products", "category"), "return_reasons": ("refunds", "reason")},
 }
 """By team, each mart's staging model and the column that it counts by."""
-RELATIONS = (
-    "select table_schema || '.' || table_name as name from information_schema.tables where table_schema != 'raw'"
-)
+TAGS = ("hourly", "nightly", "weekly", "monthly", "mornings", "weekdays", "overnight")
 
 
 class BuildOneTeam(DbtTask):
     category = "orchestration"
+    version = 2
 
     def prepare(self) -> None:
-        self.team, self.tag = self.random.choice(sorted(MARTS)), self.random.choice(("hourly", "nightly", "weekly"))
+        self.team, self.tag = self.random.choice(sorted(MARTS)), self.random.choice(TAGS)
         self.heavy = f"{self.team}_backfill"
         self.needed = {staged for staged, _ in MARTS[self.team].values()}
 
@@ -62,24 +74,45 @@ class BuildOneTeam(DbtTask):
         return {
             "Configure the folder": [
                 vscode.open_file("dbt_project.yml"),
-                vscode.append_text("Add at the end, under marts", self.settings(self.team)),
+                vscode.append_text(
+                    "Under marts, give the team's folder its tag and a custom schema", self.settings(self.team)
+                ),
                 vscode.save(),
             ],
             "Build the selection": [
                 vscode.open_terminal(),
-                vscode.command("See what it selects", f"dbt ls {self.selection()}"),
-                vscode.command("Build it", f"dbt run {self.selection()}"),
+                vscode.command(
+                    "With dbt ls, try a selection of the tag and its parents, less the backfill",
+                    f"dbt ls {self.selection()}",
+                ),
+                vscode.command("Run that selection", f"dbt run {self.selection()}"),
             ],
         }
 
+    def built(self) -> dict[str, object]:
+        staged: dict[str, Any] = {name: table(records, "view") for name, records in self.raw(self.company).items()}
+        staged["orders"] = self.staged_orders()
+        built: dict[str, object] = {f"analytics.stg_{name}": staged[name] for name in sorted(self.needed)}
+        for mart, (name, column) in MARTS[self.team].items():
+            counts = Counter(row[column] for row in staged[name]["rows"])
+            built[f"analytics_{self.team}.{mart}"] = table([{column: key, "total": n} for key, n in counts.items()])
+        return built
+
+    def may_change(self) -> Iterable[str]:
+        return [
+            *files_of(f"dbt_project.yml/models/shop/marts/{self.team}"),
+            *(f"{WAREHOUSE}/{name}" for name in self.built()),
+        ]
+
+    def scratch(self) -> Iterable[str]:
+        return properties()
+
+    def may_not_add(self) -> Iterable[str]:
+        return [WAREHOUSE]
+
     def checks(self) -> Iterable[Check]:
         schema = f"analytics_{self.team}"
-        names = [
-            *(f"analytics.stg_{name}" for name in sorted(self.needed)),
-            *(f"{schema}.{name}" for name in MARTS[self.team]),
-        ]
-        built = [{"name": name} for name in names]
-        yield Check("Just what was asked is built", WAREHOUSE, compare_query, built, query=RELATIONS)
+        yield Check("The models are built, with their rows", WAREHOUSE, compare_database, self.built())
         added = {f"models/marts/{self.team}/added_later.sql": "select 1 as one"}
         settings = {}
         for path in filter(lambda path: path.endswith(".sql"), self.files() | added):
@@ -90,7 +123,6 @@ class BuildOneTeam(DbtTask):
             | {(.original_file_path): {schema, tags: (.tags | unique), kind: .config.materialized}}] | add"""
         rerun = self.rerun(f"dbt parse && jq '{summary}' {MANIFEST} > /tmp/models.json", added)
         yield Check("Only that folder has the settings", rerun.file("/tmp/models.json"), compare_json, settings)
-        yield from self.kept("dbt_project.yml")
 
     def configure(self, desktop: Desktop, settings: str, command: str) -> None:
         work(desktop, {"dbt_project.yml": self.text("dbt_project.yml") + settings}, command)
@@ -103,6 +135,10 @@ class BuildOneTeam(DbtTask):
     def tags_every_mart(self, desktop: Desktop) -> None:
         settings = f"      +tags: [{self.tag}]\n      {self.team}:\n        +schema: {self.team}\n"
         self.configure(desktop, settings, f"dbt run --select +marts.{self.team} --exclude {self.heavy}")
+
+    @near_miss
+    def builds_them_empty(self, desktop: Desktop) -> None:
+        self.configure(desktop, self.settings(self.team), f"dbt run --empty {self.selection()}")
 
     @alternative
     def names_each_model(self, desktop: Desktop) -> None:

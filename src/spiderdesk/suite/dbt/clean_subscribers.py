@@ -11,10 +11,12 @@ from spiderdesk.suite.dbt import (
     PROJECT,
     WAREHOUSE,
     DbtTask,
+    files_of,
+    relations,
     source,
     work,
 )
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 MODEL = "models/staging/stg_subscribers.sql"
 BUILD = "dbt run --select stg_subscribers"
@@ -22,8 +24,14 @@ ANSWERS = {True: ("Y", "yes", "TRUE", "1"), False: ("N", "no", "false", "0", Non
 
 
 class CleanSubscribers(DbtTask):
+    version = 2
+    seed_changes_work = True
+
     def prepare(self) -> None:
         self.placeholder = self.random.choice(("N/A", "unknown", "-"))
+        self.joined = self.random.choice(("joined", "join_date", "member_since"))
+        self.opt_in = self.random.choice(("opt_in", "optin", "opt_in_answer"))
+        self.updated = self.random.choice(("updated_at", "last_updated", "update_time"))
 
     def versions(self, company: Company) -> list[tuple[dict[str, Any], dict[str, Any]]]:
         """Each row as it should be and as it was typed, oldest first."""
@@ -37,11 +45,16 @@ class CleanSubscribers(DbtTask):
             typed = {
                 "email": draw.choice((email, email.title(), f" {email} ") if email else (None, "", " ")),
                 "region": region or draw.choice((None, "", self.placeholder)),
-                "joined": draw.choice((f"{day}", f"{day:%d.%m.%Y}")),
-                "opt_in": draw.choice(ANSWERS[opted_in]),
-                "updated_at": datetime.datetime(YEAR, 1, 1) + datetime.timedelta(minutes=minute),
+                self.joined: draw.choice((f"{day}", f"{day:%d.%m.%Y}")),
+                self.opt_in: draw.choice(ANSWERS[opted_in]),
+                self.updated: datetime.datetime(YEAR, 1, 1) + datetime.timedelta(minutes=minute),
             }
             versions.append(({"email": email, "region": region, "joined_on": day, "opted_in": opted_in}, typed))
+        # The newest rows count whatever came before them, so these are sure to show.
+        newest = [version for version in versions if version[0]["email"]][-6:]
+        for (row, typed), missing in zip(newest, ("", self.placeholder, None) * 2, strict=True):
+            row |= {"region": None, "opted_in": False}
+            typed |= {"region": missing, self.opt_in: None}
         return versions
 
     def raw(self, company: Company) -> dict[str, Records]:
@@ -69,23 +82,27 @@ class CleanSubscribers(DbtTask):
             select
                 lower(trim(email)) as email,
                 case when region in {REGIONS} then region end as region,
-                strptime(joined, ['%Y-%m-%d', '%d.%m.%Y'])::date as joined_on,
-                coalesce(try_cast(opt_in as boolean), false) as opted_in
+                strptime({self.joined}, ['%Y-%m-%d', '%d.%m.%Y'])::date as joined_on,
+                coalesce(try_cast({self.opt_in} as boolean), false) as opted_in
             from {source("subscribers")} as s
             where trim(email) != ''
-            qualify row_number() over (partition by {key} order by updated_at {newest}) = 1
+            qualify row_number() over (partition by {key} order by {self.updated} {newest}) = 1
         """
 
     def solution(self) -> Solution:
-        spellings = "select list(distinct region), list(distinct opt_in) from raw.subscribers"
+        spellings = f"select list(distinct region), list(distinct {self.opt_in}) from raw.subscribers"
         return {
             "Look at the export": [
                 vscode.open_terminal(),
-                vscode.command("See some rows", f'duckdb {WAREHOUSE} "from raw.subscribers limit 8"'),
-                vscode.command("See the spellings", f'duckdb -line {WAREHOUSE} "{spellings}"'),
+                vscode.command("See some rows with duckdb", f'duckdb {WAREHOUSE} "from raw.subscribers limit 8"'),
+                vscode.command("List the spellings of regions and answers", f'duckdb -line {WAREHOUSE} "{spellings}"'),
             ],
-            "Write the model": vscode.add_file(MODEL, "Type the query", self.model()),
-            "Build it": [vscode.command("Build the view", BUILD)],
+            "Write the model": vscode.add_file(
+                MODEL,
+                "Write a query that cleans each column, and keeps each email's newest row with qualify",
+                self.model(),
+            ),
+            "Build it": [vscode.command("Run the model with dbt", BUILD)],
         }
 
     def view(self, company: Company) -> dict[str, object]:
@@ -93,11 +110,22 @@ class CleanSubscribers(DbtTask):
         columns = {"email": "text", "region": "text", "joined_on": "date", "opted_in": "boolean"}
         return {"analytics.stg_subscribers": {"kind": "view", "columns": columns, "rows": list(latest.values())}}
 
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(MODEL), *relations("stg_subscribers")]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        versions = [(row, typed) for row, typed in self.versions(self.company) if row["email"]]
+        latest = {row["email"]: typed for row, typed in versions}
+        yield Boundary("an older row", latest, {row["email"]: typed for row, typed in reversed(versions)})
+        yield Boundary("an email in two spellings", len(latest), len({typed["email"] for _, typed in versions}))
+        for column, value in (("region", ""), ("region", self.placeholder), (self.opt_in, None)):
+            others = {email: typed for email, typed in latest.items() if typed[column] != value}
+            yield Boundary(f"a missing {column} as {value!r}", latest, others)
+
     def checks(self) -> Iterable[Check]:
         yield Check("The view is built", WAREHOUSE, compare_database, self.view(self.company))
         rebuilt = self.rerun("dbt run --select +stg_subscribers").file(WAREHOUSE)
         yield Check("It cleans another export", rebuilt, compare_database, self.view(self.unseen))
-        yield from self.kept()
 
     @near_miss
     def deduplicates_before_cleaning(self, desktop: Desktop) -> None:
@@ -114,9 +142,9 @@ class CleanSubscribers(DbtTask):
                 select
                     nullif(lower(trim(email)), '') as email,
                     nullif(nullif(region, ''), '{self.placeholder}') as region,
-                    coalesce(try_strptime(joined, '%d.%m.%Y')::date, try_cast(joined as date)) as joined_on,
-                    lower(coalesce(opt_in, 'n')) in ('y', 'yes', 'true', '1') as opted_in,
-                    updated_at
+                    coalesce(try_strptime({self.joined}, '%d.%m.%Y')::date, try_cast({self.joined} as date)) joined_on,
+                    lower(coalesce({self.opt_in}, 'n')) in ('y', 'yes', 'true', '1') as opted_in,
+                    {self.updated} as updated_at
                 from {source("subscribers")}
             )
             select distinct on (email) * exclude (updated_at) from cleaned

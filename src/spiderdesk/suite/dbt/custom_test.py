@@ -1,7 +1,7 @@
 import datetime
 from collections.abc import Iterable
 
-from spiderdesk.checks import compare_json
+from spiderdesk.checks import compare_database, compare_json
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -9,21 +9,28 @@ from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
     PROJECT,
     SOURCES,
+    WAREHOUSE,
     DbtTask,
+    files_of,
     logged,
+    properties,
+    relations,
     source,
+    table,
     work,
 )
 from spiderdesk.suite.editor import dedented
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 TEST, USE = "tests/generic/within_days_of.sql", "models/staging/stg_deliveries.yml"
 BUILD = "dbt build --select stg_deliveries"
 
 
 class CustomTest(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
-        self.days = self.random.randint(5, 9)
+        self.days = self.random.randint(5, 25)
 
     def raw(self, company: Company) -> dict[str, Records]:
         """Some parcels are still on their way, and some scanners have the wrong date."""
@@ -31,7 +38,8 @@ class CustomTest(DbtTask):
         deliveries = []
         for order in company.orders(400):
             shipped = order.date + datetime.timedelta(draw.randint(0, 4))
-            delivered = shipped + datetime.timedelta(draw.randint(-1, 11)) if draw.random() < 0.9 else None
+            gap = order.order_id % (self.days + 5) - 1
+            delivered = shipped + datetime.timedelta(gap) if order.order_id % 31 else None
             dates = {"ordered_on": order.date, "shipped_on": shipped, "delivered_on": delivered}
             deliveries.append({"order_id": order.order_id, **dates})
         return super().raw(company) | {"deliveries": deliveries}
@@ -50,7 +58,7 @@ class CustomTest(DbtTask):
 
             Use it, with dbt's default severity, to test that delivered_on in stg_deliveries is within {self.days}
             days of shipped_on. Build that model and run the test, and keep dbt's log as the record. It will fail on
-            today's data, which is for the carrier to mend: leave the models' SQL, the profile and the raw tables alone.
+            today's data, which is for the carrier to fix: leave the models' SQL, the profile and the raw tables alone.
         """
 
     def test(self, condition: str = "{{ column_name }} not between {{ other }} and {{ other }} + {{ days }}") -> str:
@@ -74,18 +82,37 @@ class CustomTest(DbtTask):
 
     def solution(self) -> Solution:
         return {
-            "Write the test": vscode.add_file(TEST, "Type the test", self.test()),
-            "Use it": vscode.add_file(USE, "Type the model's properties", self.use()),
-            "Run it": [vscode.open_terminal(), vscode.command("Build and test the model", BUILD)],
+            "Write the test": vscode.add_file(
+                TEST, "Write a test block that selects the rows outside the range", self.test()
+            ),
+            "Use it": vscode.add_file(
+                USE, "In the model's properties, give delivered_on the test and its arguments", self.use()
+            ),
+            "Run it": [vscode.open_terminal(), vscode.command("Run dbt build on the model", BUILD)],
         }
 
-    def failures(self, company: Company, other: str, days: int) -> int:
+    def failures(self, company: Company, other: str, days: int, least: int = 0) -> int:
         delivered = (row for row in self.raw(company)["deliveries"] if row["delivered_on"])
-        return sum(not 0 <= (row["delivered_on"] - row[other]).days <= days for row in delivered)
+        return sum(not least <= (row["delivered_on"] - row[other]).days <= days for row in delivered)
+
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(TEST, USE), *relations("stg_deliveries")]
+
+    def scratch(self) -> Iterable[str]:
+        return properties("models")
+
+    def boundaries(self) -> Iterable[Boundary]:
+        limits = {"the same day": (self.days, 1), "the day before": (self.days, -1)}
+        limits |= {"the last day": (self.days - 1, 0), "the day after": (self.days + 1, 0)}
+        right = self.failures(self.unseen, "shipped_on", self.days)
+        for name, wrong in limits.items():
+            yield Boundary(f"a delivery on {name}", right, self.failures(self.unseen, "shipped_on", *wrong))
 
     def checks(self) -> Iterable[Check]:
         yield logged("The test was run", rf"\d+ of \d+ FAIL {self.failures(self.company, 'shipped_on', self.days)} ")
-        properties = """
+        view = {"analytics.stg_deliveries": table(self.raw(self.company)["deliveries"], "view")}
+        yield Check("The model is built", WAREHOUSE, compare_database, view)
+        use = """
             models:
               - name: loans
                 columns:
@@ -94,14 +121,13 @@ class CustomTest(DbtTask):
                       - within_days_of: {arguments: {other: lent_on, days: 3}, config: {severity: warn}}
         """
         loans = f"select ordered_on as lent_on, delivered_on as back_on from {source('deliveries')}"
-        rerun = self.rerun("{ dbt build || true; }", {"models/loans.sql": loans, "models/loans.yml": properties})
+        rerun = self.rerun("{ dbt build || true; }", {"models/loans.sql": loans, "models/loans.yml": use})
         results = rerun.file(f"{PROJECT}/target/run_results.json")
         for name, status, count in (
             ("It finds the bad deliveries", "fail", self.failures(self.unseen, "shipped_on", self.days)),
             ("It works on another model", "warn", self.failures(self.unseen, "ordered_on", 3)),
         ):
             yield Check(name, results, compare_json, {"results": [{"status": status, "failures": count}]}, subset=True)
-        yield from self.kept(SOURCES, "dbt_project.yml")
 
     @near_miss
     def overlooks_dates_that_are_too_early(self, desktop: Desktop) -> None:

@@ -5,23 +5,35 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, ref, table, work
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, files_of, ref, relations, table, work
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 MODEL = "models/marts/customer_value.sql"
 BUILD = "dbt run --select +customer_value"
 
 
 class CustomerValue(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
-        self.threshold = self.random.randrange(800, 1600, 50)
+        self.threshold = self.random.randrange(800, 1600, 25)
 
     def raw(self, company: Company) -> dict[str, Records]:
-        """The web shop lets guests order, and such an order has no customer."""
+        """The web shop lets guests order, and such an order has no customer.
+
+        One customer's total is the threshold, another's is a cent less, and a third has only cancelled an order.
+        """
         draw = company.random("guests")
+        at, below, cancels = special = [each.customer_id for each in draw.sample(company.customers, 3)]
         orders = [
-            vars(order) | ({"customer_id": None} if draw.random() < 0.04 else {}) for order in company.orders(400)
+            vars(order) | ({"customer_id": None} if order.customer_id in special or draw.random() < 0.04 else {})
+            for order in company.orders(400)
         ]
+        planted: list[tuple[str | None, float, str]]
+        planted = [(at, self.threshold - 300, "shipped"), (at, 300, "pending"), (cancels, 80, "cancelled")]
+        planted += [(below, self.threshold - 0.01, "shipped"), (below, 50, "cancelled"), (None, 40, "shipped")]
+        for order, (customer, amount, status) in zip(draw.sample(orders, len(planted)), planted, strict=True):
+            order |= {"customer_id": customer, "amount": float(amount), "status": status}
         return super().raw(company) | {"orders": orders}
 
     def files(self) -> dict[str, str]:
@@ -59,11 +71,13 @@ class CustomerValue(DbtTask):
                 vscode.open_file("models/staging/stg_orders.sql"),
                 vscode.open_file("models/staging/stg_customers.sql"),
             ],
-            "Write the mart": vscode.add_file(MODEL, "Type the query", self.model()),
-            "Build it": [vscode.open_terminal(), vscode.command("Build the mart and what it reads", BUILD)],
+            "Write the mart": vscode.add_file(
+                MODEL, "Write a query that left-joins the orders that count to the customers, and groups", self.model()
+            ),
+            "Build it": [vscode.open_terminal(), vscode.command("Run the mart and its parents with dbt", BUILD)],
         }
 
-    def mart(self, company: Company) -> dict[str, object]:
+    def mart(self, company: Company, error: float = 0) -> dict[str, object]:
         orders = [order for order in self.raw(company)["orders"] if order["status"] != "cancelled"]
         rows = []
         for customer in company.customers:
@@ -71,8 +85,16 @@ class CustomerValue(DbtTask):
             total = round(sum(order["amount"] for order in own), 2)
             last = max((order["date"] for order in own), default=None)
             figures = {"order_count": len(own), "total_amount": total, "last_ordered_on": last}
-            rows.append({"customer_id": customer.customer_id, **figures, "is_vip": total >= self.threshold})
+            is_vip = total >= round(self.threshold + error, 2)
+            rows.append({"customer_id": customer.customer_id, **figures, "is_vip": is_vip})
         return {"analytics.customer_value": table(rows)}
+
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(MODEL), *relations("customer_value")]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for name, error in (("a total of exactly the threshold", 0.01), ("a total of one cent less", -0.01)):
+            yield Boundary(name, self.mart(self.company), self.mart(self.company, error))
 
     def checks(self) -> Iterable[Check]:
         yield Check("The mart is built", WAREHOUSE, compare_database, self.mart(self.company))
@@ -81,7 +103,6 @@ class CustomerValue(DbtTask):
             f"analytics.stg_{name}": {"kind": "view"} for name in ("orders", "customers")
         }
         yield Check("It follows the staging models", self.rerun(BUILD).file(WAREHOUSE), compare_database, rebuilt)
-        yield from self.kept()
 
     @near_miss
     def drops_customers_with_no_orders(self, desktop: Desktop) -> None:
@@ -91,6 +112,10 @@ class CustomerValue(DbtTask):
     def names_the_views_without_ref(self, desktop: Desktop) -> None:
         model = self.model().replace("{{ ref('", "analytics.").replace("') }}", "")
         work(desktop, {MODEL: model}, f"dbt run --select staging; {BUILD}")
+
+    @near_miss
+    def wants_more_than_the_threshold(self, desktop: Desktop) -> None:
+        work(desktop, {MODEL: self.model().replace(">=", ">")}, BUILD)
 
     @alternative
     def configures_a_model_in_another_folder(self, desktop: Desktop) -> None:

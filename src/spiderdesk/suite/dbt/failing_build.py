@@ -6,7 +6,7 @@ from spiderdesk.company import Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, ref, source, table, work
+from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, files_of, ref, relations, source, table, work
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 MODELS = {
@@ -66,12 +66,16 @@ UNPARSABLE = (
 BAD_SQL = (
     Fault("stg_customers", "name, region", "full_name, region"),
     Fault("region_revenue", "by c.region", "by c.name"),
+    Fault("stg_customers", "select customer_id", "select customer_no"),
+    Fault("region_revenue", "sum(o.paid)", "sum(o.amount)"),
 )
 BAD_DATA = (Fault("stg_payments", "select distinct", "select"), Fault("stg_orders", "lower(status)", "trim(status)"))
 BLAMED = rf"(?:in model |'model\.shop\.|in test unique_|in test accepted_values_)({'|'.join(PATHS)})"
 
 
 class FailingBuild(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
         faults = [*self.random.sample(UNPARSABLE, 2), self.random.choice(BAD_SQL), self.random.choice(BAD_DATA)]
         self.faults = {fault.model: fault for fault in faults}
@@ -103,7 +107,7 @@ class FailingBuild(DbtTask):
 
     def request(self) -> str:
         return f"""
-            Since a bad merge, `dbt build` fails in the dbt project {PROJECT}, and for more than one reason. Mend the
+            Since a bad merge, `dbt build` fails in the dbt project {PROJECT}, and for more than one reason. Fix the
             models' SQL so that the whole build passes, tests included, and build it.
 
             The tables region_revenue and category_revenue must each have one row for a region or category, with the
@@ -114,7 +118,7 @@ class FailingBuild(DbtTask):
     def fix(self) -> list[Step]:
         blamed = vscode.printed("the model that dbt blames", BLAMED)
         return [
-            Step("Build, and read the last error: `dbt build`", vscode.enter("dbt build"), blamed),
+            Step("Run dbt build, and read the last error.", vscode.enter("dbt build"), blamed),
             vscode.open_file(lambda: PATHS[blamed.value], "Open the model that it is about, with Ctrl+P."),
             vscode.change(
                 "Correct what caused the error.",
@@ -143,11 +147,18 @@ class FailingBuild(DbtTask):
             for by, revenue in sums.items()
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(*(PATHS[model] for model in self.faults)), *relations("region_revenue", "category_revenue")]
+
+    def scratch(self) -> Iterable[str]:
+        return files_of(*(path for model, path in PATHS.items() if model not in self.faults))
+
     def checks(self) -> Iterable[Check]:
         yield Check("The marts are built", WAREHOUSE, compare_database, self.marts(self.company))
         rebuilt = self.rerun("dbt build").file(WAREHOUSE)
-        yield Check("The build passes on other data", rebuilt, compare_database, self.marts(self.unseen))
-        yield from self.kept("models/*.sql")
+        # A model that is switched off takes its tests with it.
+        models: dict[str, object] = {f"analytics.{name}": {} for name in PATHS} | self.marts(self.unseen)
+        yield Check("The build passes on other data", rebuilt, compare_database, models)
 
     @near_miss
     def deletes_the_failing_test(self, desktop: Desktop) -> None:

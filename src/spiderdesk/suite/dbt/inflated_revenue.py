@@ -10,10 +10,12 @@ from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
     OUTCOMES,
     PROJECT,
-    SOURCES,
     WAREHOUSE,
     DbtTask,
+    files_of,
+    properties,
     ref,
+    relations,
     source,
     table,
     work,
@@ -22,15 +24,18 @@ from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 LOOKUPS = {"customers": ("customer_id", "region"), "products": ("sku", "category"), "channels": ("channel", "team")}
 """By table, its key and what the mart takes from it."""
+UPDATED = ("updated_on", "updated", "last_updated", "update_date", "updated_date", "date_updated", "last_update")
 TEAMS = ("Direct", "Retail", "Trade")
 LINES, MART, TESTS = "models/intermediate/int_order_lines.sql", "models/marts/revenue.sql", "models/staging/tests.yml"
 
 
 class InflatedRevenue(DbtTask):
     done_before = "dbt run"
+    version = 2
 
     def prepare(self) -> None:
         self.culprit = self.random.choice(sorted(LOOKUPS))
+        self.updated = self.random.choice(UPDATED)
         self.staged = f"stg_{self.culprit}"
 
     def current(self, company: Company) -> dict[str, list[dict[str, Any]]]:
@@ -41,7 +46,7 @@ class InflatedRevenue(DbtTask):
             "channels": [{"channel": channel, "team": draw.choice(TEAMS)} for channel in CHANNELS],
         }
         return {
-            name: [row | {"updated_on": datetime.date(YEAR, draw.randint(1, 12), draw.randint(1, 28))} for row in each]
+            name: [row | {self.updated: datetime.date(YEAR, draw.randint(1, 12), draw.randint(1, 28))} for row in each]
             for name, each in rows.items()
         }
 
@@ -53,7 +58,7 @@ class InflatedRevenue(DbtTask):
         for row in draw.sample(rows, max(2, len(rows) // 8)):
             before = draw.choice([value for value in values if value != row[column]])
             rows.append(
-                row | {column: before, "updated_on": row["updated_on"] - datetime.timedelta(draw.randint(9, 400))}
+                row | {column: before, self.updated: row[self.updated] - datetime.timedelta(draw.randint(9, 400))}
             )
         draw.shuffle(rows)
         return {"orders": company.orders(400), **tables}
@@ -78,7 +83,7 @@ class InflatedRevenue(DbtTask):
     def request(self) -> str:
         return f"""
             The revenue mart of the dbt project {PROJECT} adds up to more than the orders that were not cancelled.
-            Find out why, and mend it in the staging model where the trouble starts, which stays a view with the same
+            Find out why, and fix it in the staging model where the trouble starts, which stays a view with the same
             columns. Where the raw data contradicts itself, the most recently updated record is right.
 
             Add a data test on that staging model that would fail if it had this trouble again. Then rebuild the mart.
@@ -86,7 +91,7 @@ class InflatedRevenue(DbtTask):
         """
 
     def latest(self, lookup: str, order: str = "desc") -> str:
-        return f"qualify row_number() over (partition by {LOOKUPS[lookup][0]} order by updated_on {order}) = 1\n"
+        return f"qualify row_number() over (partition by {LOOKUPS[lookup][0]} order by {self.updated} {order}) = 1\n"
 
     def test(self, lookup: str) -> str:
         return f"""
@@ -111,7 +116,7 @@ class InflatedRevenue(DbtTask):
         return {
             "Measure the gap": [
                 vscode.open_terminal(),
-                vscode.command("Add up the mart", _query(total)),
+                vscode.command("Add up the mart with duckdb", _query(total)),
                 vscode.command(
                     "Add up the orders", _query("select sum(amount) from raw.orders where status != 'cancelled'")
                 ),
@@ -127,12 +132,14 @@ class InflatedRevenue(DbtTask):
             ],
             "Fix it": [
                 vscode.open_file(lambda: f"models/staging/stg_{found.value}.sql", "Open their staging model."),
-                vscode.append_text("Keep only the latest row of each key", lambda: self.latest(found.value)),
+                vscode.append_text(
+                    "Keep only the latest row of each key, with qualify", lambda: self.latest(found.value)
+                ),
                 vscode.save(),
             ],
             "Guard it": vscode.add_file(TESTS, "Declare that its key is unique", lambda: self.test(found.value)),
             "Rebuild": [
-                vscode.command("Build and test", "dbt build"),
+                vscode.command("Run dbt build", "dbt build"),
                 vscode.command("Add it up again", _query(total)),
             ],
         }
@@ -146,18 +153,23 @@ class InflatedRevenue(DbtTask):
         revenue = [dict(zip(columns, (*group, total), strict=True)) for group, total in sums.items()]
         return {"analytics.revenue": table(revenue)}
 
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(f"models/staging/{self.staged}.sql", TESTS), *relations("revenue", self.staged)]
+
+    def scratch(self) -> Iterable[str]:
+        return properties("models")
+
     def checks(self) -> Iterable[Check]:
         yield Check("The mart is right", WAREHOUSE, compare_database, self.expected(self.company))
         key, column = LOOKUPS[self.culprit]
         view = f"analytics.{self.staged}"
         latest = [{key: row[key], column: row[column]} for row in self.current(self.company)[self.culprit]]
-        yield Check("The staging model is mended", WAREHOUSE, compare_database, {view: table(latest, "view")})
+        yield Check("The staging model is fixed", WAREHOUSE, compare_database, {view: table(latest, "view")})
         relapse = f"create or replace view {view} as select {key}, {column} from raw.{self.culprit}"
-        trials = self.trials({"as mended": ("", "build"), "with repeated keys": (relapse, "test")})
+        trials = self.trials({"as fixed": ("", "build"), "with repeated keys": (relapse, "test")})
         yield Check("It is right on other data", trials.file(WAREHOUSE), compare_database, self.expected(self.unseen))
-        outcomes = {"as mended": "pass", "with repeated keys": "fail"}
+        outcomes = {"as fixed": "pass", "with repeated keys": "fail"}
         yield Check("A test guards it", trials.file(OUTCOMES), compare_json, outcomes)
-        yield from self.kept(f"models/staging/{self.staged}.sql", SOURCES, "dbt_project.yml")
 
     def fixed(self, order: str = "desc") -> dict[str, str]:
         path = f"models/staging/{self.staged}.sql"
@@ -174,7 +186,7 @@ class InflatedRevenue(DbtTask):
     @alternative
     def aggregates_and_writes_a_singular_test(self, desktop: Desktop) -> None:
         key, column = LOOKUPS[self.culprit]
-        model = f"select {key}, arg_max({column}, updated_on) as {column} from {source(self.culprit)} group by 1"
+        model = f"select {key}, arg_max({column}, {self.updated}) as {column} from {source(self.culprit)} group by 1"
         test = f"select {key} from {ref(self.staged)} group by 1 having count(*) > 1"
         work(desktop, {f"models/staging/{self.staged}.sql": model, "tests/one_row_a_key.sql": test}, "dbt build")
 

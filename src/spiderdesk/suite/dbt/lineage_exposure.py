@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk.checks import Comparison, compare_json, judged
+from spiderdesk.checks.answer_file import read_text
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import MANIFEST, PROJECT, SOURCES, DbtTask, ref, source, work
+from spiderdesk.suite.dbt import MANIFEST, PROJECT, SOURCES, DbtTask, files_of, properties, ref, source, work
 from spiderdesk.suite.editor import dedented
-from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see
+from spiderdesk.tasks import Check, Finding, Folder, Solution, Step, alternative, click, near_miss, press, see
 
 EXPOSURES = "models/exposures.yml"
 JOINED = {"customers": ("int_customer_orders", "customer_id"), "products": ("int_product_orders", "sku")}
@@ -27,6 +28,8 @@ QUERIES = {
 
 
 class LineageExposure(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
         self.table = self.random.choice(sorted(JOINED))
         self.staged, self.joined = f"stg_{self.table}", JOINED[self.table][0]
@@ -73,8 +76,8 @@ class LineageExposure(DbtTask):
         return {
             "Open the documentation": [
                 vscode.open_terminal(),
-                vscode.command("Generate the site", "dbt docs generate"),
-                Step("Serve it: `dbt docs serve`", vscode.start("dbt docs serve"), see("link", "raw")),
+                vscode.command("Generate the site with dbt docs generate", "dbt docs generate"),
+                Step("Serve it with dbt docs serve.", vscode.start("dbt docs serve"), see("link", "raw")),
             ],
             "Follow the lineage": [
                 Step("Open raw under Sources.", click("link", "raw")),
@@ -92,7 +95,9 @@ class LineageExposure(DbtTask):
                 Step("Stop the server with Ctrl+C.", press("ctrl+c")),
             ],
             "Declare the exposure": vscode.add_file(
-                EXPOSURES, "Type the exposure, with those marts", lambda: self.exposure(direct.value + indirect.value)
+                EXPOSURES,
+                "Declare the exposure, with a ref to each of those marts",
+                lambda: self.exposure(direct.value + indirect.value),
             ),
             "Describe the table": [
                 vscode.open_file(SOURCES),
@@ -105,6 +110,12 @@ class LineageExposure(DbtTask):
     def marts_on(self, *parents: str) -> list[str]:
         return sorted(mart for mart, parent in self.parents.items() if parent in parents)
 
+    def may_change(self) -> Iterable[str]:
+        return files_of(EXPOSURES, f"{SOURCES}/sources/raw/tables/{self.table}/description")
+
+    def scratch(self) -> Iterable[str]:
+        return properties("exposures")
+
     def checks(self) -> Iterable[Check]:
         exposure, origin = "exposure.shop.migration_watch", f"source.shop.raw.{self.table}"
         marts = [f"model.shop.{mart}" for mart in self.marts_on(self.staged, self.joined)]
@@ -113,15 +124,8 @@ class LineageExposure(DbtTask):
         rerun = self.rerun(f"dbt parse && jq '{summary}' {MANIFEST} > /tmp/declared.json")
         declared = {"type": "dashboard", "email": self.owner, "marts": marts, "description": self.note}
         yield Check("Both are declared", rerun.file("/tmp/declared.json"), compare_json, declared)
-        catalog = {"sources": {origin: {"metadata": {"name": self.table}}}}
-        yield Check("The site is generated", f"{PROJECT}/target/catalog.json", compare_json, catalog, subset=True)
-        yield Check(
-            "It shows both",
-            MANIFEST,
-            _compare_site,
-            {"exposure": exposure, "marts": marts, "source": origin, "note": self.note},
-        )
-        yield from self.kept(SOURCES, "dbt_project.yml")
+        site = {"exposure": exposure, "marts": marts, "source": origin, "note": self.note}
+        yield Check("The site shows both", Folder(f"{PROJECT}/target", ("compiled", "run")), _compare_site, site)
 
     def declare(self, marts: Iterable[str]) -> dict[str, str]:
         return {EXPOSURES: self.exposure(marts), SOURCES: self.text(SOURCES).replace(*self.described())}
@@ -156,11 +160,16 @@ def _marts_listed(seen: Observation) -> list[str] | None:
 
 
 @judged
-def _compare_site(path: Path, expected: dict[str, Any]) -> Comparison:
+def _compare_site(folder: Path, expected: dict[str, Any]) -> Comparison:
     """A description that is a YAML block ends in a line break."""
+    if "manifest.json" not in read_text(folder / "index.html"):
+        return Comparison(False, "expected dbt's page in index.html, found another")
+    listed: dict[str, object] = {"sources": {expected["source"]: {"unique_id": expected["source"]}}}
+    if not (catalogue := compare_json(folder / "catalog.json", listed, subset=True)):
+        return catalogue
     exposures = {expected["exposure"]: {"depends_on": {"nodes": expected["marts"]}}}
     for note in (expected["note"] + "\n", expected["note"]):
         manifest = {"exposures": exposures, "sources": {expected["source"]: {"description": note}}}
-        if comparison := compare_json(path, manifest, subset=True, ordered=False):
+        if comparison := compare_json(folder / "manifest.json", manifest, subset=True, ordered=False):
             break
     return comparison

@@ -10,13 +10,15 @@ from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss
 
 PROJECTS, PROFILES = "~/projects", "~/.dbt/profiles.yml"
+STARTER = ("dbt_project.yml", "models/example/*.sql")
 DATABASE = WAREHOUSE.replace("~", HOME)
-SHOP = {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": DATABASE, "schema": "analytics"}}}
 # dbt numbers its adapters in the order in which the file system lists them, so the menu has to be read.
 CHOOSE_DUCKDB = r"cd $(mktemp -d); dbt init menu < /dev/null | grep -oP '\d+(?=] duckdb)'"
 
 
 class NewProject(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
         self.name = self.random.choice(("logistics", "loyalty", "purchasing", "rentals", "repairs"))
         self.target, self.threads = self.random.choice(("prod", "release", "live")), self.random.randint(2, 8)
@@ -61,29 +63,44 @@ class NewProject(DbtTask):
         return {
             "Start the project": [
                 vscode.open_terminal(),
-                vscode.command("Make the starter project", f"dbt init {self.name} --skip-profile-setup"),
+                vscode.command(
+                    "Make the starter project with dbt init, skipping the profile's set-up",
+                    f"dbt init {self.name} --skip-profile-setup",
+                ),
                 vscode.command("Go into it", f"cd {self.name}"),
             ],
             "Add the profile": [
                 Step(
-                    f"Open the profiles: `code {PROFILES}`", vscode.start(f"code {PROFILES}"), vscode.editing(PROFILES)
+                    f"Open {PROFILES} with the command code.",
+                    vscode.start(f"code {PROFILES}"),
+                    vscode.editing(PROFILES),
                 ),
-                vscode.append_text("Add at the end", self.profile()),
+                vscode.append_text("At the end, add the profile with its two outputs", self.profile()),
                 vscode.save(),
             ],
             "Build": [
-                vscode.command("Build with the default target", "dbt run"),
-                vscode.command("Build with the other", f"dbt run --target {self.target}"),
+                vscode.command("Run dbt with the default target", "dbt run"),
+                vscode.command("Run it with the other", f"dbt run --target {self.target}"),
             ],
         }
 
+    def built(self) -> dict[str, object]:
+        first, second = table([{"id": 1}, {"id": None}]), table([{"id": 1}], "view")
+        models = {"my_first_dbt_model": first, "my_second_dbt_model": second}
+        return {f"{schema}.{name}": rows for schema in (self.sandbox, self.schema) for name, rows in models.items()}
+
+    def may_change(self) -> Iterable[str]:
+        return [
+            f"{PROFILES}/{self.name}",
+            *(f"{self.folder}/{path}" for path in STARTER),
+            *(f"{WAREHOUSE}/{name}" for name in self.built()),
+        ]
+
     def checks(self) -> Iterable[Check]:
-        built = {}
-        for schema in (self.sandbox, self.schema):
-            built[f"{schema}.my_first_dbt_model"] = table([{"id": 1}, {"id": None}])
-            built[f"{schema}.my_second_dbt_model"] = {"kind": "view"}
+        built = self.built()
         yield Check("Both targets are built", WAREHOUSE, compare_database, built)
-        runs = f"mkdir ~/data && cd {self.folder} && dbt run && dbt run --target {self.target}"
+        run = "dbt run --profiles-dir ~/.dbt"
+        runs = f"mkdir ~/data && cd {self.folder} && {run} && {run} --target {self.target}"
         facts = r"[0-9]+ threads \(target='\w+'\)|OK created sql table model \w+"
         command = f'({runs}) > /tmp/said; grep -oE "{facts}" /tmp/said > /tmp/runs.txt'
         rerun = Rerun(command, [Folder(self.folder, GENERATED), PROFILES])
@@ -95,9 +112,8 @@ class NewProject(DbtTask):
         """
         yield Check("The targets are as asked", rerun.file("/tmp/runs.txt"), compare_text, dedented(said))
         yield Check("They build in the warehouse", rerun.file(WAREHOUSE), compare_database, built)
-        profiles = {"shop": SHOP, self.name: {"outputs": {"dev": {"type": "duckdb"}}}}
-        yield Check("The profiles file has both profiles", PROFILES, compare_yaml, profiles, subset=True)
-        yield self.raw_kept()
+        profiles = {self.name: {"outputs": {name: {"type": "duckdb"} for name in ("dev", self.target)}}}
+        yield Check("The profiles file has the new profile", PROFILES, compare_yaml, profiles, subset=True)
 
     def start_with(self, desktop: Desktop, profiles: str, init: str = "--skip-profile-setup") -> None:
         shell(desktop, f"cd {PROJECTS}; dbt init {self.name} {init}")

@@ -4,17 +4,39 @@ from spiderdesk.checks import compare_database, compare_json
 from spiderdesk.company import CHANNELS, REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import OUTCOMES, PROJECT, SOURCES, WAREHOUSE, DbtTask, logged, ref, source, work
+from spiderdesk.suite.dbt import (
+    OUTCOMES,
+    PROJECT,
+    WAREHOUSE,
+    DbtTask,
+    files_of,
+    logged,
+    properties,
+    ref,
+    relations,
+    source,
+    table,
+    work,
+)
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 TESTS = "models/staging/stg_orders.yml"
 BUILD = "dbt build --select staging"
+USUAL = {"status": ("shipped", "pending", "cancelled"), "channel": CHANNELS, "region": REGIONS}
+RARE = {
+    "status": ("returned", "packed", "delayed", "lost"),
+    "channel": ("kiosk", "catalogue", "fair", "app"),
+    "region": ("Islands", "Highlands", "Coast", "Overseas"),
+}
+"""Allowed values that today's orders do not have."""
 ONE_ORDER = "where order_id = (select max(order_id) from raw.orders)"
 
 
 class OrderTests(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
-        lists = [("status", ("shipped", "pending", "cancelled")), ("channel", CHANNELS), ("region", REGIONS)]
+        lists = [(column, (*usual, self.random.choice(RARE[column]))) for column, usual in USUAL.items()]
         (self.strict, self.strict_values), (self.lenient, self.lenient_values) = self.random.sample(lists, 2)
 
     def files(self) -> dict[str, str]:
@@ -56,16 +78,27 @@ class OrderTests(DbtTask):
 
     def solution(self) -> Solution:
         return {
-            "Declare the tests": vscode.add_file(TESTS, "Type the tests", self.tests()),
-            "Run them": [vscode.open_terminal(), vscode.command("Build and test the staging models", BUILD)],
+            "Declare the tests": vscode.add_file(
+                TESTS, "Declare unique, not_null, relationships and accepted_values tests", self.tests()
+            ),
+            "Run them": [vscode.open_terminal(), vscode.command("Run dbt build on the staging models", BUILD)],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(TESTS), *relations("stg_orders", "stg_customers")]
+
+    def scratch(self) -> Iterable[str]:
+        return [*properties("models"), *files_of("dbt_project.yml/data_tests", "dbt_project.yml/tests")]
 
     def checks(self) -> Iterable[Check]:
         yield logged("The tests were run", r"\d+ of \d+ PASS ")
-        views = {f"analytics.stg_{name}": {"kind": "view"} for name in ("orders", "customers")}
+        columns = ("customer_id", "name", "region", "signed_up")
+        customers = table([{name: getattr(each, name) for name in columns} for each in self.company.customers], "view")
+        views = {"analytics.stg_orders": self.staged_orders(), "analytics.stg_customers": customers}
         yield Check("The staging models are built", WAREHOUSE, compare_database, views)
+        rare = f"{self.strict} = '{self.strict_values[-1]}', {self.lenient} = '{self.lenient_values[-1]}'"
         cases = {
-            "a guest's order": ("customer_id = null", "pass"),
+            "a guest's order with rare values": (f"customer_id = null, {rare}", "pass"),
             "a missing id": ("order_id = null", "fail"),
             "a repeated id": ("order_id = order_id - 1", "fail"),
             "an unknown customer": ("customer_id = 'C9999'", "fail"),
@@ -75,7 +108,6 @@ class OrderTests(DbtTask):
         trials = {name: (f"update raw.orders set {edit} {ONE_ORDER}", "build") for name, (edit, _) in cases.items()}
         expected = {name: status for name, (_, status) in cases.items()}
         yield Check("They catch each fault, and only those", self.trials(trials).file(OUTCOMES), compare_json, expected)
-        yield from self.kept(SOURCES, "dbt_project.yml")
 
     @near_miss
     def fails_where_it_should_warn(self, desktop: Desktop) -> None:

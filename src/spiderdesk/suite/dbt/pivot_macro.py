@@ -5,18 +5,34 @@ from spiderdesk.company import CHANNELS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import MANIFEST, PROJECT, WAREHOUSE, DbtTask, ref, source, table, work
+from spiderdesk.suite.dbt import (
+    MANIFEST,
+    PROJECT,
+    WAREHOUSE,
+    DbtTask,
+    files_of,
+    ref,
+    relations,
+    source,
+    table,
+    work,
+)
 from spiderdesk.suite.editor import dedented
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
-MACRO, MODEL = "macros/sum_columns.sql", "models/marts/channel_sales.sql"
+MODEL = "models/marts/channel_sales.sql"
 BUILD = "dbt run --select +channel_sales"
 
 
 class PivotMacro(DbtTask):
+    version = 2
+
     def prepare(self) -> None:
         self.channels = self.random.sample(CHANNELS, 3)
         self.measure = self.random.choice(("amount", "quantity"))
+        self.by = self.random.choice(("region", "status", "sku"))
+        self.name = self.random.choice(("sum_columns", "pivot_sums", "spread_sums", "sum_by_value"))
+        self.file = f"macros/{self.name}.sql"
 
     def raw(self, company: Company) -> dict[str, Records]:
         return super().raw(company) | {"refunds": company.refunds(60)}
@@ -28,38 +44,41 @@ class PivotMacro(DbtTask):
 
     def request(self) -> str:
         return f"""
-            We pivot by hand too often. In the dbt project {PROJECT}, add a macro sum_columns(column, values, measure)
+            We pivot by hand too often. In the dbt project {PROJECT}, add a macro {self.name}(column, values, measure)
             for use in the select list of any grouped query. For each text in the list values, it gives one column:
             the sum of measure over the rows where column has that value, or 0 if there are none. The column's name
             is the value, with underscores for spaces. Commas go between the columns, and not before or after them.
 
-            Use it in a new table channel_sales, and build that. It has one row for each region in stg_orders, with
-            the column region and then the total {self.measure} of all its orders for each channel in the project's
-            variable channels, whatever that is set to. Leave the existing files and the raw tables as they are.
+            Use it in a new table channel_sales, and build that. It has one row for each {self.by} in stg_orders,
+            with the column {self.by} and the total {self.measure} of all its orders for each channel in the
+            project's variable channels, whatever that is set to. Leave the existing files and the raw tables as they
+            are.
         """
 
     def macro(self, otherwise: str = "0") -> str:
         return """
-            {% macro sum_columns(column, values, measure) %}
+            {% macro NAME(column, values, measure) %}
             {% for value in values %}
                 sum(case when {{ column }} = '{{ value }}' then {{ measure }} else OTHERWISE end)
                     as "{{ value | replace(' ', '_') }}"{{ ',' if not loop.last }}
             {% endfor %}
             {% endmacro %}
-        """.replace("OTHERWISE", otherwise)
+        """.replace("OTHERWISE", otherwise).replace("NAME", self.name)
 
     def model(self, channels: str = "var('channels')") -> str:
         return f"""
-            select region, {{{{ sum_columns('channel', {channels}, '{self.measure}') }}}}
+            select {self.by}, {{{{ {self.name}('channel', {channels}, '{self.measure}') }}}}
             from {ref("stg_orders")}
-            group by region
+            group by {self.by}
         """
 
     def solution(self) -> Solution:
         return {
-            "Write the macro": vscode.add_file(MACRO, "Type the macro", self.macro()),
-            "Use it": vscode.add_file(MODEL, "Type the query", self.model()),
-            "Build": [vscode.open_terminal(), vscode.command("Build the table and what it reads", BUILD)],
+            "Write the macro": vscode.add_file(
+                self.file, "Write a macro that loops over the values, with a conditional sum for each", self.macro()
+            ),
+            "Use it": vscode.add_file(MODEL, "Write a grouped query that calls it with the variable", self.model()),
+            "Build": [vscode.open_terminal(), vscode.command("Run the model and its parents with dbt", BUILD)],
         }
 
     def pivot(self, records: Records, by: str, column: str, values: Iterable[str], measure: str) -> dict[str, object]:
@@ -68,36 +87,38 @@ class PivotMacro(DbtTask):
         groups = sorted({group for group, _ in sums})
         return table([{by: group} | {names[each]: sums.get((group, each), 0) for each in names} for group in groups])
 
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(self.file, MODEL), *relations("channel_sales")]
+
     def checks(self) -> Iterable[Check]:
-        sales = self.pivot(self.company.orders(400), "region", "channel", self.channels, self.measure)
+        sales = self.pivot(self.company.orders(400), self.by, "channel", self.channels, self.measure)
         yield Check("The table is built", WAREHOUSE, compare_database, {"analytics.channel_sales": sales})
         reasons = ["wrong size", "damaged", "not as described", "lost in the post"]
-        columns = f"{{{{ sum_columns('reason', {reasons}, 'amount') }}}}"
+        columns = f"{{{{ {self.name}('reason', {reasons}, 'amount') }}}}"
         other_use = {
             "models/marts/refund_reasons.sql": f"select {columns}, category from {source('refunds')} group by all"
         }
         rerun = self.rerun(f"dbt run --vars '{{channels: [{', '.join(CHANNELS)}]}}'", other_use)
-        sales = self.pivot(self.unseen.orders(400), "region", "channel", CHANNELS, self.measure)
+        sales = self.pivot(self.unseen.orders(400), self.by, "channel", CHANNELS, self.measure)
         refunds = self.pivot(self.unseen.refunds(60), "category", "reason", reasons, "amount")
         rebuilt = rerun.file(WAREHOUSE)
         yield Check("It follows the variable", rebuilt, compare_database, {"analytics.channel_sales": sales})
         yield Check("The macro works elsewhere", rebuilt, compare_database, {"analytics.refund_reasons": refunds})
-        uses = {"nodes": {"model.shop.channel_sales": {"depends_on": {"macros": ["macro.shop.sum_columns"]}}}}
+        uses = {"nodes": {"model.shop.channel_sales": {"depends_on": {"macros": [f"macro.shop.{self.name}"]}}}}
         yield Check("The model uses the macro", rerun.file(MANIFEST), compare_json, uses, subset=True)
-        yield from self.kept()
 
     @near_miss
     def lists_the_channels_in_the_model(self, desktop: Desktop) -> None:
-        work(desktop, {MACRO: self.macro(), MODEL: self.model(str(self.channels))}, BUILD)
+        work(desktop, {self.file: self.macro(), MODEL: self.model(str(self.channels))}, BUILD)
 
     @near_miss
     def gives_null_for_no_rows(self, desktop: Desktop) -> None:
-        work(desktop, {MACRO: self.macro("null"), MODEL: self.model()}, BUILD)
+        work(desktop, {self.file: self.macro("null"), MODEL: self.model()}, BUILD)
 
     @alternative
     def joins_filtered_sums(self, desktop: Desktop) -> None:
         macro = """
-            {% macro sum_columns(column, values, measure) %}
+            {% macro NAME(column, values, measure) %}
             {% set parts = [] %}
             {% for value in values %}
             {% set total = "sum(" ~ measure ~ ") filter (" ~ column ~ " = '" ~ value ~ "')" %}
@@ -106,4 +127,4 @@ class PivotMacro(DbtTask):
             {{ return(parts | join(", ")) }}
             {% endmacro %}
         """
-        work(desktop, {"macros/pivots.sql": macro, MODEL: self.model()}, "dbt build")
+        work(desktop, {"macros/pivots.sql": macro.replace("NAME", self.name), MODEL: self.model()}, "dbt build")

@@ -4,20 +4,25 @@ from spiderdesk.checks import compare_query
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import PROJECT, SOURCES, WAREHOUSE, DbtTask, source, work
+from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, files_of, properties, relations, source, work
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
-SNAPSHOT = "snapshots/product_history.yml"
-VERSIONS = (
-    "select sku, name, category, price, in_stock, dbt_valid_to is null as is_current from analytics.product_history"
+NAMES = (
+    *("product_history", "product_versions", "product_snapshot", "products_over_time"),
+    *("price_history", "catalogue_history", "snap_products"),
 )
+VERSIONS = "select sku, name, category, price, in_stock, dbt_valid_to is null as is_current from analytics.{}"
 
 
 class ProductSnapshot(DbtTask):
     category = "warehousing"
+    version = 2
 
     def prepare(self) -> None:
-        self.tracked = self.random.choice(("name", "category"))
+        self.tracked = self.random.choice(("name", "category", "in_stock"))
+        self.name = self.random.choice(NAMES)
+        self.file = f"snapshots/{self.name}.yml"
+        self.versions = VERSIONS.format(self.name)
 
     def files(self) -> dict[str, str]:
         return super().files() | {"snapshots/.gitkeep": ""}
@@ -25,8 +30,8 @@ class ProductSnapshot(DbtTask):
     def request(self) -> str:
         return f"""
             The loader overwrites raw.products every night, so we lose the old prices. In the dbt project {PROJECT},
-            add a snapshot product_history of all that table's columns, and take the first one now, as
-            analytics.product_history with dbt's usual validity columns.
+            add a snapshot {self.name} of all that table's columns, and take the first one now, as
+            analytics.{self.name} with dbt's usual validity columns.
 
             A product, known by its sku, gets a new version when its price or its {self.tracked} changes, and for no
             other change. When a product vanishes from the source, its last version is closed and no row is added.
@@ -36,7 +41,7 @@ class ProductSnapshot(DbtTask):
     def snapshot(self, columns: str = "", deletes: str = "invalidate") -> str:
         return f"""
             snapshots:
-              - name: product_history
+              - name: {self.name}
                 relation: source('raw', 'products')
                 config:
                   unique_key: sku
@@ -49,10 +54,15 @@ class ProductSnapshot(DbtTask):
         return {
             "Look at the source": [
                 vscode.open_terminal(),
-                vscode.command("See whether it has a time of change", f'duckdb {WAREHOUSE} "describe raw.products"'),
+                vscode.command(
+                    "Describe the table with duckdb, to see whether it has a time of change",
+                    f'duckdb {WAREHOUSE} "describe raw.products"',
+                ),
             ],
-            "Define the snapshot": vscode.add_file(SNAPSHOT, "Type its definition", self.snapshot()),
-            "Take it": [vscode.command("Take the first snapshot", "dbt snapshot")],
+            "Define the snapshot": vscode.add_file(
+                self.file, "Define it with the check strategy, and have it invalidate hard deletes", self.snapshot()
+            ),
+            "Take it": [vscode.command("Run dbt snapshot", "dbt snapshot")],
         }
 
     def next_night(self) -> tuple[Records, Records]:
@@ -74,26 +84,32 @@ class ProductSnapshot(DbtTask):
         launched = vars(self.unseen.products[0]) | {"sku": "P-900"}
         return [*products, launched], [*history, launched | {"is_current": True}]
 
+    def may_change(self) -> Iterable[str]:
+        return [*files_of(self.file), *relations(self.name)]
+
+    def scratch(self) -> Iterable[str]:
+        return [*properties("snapshots"), *files_of("dbt_project.yml/snapshots")]
+
     def checks(self) -> Iterable[Check]:
         first = [vars(product) | {"is_current": True} for product in self.company.products]
-        yield Check("The first snapshot is taken", WAREHOUSE, compare_query, first, query=VERSIONS)
+        yield Check("The first snapshot is taken", WAREHOUSE, compare_query, first, query=self.versions)
         products, history = self.next_night()
-        rerun = self.rerun_twice("dbt build --select +product_history", {"products": products})
-        yield Check("The next one records the changes", rerun.file(WAREHOUSE), compare_query, history, query=VERSIONS)
-        yield from self.kept("dbt_project.yml", SOURCES)
+        rerun = self.rerun_twice(f"dbt build --select +{self.name}", {"products": products})
+        taken = rerun.file(WAREHOUSE)
+        yield Check("The next one records the changes", taken, compare_query, history, query=self.versions)
 
     @near_miss
     def tracks_every_column(self, desktop: Desktop) -> None:
-        work(desktop, {SNAPSHOT: self.snapshot(columns="all")}, "dbt snapshot")
+        work(desktop, {self.file: self.snapshot(columns="all")}, "dbt snapshot")
 
     @near_miss
     def leaves_vanished_products_open(self, desktop: Desktop) -> None:
-        work(desktop, {SNAPSHOT: self.snapshot(deletes="ignore")}, "dbt snapshot")
+        work(desktop, {self.file: self.snapshot(deletes="ignore")}, "dbt snapshot")
 
     @alternative
     def writes_a_snapshot_block(self, desktop: Desktop) -> None:
         block = f"""
-            {{% snapshot product_history %}}
+            {{% snapshot {self.name} %}}
             {{{{ config(target_schema='analytics', unique_key='sku', strategy='check',
                 check_cols=['{self.tracked}', 'price'], invalidate_hard_deletes=true) }}}}
             select * from {source("products")}

@@ -5,7 +5,7 @@ from spiderdesk.checks import compare_database
 from spiderdesk.company import REGIONS, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, work
+from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, files_of, properties, relations, work
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 SEED = "seeds/stores.csv"
@@ -14,15 +14,17 @@ RELOAD = "dbt seed --full-refresh"
 
 class SeedColumnTypes(DbtTask):
     category, done_before = "ingestion", "dbt seed"
+    version = 2
 
     def prepare(self) -> None:
         self.money = f"DECIMAL({self.random.randint(8, 14)},2)"
+        self.code = self.random.choice(("store_code", "store_no", "branch_code", "site_code"))
 
     def stores(self, company: Company) -> list[dict[str, Any]]:
         draw = company.random("stores")
         return [
             {
-                "store_code": f"{number:04}",
+                self.code: f"{number:04}",
                 "region": draw.choice(REGIONS),
                 "postcode": f"{draw.randrange(1000, 20_000):05}",
                 "staff": draw.randint(3, 40),
@@ -36,36 +38,41 @@ class SeedColumnTypes(DbtTask):
 
     def request(self) -> str:
         return f"""
-            The stores seed of the dbt project {PROJECT} loses the leading zeros of store_code and postcode on its way
+            The stores seed of the dbt project {PROJECT} loses the leading zeros of {self.code} and postcode on its way
             to the warehouse. Have dbt load those two as text and monthly_rent as {self.money}, now and whenever the
             file changes, and reload analytics.stores. Leave the other columns' types, the CSV file, the models, the
             profile and the raw tables as they are.
         """
 
     def settings(self) -> str:
-        types = f'{{store_code: varchar, postcode: varchar, monthly_rent: "{self.money}"}}'
+        types = f'{{{self.code}: varchar, postcode: varchar, monthly_rent: "{self.money}"}}'
         return f"\nseeds:\n  shop:\n    stores:\n      +column_types: {types}\n"
 
     def solution(self) -> Solution:
         return {
             "Set the types": [
                 vscode.open_file("dbt_project.yml"),
-                vscode.append_text("Add at the end", self.settings()),
+                vscode.append_text("At the end, give the seed its column_types", self.settings()),
                 vscode.save(),
             ],
-            "Reload": [vscode.open_terminal(), vscode.command("Make the table anew", RELOAD)],
+            "Reload": [vscode.open_terminal(), vscode.command("Run dbt seed with a full refresh", RELOAD)],
         }
 
     def loaded(self, company: Company) -> dict[str, object]:
-        texts = dict.fromkeys(("store_code", "region", "postcode"), "text")
+        texts = dict.fromkeys((self.code, "region", "postcode"), "text")
         columns = texts | {"staff": "integer", "monthly_rent": self.money}
         return {"analytics.stores": {"columns": columns, "rows": self.stores(company)}}
+
+    def may_change(self) -> Iterable[str]:
+        return [*files_of("dbt_project.yml/seeds"), *relations("stores")]
+
+    def scratch(self) -> Iterable[str]:
+        return properties("seeds")
 
     def checks(self) -> Iterable[Check]:
         yield Check("The table is reloaded", WAREHOUSE, compare_database, self.loaded(self.company))
         rerun = self.rerun("dbt seed", {SEED: csv_file(self.stores(self.unseen)).decode()})
         yield Check("Another file loads alike", rerun.file(WAREHOUSE), compare_database, self.loaded(self.unseen))
-        yield from self.kept("dbt_project.yml")
 
     @near_miss
     def reloads_into_the_old_table(self, desktop: Desktop) -> None:
@@ -73,19 +80,19 @@ class SeedColumnTypes(DbtTask):
 
     @near_miss
     def loads_the_table_by_hand(self, desktop: Desktop) -> None:
-        types = {"store_code": "varchar", "postcode": "varchar", "monthly_rent": self.money}
+        types = {self.code: "varchar", "postcode": "varchar", "monthly_rent": self.money}
         load_it = f"create or replace table analytics.stores as from read_csv('{SEED}', types = {types})"
         work(desktop, {}, f'duckdb {WAREHOUSE} "{load_it}"')
 
     @alternative
     def uses_a_properties_file(self, desktop: Desktop) -> None:
-        properties = f"""
+        declared = f"""
             seeds:
               - name: stores
                 config:
                   column_types:
-                    store_code: text
+                    {self.code}: text
                     postcode: varchar(5)
                     monthly_rent: {self.money.replace("DECIMAL", "numeric")}
         """
-        work(desktop, {"seeds/properties.yml": properties}, "dbt build --select stores --full-refresh")
+        work(desktop, {"seeds/properties.yml": declared}, "dbt build --select stores --full-refresh")

@@ -12,6 +12,8 @@ from spiderdesk.suite.dbt import (
     PROJECT,
     SOURCES,
     DbtTask,
+    files_of,
+    properties,
     work,
 )
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
@@ -21,6 +23,7 @@ CHECK = "dbt source freshness"
 
 class SourceFreshness(DbtTask):
     category = "ingestion"
+    version = 2
 
     def prepare(self) -> None:
         self.warn_hours, self.error_days = self.random.randint(4, 20), self.random.randint(2, 6)
@@ -61,11 +64,22 @@ class SourceFreshness(DbtTask):
         return {
             "Declare the table": [
                 vscode.open_file(SOURCES),
-                vscode.append_text("Add at the end", self.entry(self.load_time)),
+                vscode.append_text(
+                    "At the end, add the table with its loaded_at_field and its freshness", self.entry(self.load_time)
+                ),
                 vscode.save(),
             ],
-            "Check it": [vscode.open_terminal(), vscode.command("Run the freshness check", CHECK)],
+            "Check it": [vscode.open_terminal(), vscode.command("Run dbt source freshness", CHECK)],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return files_of(f"{SOURCES}/sources/raw/tables/shipments")
+
+    def scratch(self) -> Iterable[str]:
+        """The check may be set for the whole source or project, and switched off for the other tables."""
+        holders = (f"{SOURCES}/sources/raw", f"{SOURCES}/sources/raw/tables/*")
+        settings = (f"{holder}/{key}" for holder in holders for key in ("config", "freshness", "loaded_at_field"))
+        return [*properties(), *files_of(*settings, "dbt_project.yml/sources")]
 
     def checks(self) -> Iterable[Check]:
         result = {"results": [{"unique_id": "source.shop.raw.shipments"}]}
@@ -78,7 +92,6 @@ class SourceFreshness(DbtTask):
         yield Check("It warns and fails on time", trials.file(OUTCOMES), compare_json, expected)
         declared = {"sources": {f"source.shop.raw.{name}": {"schema": "raw"} for name in self.raw(self.company)}}
         yield Check("Every table is declared", trials.file(MANIFEST), compare_json, declared, subset=True)
-        yield from self.kept(SOURCES, "dbt_project.yml")
 
     @near_miss
     def goes_by_the_shipping_time(self, desktop: Desktop) -> None:

@@ -6,9 +6,9 @@ from spiderdesk.tasks import Output, Step, press, see, write
 
 
 def statement(purpose: str, sql: str) -> Step:
-    """A step whose sentence quotes its statement, and which waits for the next prompt."""
+    """Type a statement, and wait for the next prompt. `purpose` says what to write."""
     line = " ".join(sql.split())
-    return Step(f"{purpose}: `{line}`", write(line), press("enter"), see("terminal", text="* D"))
+    return Step(f"{purpose}.", write(line), press("enter"), see("terminal", text="* D"))
 
 
 def rows_of(query: str) -> Output:

@@ -1,13 +1,15 @@
+import csv
 import datetime
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_file_unchanged, compare_tables
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.names import WEB_PATHS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.tasks import Check, Rerun, Solution, Task, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Rerun, Solution, Task, alternative, near_miss
 
 CLICKS, QUERY, SESSIONS = "~/web/clicks.csv", "~/web/sessions.sql", "~/web/sessions.csv"
 RUN = "duckdb -csv < sessions.sql > sessions.csv"
@@ -25,11 +27,12 @@ def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]
             started, paths = time, draw.choices(WEB_PATHS[:7], k=draw.randint(1, 7))
             for index, path in enumerate(paths):
                 if index:
-                    time += datetime.timedelta(seconds=limit if draw.random() < 0.1 else draw.randint(2, limit))
+                    pause = limit if len(clicks) % 9 == 0 else draw.randint(2, limit)
+                    time += datetime.timedelta(seconds=pause)
                 clicks.append({"visitor": visitor, "clicked_at": time, "path": path})
             session = {"visitor": visitor, "started": started, "ended": time}
             sessions.append(session | {"clicks": len(paths), "landing_page": paths[0]})
-            time += datetime.timedelta(seconds=limit + draw.choice((1, 20, 900, 30_000)))
+            time += datetime.timedelta(seconds=limit + (1, 20, 900, 30_000)[len(sessions) % 4])
     clicks += draw.sample(clicks, 25) + [each | {"visitor": None} for each in draw.sample(clicks, 20)]
     # The collector writes a click when it arrives, which may be an hour late.
     clicks.sort(key=lambda each: each["clicked_at"] + datetime.timedelta(seconds=draw.randrange(3600)))
@@ -38,9 +41,10 @@ def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]
 
 class WebSessions(Task):
     category, interface, apps = "transformation", "cli", ("duckdb", "terminal")
+    version = 2
 
     def prepare(self) -> None:
-        self.minutes = self.random.choice((15, 20, 30, 45))
+        self.minutes = self.random.randint(15, 45)
         self.clicks, self.sessions = traffic(self.company, self.minutes)
         self.pause = f"clicked_at - lag(clicked_at) OVER w > INTERVAL {self.minutes} MINUTE"
         window = "WINDOW w AS (PARTITION BY visitor ORDER BY clicked_at)"
@@ -50,6 +54,13 @@ class WebSessions(Task):
             " SELECT visitor, min(clicked_at) AS started, max(clicked_at) AS ended, count(*) AS clicks,"
             " arg_min(path, clicked_at) AS landing_page FROM numbered GROUP BY visitor, n ORDER BY visitor, started;"
         )
+
+    def count(self, seconds: int) -> int:
+        """How many sessions the clicks make if a longer pause than this ends one."""
+        rows = csv.DictReader(self.clicks.decode().splitlines())
+        clicks = sorted((row["visitor"], datetime.datetime.fromisoformat(row["clicked_at"])) for row in rows)
+        pairs = itertools.pairwise(click for click in clicks if click[0])
+        return 1 + sum(one[0] != other[0] or (other[1] - one[1]).total_seconds() > seconds for one, other in pairs)
 
     def request(self) -> str:
         return f"""
@@ -67,20 +78,27 @@ class WebSessions(Task):
         desktop.open("~/web", app="terminal")
 
     def solution(self) -> Solution:
+        purpose = "Save a query that marks long pauses with lag, numbers sessions by a running sum, and groups them"
         return {
             "Write the query": [
                 command("Look at the clicks", "head clicks.csv"),
-                command("Save the query", f'echo "{self.query}" > sessions.sql'),
+                command(purpose, f'echo "{self.query}" > sessions.sql'),
             ],
-            "Run it": [command("Write the sessions", RUN), command("Read the first few", "head sessions.csv")],
+            "Run it": [command("Run the weekly command", RUN), command("Read the first few", "head sessions.csv")],
         }
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for name, error in (("a pause of exactly the limit", -1), ("a pause of one second more", 1)):
+            yield Boundary(name, self.count(self.minutes * 60), self.count(self.minutes * 60 + error))
+
+    def may_change(self) -> Iterable[str]:
+        return [QUERY, SESSIONS]
 
     def checks(self) -> Iterable[Check]:
         clicks, sessions = traffic(self.unseen, self.minutes)
         again = Rerun(f"cd ~/web && {RUN}", [QUERY], {CLICKS: clicks}).file(SESSIONS)
-        yield Check("The sessions are right", SESSIONS, compare_tables, self.sessions, ordered=True)
-        yield Check("The query works on another week", again, compare_tables, sessions, ordered=True)
-        yield Check("The clicks are as they were", CLICKS, compare_file_unchanged, self.clicks)
+        yield Check("The sessions are right", SESSIONS, compare_tables, self.sessions, ordered=True, format="csv")
+        yield Check("The query works on another week", again, compare_tables, sessions, ordered=True, format="csv")
 
     def save_and_run(self, desktop: Desktop, query: str) -> None:
         desktop.write(QUERY, query)

@@ -7,7 +7,20 @@ from spiderdesk.checks import compare_database, compare_database_unchanged, comp
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.tasks import Check, Rerun, Solution, Step, Task, alternative, click, near_miss, press, see, write
+from spiderdesk.tasks import (
+    Boundary,
+    Check,
+    Rerun,
+    Solution,
+    Step,
+    Task,
+    alternative,
+    click,
+    near_miss,
+    press,
+    see,
+    write,
+)
 
 STORE, SCRIPT = "~/till/store.db", "~/till/migrate.sql"
 RUN = "sqlite3 -bail {} 'PRAGMA foreign_keys = ON' '.read migrate.sql'"
@@ -34,6 +47,9 @@ class Store:
             (each.order_id, str(each.date), each.customer_id if draw.random() < 0.9 else None, each.amount)
             for each in company.orders(400)
         ]
+        # A passer-by's order whose cents are lost by truncation, and one of an erased customer.
+        erased = next(each.customer_id for each in company.customers if each.customer_id not in self.customers)
+        self.orders[:2] = (*self.orders[0][:2], None, 19.99), (*self.orders[1][:2], erased, 64.1)
         pickups = [(order[0], draw.randint(1, 40)) for order in draw.sample(self.orders, 90)]
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(f"{SCHEMA} PRAGMA user_version = {version};")
@@ -65,6 +81,7 @@ class Store:
 
 class MigrateOrders(Task):
     category, interface, apps = "warehousing", "cli+gui", ("sqlite", "editor", "terminal")
+    version = 2
 
     def prepare(self) -> None:
         self.release = self.random.randint(4, 30)
@@ -99,7 +116,7 @@ class MigrateOrders(Task):
     def solution(self) -> Solution:
         def add(purpose: str, sql: str) -> Step:
             typed = see("text", text=f"*{sql.splitlines()[-1].replace('*', '?')}*", window="*Mousepad")
-            return Step(f"{purpose}. At the end, type `{' '.join(sql.split())}`", press("ctrl+end"), write(sql), typed)
+            return Step(f"At the end, {purpose}.", press("ctrl+end"), write(sql), typed)
 
         def switch(name: str, title: str, role: str) -> Step:
             focused = see(role, window=title, state="focused")
@@ -107,32 +124,48 @@ class MigrateOrders(Task):
 
         inspect = "'PRAGMA foreign_key_check' 'SELECT count(*) FROM pickups' 'SELECT * FROM orders LIMIT 5' .schema"
         return {
-            "Read the schema": [command("See what depends on orders", "sqlite3 store.db .schema")],
+            "Read the schema": [
+                command("Read the schema with sqlite3, to see what depends on orders", "sqlite3 store.db .schema")
+            ],
             "Write the migration": [
                 switch("editor", "*Mousepad", "text"),
-                add("Keep the rebuild from touching what refers to orders", self.opening),
-                add("Copy the rows into a table of the new shape", self.copy),
-                add("Put it in the old one's place", self.swap),
-                add("Record the version", self.closing),
+                add("turn foreign_keys off and legacy_alter_table on, and begin a transaction", self.opening),
+                add("copy the rows into a table of the new shape, rounding the cents", self.copy),
+                add("put it in the old one's place, and make the indexes again", self.swap),
+                add("set the version and commit", self.closing),
                 Step("Save with Ctrl+S.", press("ctrl+s"), see("text", window="[!*]*Mousepad")),
             ],
             "Try it, then run it": [
                 switch("terminal", "user@*", "terminal"),
                 command("Make a copy to try it on", "cp store.db /tmp/trial.db"),
-                command("Migrate the copy", RUN.format("/tmp/trial.db")),
+                command("Migrate the copy as a till would", RUN.format("/tmp/trial.db")),
                 command("Inspect the copy", f"sqlite3 /tmp/trial.db {inspect}"),
                 command("Migrate the real database", RUN.format("store.db")),
             ],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        rows = self.store.migrated(self.cents)["rows"]
+        as_they_were = [who for _, _, who, _ in self.store.orders]
+        yield Boundary("an erased customer", [row["customer_id"] for row in rows], as_they_were)
+        truncated = [int(amount * 100) for *_, amount in self.store.orders]
+        yield Boundary("cents that need rounding", [row[self.cents] for row in rows], truncated)
+
+    def may_change(self) -> Iterable[str]:
+        return [SCRIPT, f"{STORE}/orders"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [STORE]
+
     def checks(self) -> Iterable[Check]:
         other = Store(self.unseen, self.release - 1)
         rerun = Rerun(f"cd ~/till && {RUN.format('store.db')}", [SCRIPT], {STORE: other.file})
-        version, rest = [{"user_version": self.release}], {"may_change": ["orders"], "new_objects": False}
+        version = [{"user_version": self.release}]
         for whose, file, store in (("Our", STORE, self.store), ("Another store's", rerun.file(STORE), other)):
             yield Check(f"{whose} orders are migrated", file, compare_database, {"orders": store.migrated(self.cents)})
-            yield Check(f"{whose} other objects are as they were", file, compare_database_unchanged, store.file, **rest)
             yield Check(f"{whose} version is raised", file, compare_query, version, query="PRAGMA user_version")
+        name, kept = "Another store's other objects are as they were", compare_database_unchanged
+        yield Check(name, rerun.file(STORE), kept, other.file, may_change=["orders"], new_objects=False, guard=True)
 
     def migrate(self, desktop: Desktop, script: str, run: str = RUN) -> None:
         desktop.write(SCRIPT, script + self.closing)

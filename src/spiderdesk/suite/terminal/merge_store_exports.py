@@ -2,31 +2,32 @@ import codecs
 from collections.abc import Iterable
 from pathlib import Path
 
-from spiderdesk.checks import Comparison, compare_folder_unchanged, compare_tables
+from spiderdesk.checks import Comparison, compare_tables
 from spiderdesk.company import csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.terminal import command, enter, printed
-from spiderdesk.tasks import Check, Folder, Solution, Step, Task, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, Step, Task, alternative, near_miss
 
 EXPORTS, MERGED = "~/exports", "~/Documents/members.csv"
 STORES = ("harbour", "hillside", "market", "riverside", "station")
 TILLS = (("utf-16", "\t"), ("cp1252", ";"), ("utf-8-sig", ","))
 
 
-def compare_plain_utf8(path: Path, header: str) -> Comparison:
-    """`compare_tables` forgives the encoding, line ends and delimiter, which are the point here."""
+def compare_as_loaded(path: Path, members: list[dict[str, object]]) -> Comparison:
+    """`compare_tables` forgives the encoding and the line ends, which are the point here."""
     data = path.read_bytes()
     try:
-        first = data.decode().partition("\n")[0]
+        data.decode()
     except UnicodeDecodeError as error:
         return Comparison(False, f"expected UTF-8, found the byte {data[error.start]:#x} at {error.start}")
     if data.startswith(codecs.BOM_UTF8) or b"\r" in data:
         return Comparison(False, "expected no byte order mark and no carriage return, found one")
-    return Comparison(first.replace('"', "") == header, f"expected the header {header!r}, found {first[:100]!r}")
+    return compare_tables(path, members, format="csv", ordered_columns=True, strict=True)
 
 
 class MergeStoreExports(Task):
     category, interface, apps = "ingestion", "cli", ("terminal",)
+    version = 2
 
     def prepare(self) -> None:
         # A curly apostrophe is in Windows-1252 and not in Latin-1.
@@ -58,15 +59,15 @@ class MergeStoreExports(Task):
             file = printed(f"the {which} export", rf"^(\w+\.txt): +{reported}")
             rows = f"tail -n +2 | tr -d '\\r' | tr '\\t;' ,, >> {MERGED}"
             return Step(
-                f"Add the rows of the {which} export: `iconv -f ENCODING -t utf-8 FILE | {rows}`",
+                f"Append the {which} export's rows, decoded with iconv, and with commas and line ends fixed by tr.",
                 file,
                 enter(lambda: f"iconv -f {encoding} -t utf-8 {file.value} | {rows}"),
             )
 
         return {
             "See how they differ": [
-                command("Find their encodings", "file --mime-encoding *"),
-                command("See their delimiters and line ends", "head -n 2 * | cat -v"),
+                command("Find their encodings with file", "file --mime-encoding *"),
+                command("See their delimiters and line ends with cat -v", "head -n 2 * | cat -v"),
             ],
             "Merge them": [
                 command("Write the header", f"echo customer_id,name,signed_up > {MERGED}"),
@@ -77,10 +78,14 @@ class MergeStoreExports(Task):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [MERGED]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [EXPORTS]
+
     def checks(self) -> Iterable[Check]:
-        yield Check("Every member is there, spelt right", MERGED, compare_tables, self.members, strict=True)
-        yield Check("The file is in the loader's format", MERGED, compare_plain_utf8, ",".join(self.members[0]))
-        yield Check("The exports are as they were", Folder(EXPORTS), compare_folder_unchanged, self.exports)
+        yield Check("The loader reads every member, spelt right", MERGED, compare_as_loaded, self.members)
 
     @near_miss
     def takes_windows_1252_for_latin_1(self, desktop: Desktop) -> None:

@@ -1,7 +1,11 @@
+import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
-from spiderdesk.checks import compare_tables, compare_text
+from spiderdesk.checks import Comparison, compare_tables, judged
+from spiderdesk.checks.answer_file import read_text
+from spiderdesk.checks.values import mismatch
 from spiderdesk.company import YEAR, Product, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.terminal import command, enter, printed, shell
@@ -12,8 +16,26 @@ GIT = "git --no-replace-objects -C /home/user/catalogue"
 WEEKS = 14
 
 
+@judged
+def compare_commit(path: Path, prices: list[dict[str, object]]) -> Comparison:
+    """One check, so that a commit of anything else earns nothing."""
+    counts, touched, table = read_text(path).split("\n", 2)
+    if counts.split() != ["0", "1"]:
+        return Comparison(False, mismatch("commits behind and ahead of main", ["0", "1"], counts.split()))
+    if touched != "prices.csv":
+        return Comparison(False, mismatch("changed files", "prices.csv", touched))
+    with tempfile.NamedTemporaryFile(prefix="prices-", suffix=".csv") as file:
+        Path(file.name).write_text(table, encoding="utf-8")
+        return compare_tables(file.name, prices, format="csv", ordered=True, ordered_columns=True, strict=True)
+
+
+def compare_either(path: Path, tables: list[list[dict[str, object]]]) -> Comparison:
+    return compare_tables(path, tables[0]) or compare_tables(path, tables[1])
+
+
 class RevertBadPrices(Task):
     category, interface, apps = "processing", "cli", ("terminal",)
+    version = 2
 
     def prepare(self) -> None:
         self.branch = f"fix-{self.random.randrange(100, 1000)}"
@@ -64,14 +86,14 @@ class RevertBadPrices(Task):
         return {
             "Find the bad update": [
                 command("Look at the history", "git --no-pager log --oneline"),
-                command("Find a price that is far too high", "sort -t, -k4,4nr prices.csv | head -1"),
+                command("Sort the prices, to find one that is far too high", "sort -t, -k4,4nr prices.csv | head -1"),
                 Step(
-                    "Find the last commit that changed that product: `git --no-pager log --oneline -1 -G SKU`",
+                    "Find the last commit that changed that product, with git log's -G option.",
                     sku,
                     enter(lambda: f"git --no-pager log --oneline -1 -G {sku.value}"),
                 ),
                 Step(
-                    "Confirm that it multiplied its prices by 100: `git --no-pager show COMMIT`",
+                    "Confirm that it multiplied its prices by 100, with git show.",
                     culprit,
                     enter(lambda: f"git --no-pager show {culprit.value}"),
                 ),
@@ -79,27 +101,30 @@ class RevertBadPrices(Task):
             "Undo it": [
                 command("Start the branch", f"git switch -c {self.branch}"),
                 Step(
-                    "Revert that commit: `git revert --no-edit COMMIT`",
+                    "Revert that commit.",
                     enter(lambda: f"git revert --no-edit {culprit.value}"),
                 ),
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{REPO}/.git/branches/{self.branch}"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{REPO}/prices.csv"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [f"{REPO}/.git/branches/main"]
+
     def checks(self) -> Iterable[Check]:
         branch, main = f"refs/heads/{self.branch}", "refs/heads/main"
-        prices = Output(f"{GIT} cat-file blob {branch}:prices.csv", "prices.csv")
-        yield Check(
-            "The branch has every update but the bad one", prices, compare_tables, self.prices(self.good_weeks())
-        )
-        ahead = Output(f"{GIT} rev-list --count {main}..{branch} && {GIT} rev-list --count {branch}..{main}")
-        yield Check("The branch is one commit ahead of main, and none behind", ahead, compare_text, "1\n0")
-        touched = Output(f"{GIT} diff-tree -r --name-only {main} {branch}")
-        yield Check("The commit changes only the price list", touched, compare_text, "prices.csv")
-        subjects = "\n".join(f"Prices for week {week}" for week in range(WEEKS, -1, -1))
-        history = Output(f"{GIT} rev-list --no-commit-header --format=%s {main}")
-        yield Check("main has its history", history, compare_text, subjects)
-        on_main = Output(f"{GIT} cat-file blob {main}:prices.csv", "prices.csv")
-        yield Check("main has its prices", on_main, compare_tables, self.prices(self.changes))
+        counts = f"{GIT} rev-list --left-right --count {main}...{branch}"
+        touched = f"{GIT} diff-tree -r --name-only {main} {branch} | paste -sd,"
+        commit = Output(f"{counts} && {touched} && {GIT} cat-file blob {branch}:prices.csv")
+        fixed = self.prices(self.good_weeks())
+        yield Check("The branch has one commit, which undoes the bad update", commit, compare_commit, fixed)
+        both = [self.prices(self.changes), fixed]
+        yield Check("The working copy is main's or the branch's", f"{REPO}/prices.csv", compare_either, both)
 
     def good_weeks(self) -> list[int]:
         return [week for week in self.changes if week != self.bad_week]
@@ -121,6 +146,11 @@ class RevertBadPrices(Task):
     def does_not_commit(self, desktop: Desktop) -> None:
         desktop.write(f"{REPO}/prices.csv", csv_file(self.prices(self.good_weeks())))
         shell(desktop, f"cd {REPO} && git switch -c {self.branch}")
+
+    @near_miss
+    def commits_junk_and_deletes_the_repository(self, desktop: Desktop) -> None:
+        self.commit_on_branch(desktop, [])
+        shell(desktop, f"rm -rf {REPO}")
 
     @alternative
     def edits_the_file_and_returns_to_main(self, desktop: Desktop) -> None:
