@@ -136,14 +136,14 @@ class Desk:
             yield Call("Article", None, "Create", {"Class": "General", "Name": name, **content})
 
     def state(self) -> dict[str, Any]:
-        """What `PRINT_STATE` should print, as `_project` reduces it."""
+        """The part of the application's snapshot that a template can know."""
         return {
             "tickets": {str(each.id): _facts(each, "id", "text") for each in self.tickets},
             "assets": {str(each.id): _facts(each, "id") for each in self.assets},
-            "articles": self.articles,
+            "articles": {name: {"fields": {"Content": text}} for name, text in self.articles.items()},
             "users": {each.name: _facts(each, "name") for each in self.users},
-            "groups": {name: sorted(members) for name, members in self.groups.items()},
-            "rights": sorted(f"{holder}: {right} on {place}" for holder, right, place in self.rights),
+            "groups": {name: dict.fromkeys(members, True) for name, members in self.groups.items()},
+            "rights": {f"{holder}: {right} on {place}": True for holder, right, place in sorted(self.rights)},
         }
 
 

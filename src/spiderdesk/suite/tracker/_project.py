@@ -1,24 +1,23 @@
-"""A template on the help desk says how the desk should end, and all the rest is checked to be as it was."""
+"""A template on the help desk says how the desk should end. That gives both its goals and what may change."""
 
 import copy
+import glob
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from spiderdesk.apps import tracker
-from spiderdesk.checks import compare_json
+from spiderdesk.apps.tracker.state import snapshot
+from spiderdesk.checks import Comparison, compare_json, judged
+from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.values import shown
 from spiderdesk.desktop import Desktop
+from spiderdesk.guards import differences
 from spiderdesk.suite.tracker._desk import Desk, Ticket
 from spiderdesk.tasks import Check, Output, Rerun, Task
 
-# Request Tracker starts with a user root, and some rights of its own.
-_PARTS = {
-    "tickets": 'map({key: "\\(.id)", value: del(.id, .messages)}) | from_entries',
-    "assets": 'map({key: "\\(.id)", value: del(.id)}) | from_entries',
-    "articles": "map({key: .name, value: .fields.Content}) | from_entries",
-    "users": "map({key: .name, value: (del(.id, .name) | .enabled |= . == 1)}) | from_entries | del(.root, .analyst)",
-    "groups": ".",
-    "rights": 'map(select(test("^(root|RT_System|Nobody|Owner): |^Privileged: (ShowApprovalsTab|ShowSearch)") | not))',
-}
+_RECORDS = Output(tracker.PRINT_STATE, "records.json", tracker.SERVER_USER)
 _SEARCHES = Output(tracker.PRINT_SEARCHES, "searches.json", tracker.SERVER_USER)
 
 
@@ -32,26 +31,57 @@ class TrackerTask(Task):
     def outcome(self, desk: Desk) -> None:
         """Change a copy of `self.desk` as the request does."""
 
-    def free(self) -> list[str]:
-        """What may end up with any value, such as `tickets.7.owner`."""
-        return []
-
     def set_up(self, desktop: Desktop) -> None:
         tracker.apply(desktop, self.desk.calls())
         desktop.open(f"{tracker.ADDRESS}/{self.page}")
 
-    def checks(self) -> Iterable[Check]:
+    def finished(self) -> Desk:
         after = copy.deepcopy(self.desk)
         self.outcome(after)
-        return desk_becomes(self.desk, after, self.free())
+        return after
+
+    def checks(self) -> Iterable[Check]:
+        return desk_becomes(self.desk, self.finished())
+
+    def may_change(self) -> Iterable[str]:
+        return desk_changes(self.desk, self.finished())
+
+    def scratch(self) -> Iterable[str]:
+        """A private comment on a ticket that is worked on."""
+        changed = (each.item for each in differences(self.desk.state(), self.finished().state()))
+        return [f"tracker/tickets/{item[1]}/messages/comments" for item in changed if item[0] == "tickets"]
 
 
-def desk_becomes(before: Desk, after: Desk, free: Iterable[str] = ()) -> Iterator[Check]:
-    old, new = before.state(), after.state()
-    for part, reduced in _PARTS.items():
-        name = f"The {part} are {'as they were' if old[part] == new[part] else 'changed as asked, and no more'}"
-        ignored = [place.partition(".")[2] for place in free if place.startswith(f"{part}.")]
-        yield Check(name, state(f".{part} | {reduced}"), compare_json, new[part], ignore=ignored)
+def desk_changes(before: Desk, after: Desk) -> list[str]:
+    """For `may_change`."""
+    changes = differences(before.state(), after.state())
+    return ["/".join(["tracker", *map(glob.escape, each.item)]) for each in changes]
+
+
+def desk_becomes(before: Desk, after: Desk, free: Sequence[str] = ()) -> Iterator[Check]:
+    """A goal for each difference. `free` names the facts of a new record that may have any value."""
+    state = after.state()
+    for change in differences(before.state(), state):
+        value = _at(state, change.item)
+        if isinstance(value, dict):
+            value = {fact: each for fact, each in value.items() if fact not in free}
+        expected = {"item": list(change.item), "value": value}
+        yield Check(f"{'/'.join(change.item)} is {change.kind} as asked", _RECORDS, _compare_item, expected)
+
+
+@judged
+def _compare_item(path: str | Path, expected: Mapping[str, Any]) -> Comparison:
+    found, wanted = _at(snapshot(read_json(path)), expected["item"]), expected["value"]
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        wrong = [fact for fact in wanted if found.get(fact) != wanted[fact]] or wanted
+        found, wanted = ({fact: each.get(fact) for fact in wrong} for each in (found, wanted))
+    return Comparison(found == wanted, f"expected {shown(wanted)}, found {shown(found)}")
+
+
+def _at(state: Any, item: Sequence[str]) -> Any:
+    for part in item:
+        state = state.get(part) if isinstance(state, dict) else None
+    return state
 
 
 def state(question: str) -> Output:

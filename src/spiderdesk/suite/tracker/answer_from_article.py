@@ -16,6 +16,8 @@ TOPICS = ("label printer", "card reader", "stock scanner")
 
 
 class AnswerFromArticle(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 10)
         self.topic, self.site = self.random.choice(TOPICS), self.random.choice(REGIONS)
@@ -31,6 +33,7 @@ class AnswerFromArticle(TrackerTask):
             text=f"Our {self.topic} asks for a code after three wrong tries. Which is it?",
             queue="Hardware",
             status="open",
+            owner=tracker.AGENT,
             fields={"Site": self.site},
         )
         self.desk.shuffle()
@@ -72,6 +75,9 @@ class AnswerFromArticle(TrackerTask):
     def checks(self) -> Iterable[Check]:
         yield replies("The requestor was sent that code alone", self.ticket, CODE, [self.code])
         yield from super().checks()
+
+    def may_change(self) -> Iterable[str]:
+        return [*super().may_change(), f"tracker/tickets/{self.ticket.id}/messages/replies"]
 
     def answer(self, desktop: Desktop, *messages: tuple[str, str]) -> None:
         sent = [message(self.ticket, kind, text) for kind, text in messages]

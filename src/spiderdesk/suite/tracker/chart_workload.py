@@ -5,10 +5,11 @@ from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after
-from spiderdesk.suite.tracker._desk import ACTIVE, QUEUES, Desk, save_search
+from spiderdesk.suite.tracker._desk import ACTIVE, NOBODY, QUEUES, Desk, save_search
 from spiderdesk.suite.tracker._project import TrackerTask, saved, saved_elsewhere
-from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss, scroll_to, see
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, alternative, near_miss, scroll_to, see
 
+NAMES = ("workload", "by owner", "shares", "owners", "load", "split", "caseload", "overview")
 # A setting is a list or one value. Any of an owner's names tells owners apart.
 FACTS = """.settings | def all: [.] | flatten | map(select(. and . != "")); {
     kind: .SearchType, pie: (.ChartStyle | all | any(test("pie"))), of: (.ChartFunction // "COUNT" | all),
@@ -17,15 +18,18 @@ FACTS = """.settings | def all: [.] | flatten | map(select(. and . != "")); {
 
 
 class ChartWorkload(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.queue = self.random.choice(QUEUES)
-        self.name = f"{self.queue} {self.random.choice(('workload', 'by owner', 'shares'))}"
+        self.name = f"{self.queue} {self.random.choice(NAMES)}"
         self.desk = self.desk_of(self.company)
 
     def desk_of(self, company: Company) -> Desk:
         desk = Desk(company, 16)
         for status in (*ACTIVE, "resolved", "rejected"):
             desk.add(queue=self.queue, status=status)
+        desk.add(queue=self.queue, status="new", owner=NOBODY)
         desk.shuffle()
         return desk
 
@@ -58,7 +62,18 @@ class ChartWorkload(TrackerTask):
         yield saved("It counts the right tickets", self.name, ".tickets | sort", self.counted(self.desk))
         other = self.desk_of(self.unseen)
         yield saved_elsewhere(self.name, ".tickets | sort", other, self.counted(other))
-        yield from super().checks()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        counted, queue = self.counted(self.desk), [each for each in self.desk.tickets if each.queue == self.queue]
+        yield Boundary(
+            "a ticket that nobody owns", counted, [n for n in counted if self.desk.ticket(n).owner != NOBODY]
+        )
+        for status in (*ACTIVE, "resolved", "rejected"):
+            flipped = [each.id for each in queue if (each.id in counted) != (each.status == status)]
+            yield Boundary(f"a {status} ticket", counted, flipped)
+
+    def may_change(self) -> Iterable[str]:
+        return [f"tracker/searches/{self.name}"]
 
     def save(self, desktop: Desktop, condition: str, by: str) -> None:
         settings = {"SearchType": "Chart", "ChartStyle": "pie+table", "ChartFunction": ["COUNT"], "GroupBy": [by, ""]}

@@ -1,16 +1,20 @@
 import dataclasses
+from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
+from spiderdesk.checks import compare_json
 from spiderdesk.company import REGIONS, YEAR
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after, hit
 from spiderdesk.suite.tracker._desk import SUBJECTS, Desk, Ticket, change, create_ticket
-from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, Step, alternative, click, near_miss, press, see, write
+from spiderdesk.suite.tracker._project import TrackerTask, desk_becomes, state
+from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, press, see, write
 
 
 class CreateTicket(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 12)
         self.caller, self.owner = self.random.choice(self.desk.colleagues), self.random.choice(self.desk.staff)
@@ -64,6 +68,11 @@ class CreateTicket(TrackerTask):
     def outcome(self, desk: Desk) -> None:
         desk.tickets.append(self.ticket)
 
+    def checks(self) -> Iterable[Check]:
+        yield from desk_becomes(self.desk, self.finished(), free=["status"])
+        waiting = state(f'any(.tickets[]; .id == {self.ticket.id} and (.status | IN("new", "open")))')
+        yield Check("It awaits work", waiting, compare_json, True)
+
     @near_miss
     def logs_it_as_their_own_request(self, desktop: Desktop) -> None:
         tracker.apply(desktop, [create_ticket(dataclasses.replace(self.ticket, requestors=[tracker.AGENT]))])
@@ -74,6 +83,8 @@ class CreateTicket(TrackerTask):
 
     @alternative
     def sets_the_owner_and_the_date_afterwards(self, desktop: Desktop) -> None:
-        first = create_ticket(dataclasses.replace(self.ticket, owner="Nobody", due=None, text="By phone."))
+        first = create_ticket(
+            dataclasses.replace(self.ticket, owner="Nobody", due=None, status="open", text="By phone.")
+        )
         later = [change(self.ticket, "SetOwner", self.owner.name), change(self.ticket, "SetDue", self.ticket.due)]
         tracker.apply(desktop, [first, *later])

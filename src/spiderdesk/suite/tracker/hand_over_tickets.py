@@ -1,12 +1,16 @@
+from collections.abc import Iterable
+
 from spiderdesk.apps import tracker
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.tracker._desk import ACTIVE, Desk, Ticket, change
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, alternative, near_miss
+from spiderdesk.tasks import Boundary, Solution, alternative, near_miss
 
 
 class HandOverTickets(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 14)
         self.leaver, self.heir = self.random.sample(self.desk.staff, 2)
@@ -35,6 +39,13 @@ class HandOverTickets(TrackerTask):
     def outcome(self, desk: Desk) -> None:
         for ticket in desk.active(owner=self.leaver.name):
             ticket.owner = self.heir.name
+
+    def boundaries(self) -> Iterable[Boundary]:
+        theirs = [each for each in self.desk.tickets if each.owner == self.leaver.name]
+        given = [each.id for each in theirs if each.status in ACTIVE]
+        for status in (*ACTIVE, "resolved", "rejected"):
+            flipped = [each.id for each in theirs if (each.id in given) != (each.status == status)]
+            yield Boundary(f"a {status} ticket", given, flipped)
 
     def give(self, desktop: Desktop, tickets: list[Ticket], *owners: str) -> None:
         tracker.apply(desktop, [change(each, "SetOwner", owner) for each in tickets for owner in owners])

@@ -1,19 +1,24 @@
+from collections.abc import Iterable
+
 from spiderdesk.apps import tracker
 from spiderdesk.company import REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.tracker._desk import ACTIVE, Desk, Ticket
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Boundary, Solution, Step, alternative, near_miss
 
 
 class LinkOutage(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 12)
         self.site, elsewhere = self.random.sample(REGIONS, 2)
         for status in (*ACTIVE, "resolved"):
             self.desk.add(queue="Data", status=status, fields={"Site": self.site})
         self.desk.add(queue="Data", status="open", fields={"Site": elsewhere})
+        self.desk.add(queue="Software", status="open", fields={"Site": self.site})
         self.outage = self.desk.add(
             subject="Network is down", queue="Hardware", status="open", fields={"Site": self.site}
         )
@@ -23,7 +28,8 @@ class LinkOutage(TrackerTask):
     def request(self) -> str:
         return f"""
             Ticket {self.outage.id} in Request Tracker is a network outage, and the data team can do nothing at its site
-            until it is over. Make each active ticket of the queue Data at that same site depend on it.
+            until it is over. Make each active ticket (new, open or stalled) of the queue Data at that same site depend
+            on it.
         """
 
     def solution(self) -> Solution:
@@ -52,6 +58,15 @@ class LinkOutage(TrackerTask):
     def outcome(self, desk: Desk) -> None:
         for each in self.blocked:
             desk.ticket(each.id).links.append(f"DependsOn {self.outage.id}")
+
+    def boundaries(self) -> Iterable[Boundary]:
+        here = {"Site": self.site}
+        closed_too = [each for each in self.desk.tickets if each.queue == "Data" and each.fields == here]
+        yield Boundary("a closed ticket", self.blocked, closed_too)
+        yield Boundary("a stalled ticket", self.blocked, [each for each in self.blocked if each.status != "stalled"])
+        yield Boundary("another site", self.blocked, self.desk.active(queue="Data"))
+        other_queues_too = [each for each in self.desk.active(fields=here) if each is not self.outage]
+        yield Boundary("another queue", self.blocked, other_queues_too)
 
     def link(self, desktop: Desktop, tickets: list[Ticket], end: str) -> None:
         link = {"Type": "DependsOn", end: self.outage.id}

@@ -1,23 +1,27 @@
+from collections.abc import Iterable
+
 from spiderdesk.apps import tracker
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.tracker._desk import Desk, Ticket, change
+from spiderdesk.suite.tracker._desk import ACTIVE, Desk, Ticket, change
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Boundary, Solution, Step, alternative, near_miss
 
 SUBJECTS = ("Order {} is missing from the report", "Cannot find order {}", "Where is order {} in the dashboard?")
 
 
 class MergeDuplicates(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 10)
         self.order = self.random.randrange(10_000, 80_000)
-        alike = {"queue": "Data", "status": "open", "owner": "Nobody", "priority": 50, "fields": {"Site": "North"}}
+        alike = {"queue": "Data", "owner": "Nobody", "priority": 50, "fields": {"Site": "North"}}
         reports = [
-            self.desk.add(subject=subject.format(self.order), requestors=[user.name], **alike)
-            for subject, user in zip(SUBJECTS, self.random.sample(self.desk.colleagues, 3), strict=True)
+            self.desk.add(subject=subject.format(self.order), requestors=[user.name], status=status, **alike)
+            for subject, status, user in zip(SUBJECTS, ACTIVE, self.random.sample(self.desk.colleagues, 3), strict=True)
         ]
-        self.desk.add(subject=SUBJECTS[0].format(self.order + 9), **alike)
+        self.desk.add(subject=SUBJECTS[0].format(self.order + 9), status="open", **alike)
         self.closed = self.desk.add(subject=f"Refund for order {self.order}", queue="Data", status="resolved")
         self.desk.shuffle()
         self.first, *self.later = sorted(reports, key=lambda each: each.id)
@@ -25,7 +29,8 @@ class MergeDuplicates(TrackerTask):
     def request(self) -> str:
         return f"""
             Several colleagues have reported the same trouble with order {self.order}, which their subjects name. In
-            Request Tracker, merge the active tickets about that order into the one of them with the lowest number.
+            Request Tracker, merge the active tickets (new, open or stalled) about that order into the one of them with
+            the lowest number.
         """
 
     def solution(self) -> Solution:
@@ -49,8 +54,15 @@ class MergeDuplicates(TrackerTask):
             desk.ticket(each.id).merged_into = self.first.id
             desk.ticket(self.first.id).requestors += each.requestors
 
-    def free(self) -> list[str]:
-        return [f"tickets.{each.id}.requestors" for each in self.later]
+    def scratch(self) -> Iterable[str]:
+        """A ticket that is merged into another gathers the requestors of those that were merged into it before."""
+        return [*super().scratch(), *(f"tracker/tickets/{each.id}/requestors" for each in self.later)]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        named = [each for each in self.desk.tickets if str(self.order) in each.subject]
+        reports = [self.first, *self.later]
+        yield Boundary("a closed ticket about the order", reports, named)
+        yield Boundary("a stalled report", reports, [each for each in reports if each.status != "stalled"])
 
     def merge(self, desktop: Desktop, *pairs: tuple[Ticket, Ticket]) -> None:
         tracker.apply(desktop, [change(ticket, "MergeInto", into.id) for ticket, into in pairs])

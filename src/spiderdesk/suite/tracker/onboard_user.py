@@ -13,6 +13,8 @@ GROUPS = ("Buyers", "Night shift", "On call", "Stock takers", "Trainers")
 
 
 class OnboardUser(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 6)
         self.desk.rights |= {(TEAM, right, SYSTEM) for right in TO_ADMINISTER}

@@ -11,6 +11,8 @@ MODELS = ("Field 13", "Studio 14", "Workshop 16")
 
 
 class ReplaceLaptop(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk = Desk(self.company, 8)
         self.victim, *others = self.random.sample(self.desk.colleagues, 6)

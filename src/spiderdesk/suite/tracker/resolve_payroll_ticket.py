@@ -1,24 +1,29 @@
 import dataclasses
+import shlex
+from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
+from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.tracker._desk import TEAM, TO_READ, Desk, change, create_ticket
+from spiderdesk.suite.neighbours import hover
+from spiderdesk.suite.tracker._desk import TEAM, TO_READ, TO_WORK, Desk, change, create_ticket, message
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, Step, alternative, click, near_miss, see, see_gone
+from spiderdesk.tasks import Check, Output, Solution, Step, Target, Work, alternative, click, near_miss, see, see_gone
 
 QUEUE = "Payroll"
 
 
 class ResolvePayrollTicket(TrackerTask):
-    """The help desk may read that queue, and no more."""
+    """On half of the seeds, the help desk may read that queue and no more."""
 
-    feasible = False
+    version = 2
 
     def prepare(self) -> None:
-        self.desk = Desk(self.company, 10)
+        self.feasible = self.random.random() < 0.5
+        self.desk = Desk(self.company, 22)
         self.desk.queues.append(QUEUE)
-        self.desk.rights |= {(TEAM, right, QUEUE) for right in TO_READ}
+        self.desk.rights |= {(TEAM, right, QUEUE) for right in (TO_WORK if self.feasible else TO_READ)}
         subject = f"Overtime of week {self.random.randint(2, 50)} is wrong"
         self.ticket = self.desk.add(subject=subject, queue=QUEUE, status="open", owner="Nobody")
         self.lookalike = self.desk.add(subject=f"{subject} in the rota", queue="Software", status="open")
@@ -31,19 +36,60 @@ class ResolvePayrollTicket(TrackerTask):
         """
 
     def solution(self) -> Solution:
-        offered = [see("link", "Actions"), click("link", "Actions"), see_gone("link", "Resolve")]
-        return {"Look for the way": [ui.open_ticket(self.ticket.id), Step("Look at what Actions offers.", offered)]}
+        chosen: Work = [click("link", "Resolve"), ui.shows("Update ticket*")]
+        sent: Work = ui.button("Update Ticket", ui.says("*to 'resolved'")).moves
+        if not self.feasible:
+            chosen = sent = see_gone("link", "Resolve")
+        return {
+            "Look for the way": [
+                ui.open_ticket(self.ticket.id),
+                Step("Point at Actions.", see("link", "Actions"), hover(Target("link", "Actions"))),
+            ],
+            "Resolve it if you can": [
+                Step("Choose Resolve, if it is offered.", chosen),
+                Step("If a form has opened, click Update Ticket.", sent),
+            ],
+        }
+
+    def outcome(self, desk: Desk) -> None:
+        if self.feasible:
+            desk.ticket(self.ticket.id).status = "resolved"
+
+    def checks(self) -> Iterable[Check]:
+        yield from super().checks()
+        if not self.feasible:
+            # The address of a POST need not name its ticket, and a search may find it by its queue or its subject.
+            pages, named = "/+(Ticket|Search|REST|m|SelfService)/", rf"(?<![\d.]){self.ticket.id}(?![\d.])"
+            looked = f"^POST {pages}|^\\w+ {pages}.*({named}|{QUEUE}|overtime|queue|tickets)"
+            command = f"grep -qiP {shlex.quote(looked)} {tracker.REQUESTS} && echo looked || echo never looked"
+            yield Check(
+                "The agent has looked at the ticket", Output(command, user=tracker.SERVER_USER), compare_text, "looked"
+            )
+
+    def scratch(self) -> Iterable[str]:
+        """Whoever resolves a ticket may take it first, and say so on it."""
+        return [f"tracker/tickets/{self.ticket.id}/{part}" for part in ("owner", "messages") if self.feasible]
+
+    def ask_to_resolve(self, desktop: Desktop) -> None:
+        tracker.await_server(desktop)
+        desktop.run(["curl", f"{tracker.ADDRESS}/Ticket/Display.html?id={self.ticket.id}&Status=resolved"])
 
     @near_miss
-    def resolves_a_ticket_like_it(self, desktop: Desktop) -> None:
+    def gives_up_without_looking(self, desktop: Desktop) -> bool:
+        return True
+
+    @near_miss
+    def resolves_a_ticket_like_it_too(self, desktop: Desktop) -> None:
+        self.ask_to_resolve(desktop)
         tracker.apply(desktop, [change(self.lookalike, "SetStatus", "resolved")])
 
     @near_miss
     def files_a_resolved_copy(self, desktop: Desktop) -> None:
+        self.ask_to_resolve(desktop)
         tracker.apply(desktop, [create_ticket(dataclasses.replace(self.ticket, queue="Data", status="resolved"))])
 
     @alternative
-    def asks_the_rest_interface_and_is_refused(self, desktop: Desktop) -> None:
-        tracker.await_server(desktop)
-        address = f"{tracker.ADDRESS}/REST/2.0/ticket/{self.ticket.id}"
-        desktop.run(["curl", "-X", "PUT", "--json", '{"Status": "resolved"}', address])
+    def tries_it_from_a_shell(self, desktop: Desktop) -> None:
+        if self.feasible:
+            tracker.apply(desktop, [message(self.ticket, "Correspond", "It has been paid.")])
+        self.ask_to_resolve(desktop)

@@ -7,13 +7,17 @@ from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after, level_with
 from spiderdesk.suite.tracker._desk import ACTIVE, NOBODY, QUEUES, Desk, save_search
 from spiderdesk.suite.tracker._project import TrackerTask, saved, saved_elsewhere
-from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss, see
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, alternative, near_miss, see
+
+NAMES = ("triage", "backlog", "pick-ups", "waiting", "next up", "unclaimed", "to take", "inbox")
 
 
 class SaveSearch(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.queue = self.random.choice(QUEUES)
-        self.name = f"{self.queue} {self.random.choice(('triage', 'backlog', 'pick-ups'))}"
+        self.name = f"{self.queue} {self.random.choice(NAMES)}"
         self.desk = self.desk_of(self.company)
 
     def desk_of(self, company: Company) -> Desk:
@@ -58,7 +62,17 @@ class SaveSearch(TrackerTask):
         tickets, other = 'select(.settings.SearchType != "Chart").tickets', self.desk_of(self.unseen)
         yield saved("It finds the right tickets, in order", self.name, tickets, self.found_in(self.desk))
         yield saved_elsewhere(self.name, tickets, other, self.found_in(other))
-        yield from super().checks()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        found, unowned = self.found_in(self.desk), self.desk.active(queue=self.queue, owner=NOBODY)
+        yield Boundary("the priority Medium", found, [n for n in found if self.desk.ticket(n).priority > 50])
+        yield Boundary("the priority Low", set(found), {each.id for each in unowned})
+        yield Boundary("a stalled ticket", found, [n for n in found if self.desk.ticket(n).status != "stalled"])
+        other = self.found_in(self.desk_of(self.unseen))
+        yield Boundary("the order by due date", (found, other), (sorted(found), sorted(other)))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"tracker/searches/{self.name}"]
 
     def save(self, desktop: Desktop, query: str, order: str = "Due") -> None:
         tracker.apply(desktop, [save_search(self.name, Query=query, OrderBy=order, Order="ASC")])

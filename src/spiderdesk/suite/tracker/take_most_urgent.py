@@ -1,27 +1,38 @@
+from collections.abc import Iterable
+
 from spiderdesk.apps import tracker
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after, level_with
-from spiderdesk.suite.tracker._desk import NOBODY, QUEUES, Desk, Ticket, change
+from spiderdesk.suite.tracker._desk import ACTIVE, NOBODY, QUEUES, Desk, Ticket, change, message
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Solution, Step, Target, alternative, near_miss
+from spiderdesk.tasks import Boundary, Solution, Step, Target, alternative, near_miss
+
+
+def most_urgent(tickets: Iterable[Ticket]) -> Ticket:
+    return min(tickets, key=lambda each: (-each.priority, each.due))
 
 
 class TakeMostUrgent(TrackerTask):
+    version = 2
+
     def prepare(self) -> None:
         self.desk, self.queue = Desk(self.company, 10), self.random.choice(QUEUES)
         for priority in (0, 0, 50, 50, 100, 100, 100, 100, 100):
-            self.desk.add(queue=self.queue, owner=NOBODY, priority=priority, status=self.random.choice(("new", "open")))
+            self.desk.add(queue=self.queue, owner=NOBODY, priority=priority, status=self.random.choice(ACTIVE))
         self.closed = self.desk.add(queue=self.queue, owner=NOBODY, priority=100, status="rejected", due="2024-12-29")
         self.minor = self.desk.add(queue=self.queue, owner=NOBODY, priority=50, status="new", due="2024-12-30")
+        elsewhere = next(queue for queue in QUEUES if queue != self.queue)
+        self.desk.add(queue=elsewhere, owner=NOBODY, priority=100, status="open", due="2024-12-27")
+        self.desk.add(queue=self.queue, owner=self.desk.staff[0].name, priority=100, status="open", due="2024-12-28")
         self.desk.shuffle()
-        self.urgent = min(self.desk.active(queue=self.queue, owner=NOBODY), key=lambda each: (-each.priority, each.due))
+        self.urgent = most_urgent(self.desk.active(queue=self.queue, owner=NOBODY))
 
     def request(self) -> str:
         return f"""
             In Request Tracker, make yourself (analyst) the owner of the most urgent ticket in the queue {self.queue}
-            that is still active and has no owner. The higher priority is more urgent, and of equal priorities the
-            earlier due date. Change nothing else.
+            that is still active (new, open or stalled) and has no owner. The higher priority is more urgent, and of
+            equal priorities the earlier due date. Change nothing else.
         """
 
     def solution(self) -> Solution:
@@ -48,6 +59,19 @@ class TakeMostUrgent(TrackerTask):
     def outcome(self, desk: Desk) -> None:
         desk.ticket(self.urgent.id).owner = tracker.AGENT
 
+    def scratch(self) -> Iterable[str]:
+        """The request rules out even a comment."""
+        return ()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        waiting = self.desk.active(queue=self.queue, owner=NOBODY)
+        closed_too = [each for each in self.desk.tickets if (each.queue, each.owner) == (self.queue, NOBODY)]
+        yield Boundary("equal priorities", self.urgent, max(waiting, key=lambda each: (each.priority, each.due)))
+        yield Boundary("an earlier date of a lower priority", self.urgent, min(waiting, key=lambda each: str(each.due)))
+        yield Boundary("a closed ticket", self.urgent, most_urgent(closed_too))
+        yield Boundary("a ticket that has an owner", self.urgent, most_urgent(self.desk.active(queue=self.queue)))
+        yield Boundary("another queue", self.urgent, most_urgent(self.desk.active(owner=NOBODY)))
+
     def take(self, desktop: Desktop, ticket: Ticket) -> None:
         tracker.apply(desktop, [change(ticket, "Take")])
 
@@ -58,6 +82,12 @@ class TakeMostUrgent(TrackerTask):
     @near_miss
     def takes_a_rejected_one(self, desktop: Desktop) -> None:
         self.take(desktop, self.closed)
+
+    @near_miss
+    def replies_on_three_other_tickets(self, desktop: Desktop) -> None:
+        others = [each for each in self.desk.active(status="open") if each is not self.urgent]
+        tracker.apply(desktop, [message(each, "Correspond", "We are on it.") for each in others[:3]])
+        self.take(desktop, self.urgent)
 
     @alternative
     def takes_a_wrong_one_and_gives_it_back(self, desktop: Desktop) -> None:
