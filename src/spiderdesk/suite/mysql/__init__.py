@@ -14,13 +14,11 @@ def execute(sql: str | Callable[[], str]) -> Work:
 
 
 def statement(purpose: str, sql: str) -> Step:
-    """A step whose sentence quotes its statement."""
-    line = " ".join(sql.split())
-    return Step(f"{purpose}: `{line}`", execute(line))
+    return Step(f"{purpose}.", execute(" ".join(sql.split())))
 
 
 def connect() -> Step:
-    return statement("Start the client", "mysql")
+    return statement("Start the client, mysql", "mysql")
 
 
 def literal(value: object) -> str:

@@ -9,15 +9,8 @@ from spiderdesk.suite.mysql import Row, insert
 
 Tables = dict[str, list[dict[str, Any]]]
 
+STAMPS = ("updated_at", "modified_at", "changed_at", "last_edited", "last_change")
 _STAMP = "timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP on update CURRENT_TIMESTAMP"
-_PARTY = {"name": "varchar(80) NOT NULL", "city": "varchar(80)", "updated_at": _STAMP}
-COLUMNS = {
-    "customers": {"customer_id": "char(5) NOT NULL", **_PARTY},
-    "orders": {"order_id": "int NOT NULL", "customer_id": "char(5) NOT NULL", "amount": "decimal(8,2) NOT NULL"},
-    "reviews": {"review_id": "int NOT NULL", "order_id": "int NOT NULL", "body": "varchar(400)", "updated_at": _STAMP},
-    "suppliers": {"supplier_id": "int NOT NULL", **_PARTY},
-}
-"""As the catalogue words them. A table's first column is its primary key."""
 PARENTS = {"orders": ("customer_id", "customers"), "reviews": ("order_id", "orders")}
 FREE_TEXT = ("customers.name", "customers.city", "reviews.body", "suppliers.name", "suppliers.city")
 
@@ -31,33 +24,44 @@ _REVIEWS = (
 )
 
 
+def design(stamp: str) -> dict[str, dict[str, str]]:
+    """Each table's columns, of which the first is its primary key. `stamp` names the column of the last change."""
+    party = {"name": "varchar(80) NOT NULL", "city": "varchar(80)", stamp: _STAMP}
+    return {
+        "customers": {"customer_id": "char(5) NOT NULL", **party},
+        "orders": {"order_id": "int NOT NULL", "customer_id": "char(5) NOT NULL", "amount": "decimal(8,2) NOT NULL"},
+        "reviews": {"review_id": "int NOT NULL", "order_id": "int NOT NULL", "body": "varchar(400)", stamp: _STAMP},
+        "suppliers": {"supplier_id": "int NOT NULL", **party},
+    }
+
+
 def garbled(text: str) -> str:
     """UTF-8 read as MySQL's latin1, which is Windows-1252 with its five gaps filled by control characters."""
     return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in text.encode())
 
 
-def original_and_stored(company: Company) -> tuple[Tables, Tables]:
+def original_and_stored(company: Company, stamp: str) -> tuple[Tables, Tables]:
     """The rows as they were meant, and as they are. Three columns are garbled in places, and one of them twice."""
     draw = company.random("text")
     hurt = ["reviews.body", draw.choice(("customers.name", "suppliers.name"))]
     hurt.append(draw.choice(("customers.city", "suppliers.city")))
     twice = draw.choice(hurt)
 
-    def stamp() -> datetime.datetime:
+    def moment() -> datetime.datetime:
         return datetime.datetime(YEAR, 1, 1) + datetime.timedelta(seconds=draw.randrange(300 * 86_400))
 
     def party(table: str, name: str) -> dict[str, Any]:
         cities = _CITIES + (_CITIES_BEYOND_LATIN1 if f"{table}.city" in hurt else ())
-        return {"name": name, "city": draw.choice(cities), "updated_at": stamp()}
+        return {"name": name, "city": draw.choice(cities), stamp: moment()}
 
     orders = company.orders(300)
     firms = [f"{each.name.split()[1]} {draw.choice(_TRADES)}" for each in company.customers[:80]]
     bodies = [draw.choice(_REVIEWS).format(draw.choice(company.products).name) for _ in range(150)]
     original: Tables = {
         "customers": [{"customer_id": each.customer_id, **party("customers", each.name)} for each in company.customers],
-        "orders": [{name: getattr(order, name) for name in COLUMNS["orders"]} for order in orders],
+        "orders": [{name: getattr(order, name) for name in design(stamp)["orders"]} for order in orders],
         "reviews": [
-            {"review_id": number, "order_id": draw.choice(orders).order_id, "body": body, "updated_at": stamp()}
+            {"review_id": number, "order_id": draw.choice(orders).order_id, "body": body, stamp: moment()}
             for number, body in enumerate(bodies, 1)
         ],
         "suppliers": [{"supplier_id": number, **party("suppliers", name)} for number, name in enumerate(firms, 1)],
@@ -74,9 +78,9 @@ def original_and_stored(company: Company) -> tuple[Tables, Tables]:
     return original, stored
 
 
-def creation(tables: Mapping[str, Sequence[Row]], character_sets: Mapping[str, str]) -> str:
+def creation(tables: Mapping[str, Sequence[Row]], stamp: str, character_sets: Mapping[str, str]) -> str:
     script = "ALTER DATABASE CHARACTER SET latin1;\n"
-    for table, columns in COLUMNS.items():
+    for table, columns in design(stamp).items():
         parts = [*(f"{name} {kind}" for name, kind in columns.items()), f"PRIMARY KEY ({next(iter(columns))})"]
         if table in PARENTS:
             parts.append("FOREIGN KEY ({0}) REFERENCES {1} ({0})".format(*PARENTS[table]))

@@ -3,13 +3,26 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from spiderdesk.apps.mysql import SERVER_USER, await_server, dump_command, run_sql, start_server
-from spiderdesk.checks import compare_tables, compare_workbook_unchanged
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import YEAR, Company, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite.calc import show_sheet, visible_rows
 from spiderdesk.suite.mysql import Row, as_json_lines, connect, execute, insert, literal, rows_of, statement
-from spiderdesk.tasks import Check, Finding, Output, Rerun, Solution, Step, Task, alternative, click, near_miss, see
+from spiderdesk.tasks import (
+    Boundary,
+    Check,
+    Finding,
+    Output,
+    Rerun,
+    Solution,
+    Step,
+    Task,
+    alternative,
+    click,
+    near_miss,
+    see,
+)
 
 REVIEW = "~/Documents/price-review.xlsx"
 MONTHS = "January February March April May June July August September October November December".split()
@@ -57,6 +70,7 @@ def serve(desktop: Desktop) -> None:
 
 
 class AuditPrices(Task):
+    version = 2
     category, interface, apps = "warehousing", "cli+gui", ("mysql", "calc", "terminal")
 
     def prepare(self) -> None:
@@ -110,17 +124,20 @@ class AuditPrices(Task):
             ],
             "Add the triggers": [
                 connect(),
-                statement("Look at the products", "DESCRIBE products;"),
-                statement("Look at the history", "DESCRIBE price_history;"),
-                statement("Log changed prices", ON_UPDATE),
-                statement("Log new products", ON_INSERT),
+                statement("Describe the table products", "DESCRIBE products;"),
+                statement("Describe price_history", "DESCRIBE price_history;"),
+                statement(
+                    "Create a trigger after each update, which logs prices that differ by the NULL-safe comparison",
+                    ON_UPDATE,
+                ),
+                statement("Create a trigger after each insert, which logs a price that is not NULL", ON_INSERT),
             ],
             "Apply the prices": [
                 Step(
-                    "Set them: `UPDATE products SET price = CASE sku WHEN 'SKU' THEN PRICE ... ELSE price END;`",
+                    "Set the approved prices with an UPDATE of products.",
                     execute(lambda: update(approved.value)),
                 ),
-                statement("See that they were logged", "SELECT * FROM price_history;"),
+                statement("Query price_history, to see that they were logged", "SELECT * FROM price_history;"),
             ],
         }
 
@@ -129,7 +146,9 @@ class AuditPrices(Task):
         log = self.logged + history(self.products, now)
         yield Check("Just the approved prices changed", rows_of("products", now[0]), compare_tables, now)
         yield Check("The history has gained just those", rows_of("price_history", LOGGED), compare_tables, log)
-        yield Check("The workbook is as it was", REVIEW, compare_workbook_unchanged, self.review)
+        earlier = [{"change_id": n, **row, "changed_at": self.last_change} for n, row in enumerate(self.logged, 1)]
+        first = rows_of(f"price_history WHERE change_id <= {len(earlier)}", earlier[0])
+        yield Check("The earlier history is kept", first, compare_tables, earlier)
 
         later = products(self.unseen)
         # Of the two with no price, one is there from the start and one arrives in the feed.
@@ -142,13 +161,27 @@ class AuditPrices(Task):
             {as_json_lines("price_history", LOGGED)};
         """
         rerun = Rerun(
-            "mysql --binary-mode < /tmp/shop.sql && mysql --raw -N < /tmp/replay.sql > /tmp/history.jsonl",
+            "cd /tmp; mysql --binary-mode < shop.sql && mysql --raw -N < replay.sql > history.jsonl "
+            "&& mysql --raw -N < products.sql > products.jsonl",
             [Output(dump_command(), "shop.sql", SERVER_USER)],
-            {"/tmp/replay.sql": replay},
+            {"/tmp/replay.sql": replay, "/tmp/products.sql": as_json_lines("products", later[0])},
             set_up=serve,
         )
         expected = history(before, [*repriced(before, prices), *feed])
         yield Check("Later changes are logged", rerun.file("/tmp/history.jsonl"), compare_tables, expected)
+        stocked = [{**row, "in_stock": row["in_stock"] + 1} for row in before]
+        fed = {row["sku"]: row["price"] for row in feed}
+        known = {row["sku"] for row in before}
+        stored = [*repriced(stocked, prices | fed), *(row for row in feed if row["sku"] not in known)]
+        yield Check("They are stored as given", rerun.file("/tmp/products.jsonl"), compare_tables, stored, guard=True)
+
+    def boundaries(self) -> Iterable[Boundary]:
+        logged = history(self.products, repriced(self.products, self.approved))
+        yield Boundary("an approved price that stays as it was", len(logged), len(self.approved))
+        yield Boundary("a product that gains a price", logged, [row for row in logged if row["old_price"]])
+
+    def may_change(self) -> Iterable[str]:
+        return ["mysql/shop/products/rows", "mysql/shop/products/triggers", "mysql/shop/price_history/rows"]
 
     @near_miss
     def compares_prices_with_not_equal(self, desktop: Desktop) -> None:

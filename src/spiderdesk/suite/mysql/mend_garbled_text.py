@@ -6,27 +6,27 @@ from spiderdesk.checks import compare_catalogue, compare_tables
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite.mysql import connect, execute, rows_of, statement
-from spiderdesk.suite.mysql._garbled_shop import COLUMNS, FREE_TEXT, PARENTS, creation, original_and_stored
+from spiderdesk.suite.mysql._garbled_shop import (
+    FREE_TEXT,
+    STAMPS,
+    Tables,
+    creation,
+    design,
+    garbled,
+    original_and_stored,
+)
 from spiderdesk.suite.terminal import command
-from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Finding, Solution, Step, Task, alternative, near_miss
 
 CATALOGUE = """(
-    SELECT 'charset' kind, 'shop' object, default_character_set_name detail
-        FROM information_schema.schemata WHERE schema_name = 'shop'
-    UNION SELECT 'charset', table_name, SUBSTRING_INDEX(table_collation, '_', 1)
+    SELECT 'shop' object, default_character_set_name detail FROM information_schema.schemata WHERE schema_name = 'shop'
+    UNION SELECT table_name, SUBSTRING_INDEX(table_collation, '_', 1)
         FROM information_schema.tables WHERE table_schema = 'shop'
-    UNION SELECT 'charset', table_name, character_set_name
+    UNION SELECT table_name, character_set_name
         FROM information_schema.columns WHERE table_schema = 'shop' AND character_set_name IS NOT NULL
-    UNION SELECT 'design', table_name, CONCAT_WS(' ', column_name, column_type,
-        IF(is_nullable = 'NO', 'NOT NULL', NULL), CONCAT('DEFAULT ', column_default),
-        NULLIF(TRIM(REPLACE(extra, 'DEFAULT_GENERATED', '')), ''))
-        FROM information_schema.columns WHERE table_schema = 'shop'
-    UNION SELECT 'design', table_name, CONCAT(column_name, ' key ', COALESCE(referenced_table_name, constraint_name))
-        FROM information_schema.key_column_usage WHERE table_schema = 'shop'
 ) catalogue"""
 OUTDATED = "SELECT table_name, table_collation FROM information_schema.tables WHERE table_schema = 'shop';"
 CONVERT, REPAIR = "ALTER TABLE {} CONVERT TO CHARACTER SET utf8mb4;", "UPDATE {0} SET {1} = repaired({1}){2};"
-KEEP_STAMP = ", updated_at = updated_at"
 # Text is garbled if it fits in latin1, and its bytes there are well-formed UTF-8.
 FUNCTION = """CREATE FUNCTION repaired(t TEXT) RETURNS TEXT DETERMINISTIC RETURN
     IF(HEX(CONVERT(CONVERT(t USING latin1) USING utf8mb4)) = HEX(t) AND HEX(CONVERT(t USING latin1))
@@ -46,56 +46,71 @@ def last_result(what: str, pattern: str) -> Finding[list[str]]:
 
 
 class FixGarbledText(Task):
+    version = 2
     category, interface, apps = "transformation", "cli", ("mysql", "terminal")
 
     def prepare(self) -> None:
-        self.original, self.stored = original_and_stored(self.company)
-        self.character_sets = dict.fromkeys(COLUMNS, "latin1") | {"reviews": "utf8mb4"}
+        self.stamp = self.random.choice(STAMPS)
+        self.tables, self.keep_stamp = design(self.stamp), f", {self.stamp} = {self.stamp}"
+        self.original, self.stored = original_and_stored(self.company, self.stamp)
+        self.character_sets = dict.fromkeys(self.tables, "latin1") | {"reviews": "utf8mb4"}
         self.character_sets["suppliers"] = self.random.choice(("latin1", "utf8mb3"))
 
     def request(self) -> str:
-        return """
+        return f"""
             Some text in the MySQL database shop (`mysql` connects to it) is garbled, with “Ã©” where “é” was meant:
             for years, an importer took UTF-8 for latin1. Nobody knows which columns and rows it spoilt, or how often.
             Restore every such value to what was first written. Also move the database to utf8mb4, in any collation:
             its own default, each table's default and every text column.
 
-            Everything else must end up as it is now: the text that is sound, all other values (updated_at too, which
-            our sync goes by), and the tables' columns, types, defaults and keys.
+            Everything else must end up as it is now: the text that is right, all other values ({self.stamp} too,
+            which our sync goes by), and the tables' columns, types, defaults and keys.
         """
 
     def set_up(self, desktop: Desktop) -> None:
         desktop.open("~", app="terminal")
-        run_sql(desktop, creation(self.stored, self.character_sets))
+        run_sql(desktop, creation(self.stored, self.stamp, self.character_sets))
 
     def solution(self) -> Solution:
         old = last_result("the tables in other character sets", r"\| (\w+) +\| (?:latin1|utf8mb3)")
         hurt, still = (last_result("the garbled columns", r"\| (\w+\.\w+) +\| +\d") for _ in range(2))
 
         def convert(which: str, index: int) -> Step:
-            sentence = f"Convert the {which} table that is not in utf8mb4: `{CONVERT.format('NAME')}`"
+            sentence = f"Convert the {which} table that is not in utf8mb4, with ALTER TABLE and CONVERT TO."
             return Step(sentence, execute(lambda: CONVERT.format(old.value[index])))
 
         def repair(which: str, places: Finding[list[str]], index: int) -> Step:
-            sentence = f"Fix {which}: `{REPAIR.format('TABLE', 'COLUMN', KEEP_STAMP)}`"
-            return Step(sentence, execute(lambda: REPAIR.format(*places.value[index].split("."), KEEP_STAMP)))
+            sentence = f"Update {which} with the function, and set the time stamp to itself so that it stays."
+            return Step(sentence, execute(lambda: REPAIR.format(*places.value[index].split("."), self.keep_stamp)))
 
+        defining = (
+            "Create a function that reads a text's latin1 bytes as UTF-8, but only if the text fits in latin1 and "
+            "those bytes are well-formed UTF-8"
+        )
         return {
             "Survey the database": [
-                command("Take a backup", "mysqldump shop > before.sql"),
-                command("Read the tables' definitions", "mysqldump --no-data --compact shop | grep -v '^/'"),
+                command("Take a backup with mysqldump", "mysqldump shop > before.sql"),
+                command(
+                    "Read the tables' definitions in a dump with no data",
+                    "mysqldump --no-data --compact shop | grep -v '^/'",
+                ),
                 connect(),
-                Step(f"List the tables' collations: `{OUTDATED}`", execute(OUTDATED), old),
+                Step("List the tables' collations, from information_schema.", execute(OUTDATED), old),
             ],
             "Move to utf8mb4": [
-                statement("Change the database's default", "ALTER DATABASE shop CHARACTER SET utf8mb4;"),
-                statement("Let the two sides of a key differ for now", "SET foreign_key_checks = 0;"),
+                statement(
+                    "Change the default character set with ALTER DATABASE", "ALTER DATABASE shop CHARACTER SET utf8mb4;"
+                ),
+                statement(
+                    "Turn foreign_key_checks off, so that the two sides of a key may differ for now",
+                    "SET foreign_key_checks = 0;",
+                ),
                 *(convert(which, index) for index, which in enumerate(("first", "second", "third"))),
-                statement("Enforce the keys again", "SET foreign_key_checks = 1;"),
+                statement("Turn it on again", "SET foreign_key_checks = 1;"),
             ],
             "Fix the text": [
-                statement("Define a repair that leaves correct text alone", FUNCTION),
-                Step(f"Count what it would change in each column: `{DAMAGE}`", execute(DAMAGE), hurt),
+                statement(defining, FUNCTION),
+                Step("Count the values that it would change in each text column.", execute(DAMAGE), hurt),
                 *(repair(f"the {nth} column listed", hurt, at) for at, nth in enumerate(("first", "second", "third"))),
                 Step("Run the count again.", execute(DAMAGE), still),
                 repair("what is still listed", still, 0),
@@ -106,20 +121,31 @@ class FixGarbledText(Task):
 
     def checks(self) -> Iterable[Check]:
         for table, rows in self.original.items():
-            yield Check(f"The {table} are as first written", rows_of(table, COLUMNS[table]), compare_tables, rows)
-        catalogue, objects = rows_of(CATALOGUE, ("kind", "object", "detail")), ["shop", *COLUMNS]
-        design = [(table, f"{name} {kind}") for table, columns in COLUMNS.items() for name, kind in columns.items()]
-        design += [(table, f"{next(iter(columns))} key PRIMARY") for table, columns in COLUMNS.items()]
-        design += [(table, f"{column} key {parent}") for table, (column, parent) in PARENTS.items()]
-        for name, kind, facts in (
-            ("Everything is in utf8mb4", "charset", [(each, "utf8mb4") for each in objects]),
-            ("The columns and keys are as they were", "design", design),
-        ):
-            expected = [{"object": each, "detail": detail} for each, detail in facts]
-            yield Check(name, catalogue, compare_catalogue, expected, within={"kind": kind, "object": objects})
+            yield Check(f"The {table} are as first written", rows_of(table, rows[0]), compare_tables, rows)
+        catalogue = rows_of(CATALOGUE, ("object", "detail"))
+        for each in ("shop", *self.tables):
+            expected = [{"detail": "utf8mb4"}]
+            yield Check(f"{each} is in utf8mb4", catalogue, compare_catalogue, expected, within={"object": each})
 
-    def convert_and_fix(self, desktop: Desktop, rounds: int = 2, also: str = KEEP_STAMP) -> None:
-        conversions = "".join(map(CONVERT.format, COLUMNS))
+    def boundaries(self) -> Iterable[Boundary]:
+        def texts(tables: Tables) -> list[str]:
+            return [
+                row[column] or "" for table, column in (each.split(".") for each in FREE_TEXT) for row in tables[table]
+            ]
+
+        pairs = list(zip(texts(self.original), texts(self.stored), strict=True))
+        yield Boundary(
+            "text that was garbled twice", pairs, [pair for pair in pairs if pair[1] in (pair[0], garbled(pair[0]))]
+        )
+        right = [meant for meant, stored in pairs if meant == stored]
+        yield Boundary("right text with an Ã", right, [each for each in right if "Ã" not in each])
+
+    def may_change(self) -> Iterable[str]:
+        parts = [f"mysql/shop/{table}/{part}" for table in self.tables for part in ("rows", "character sets")]
+        return ["mysql/shop/settings/character set", *parts]
+
+    def convert_and_fix(self, desktop: Desktop, rounds: int = 2, keeps_stamps: bool = True) -> None:
+        conversions, also = "".join(map(CONVERT.format, self.tables)), self.keep_stamp * keeps_stamps
         repairs = "".join(REPAIR.format(*place.split("."), also) for place in FREE_TEXT) * rounds
         start = "ALTER DATABASE CHARACTER SET utf8mb4; SET foreign_key_checks = 0;"
         run_sql(desktop, start + conversions + FUNCTION + repairs)
@@ -130,7 +156,7 @@ class FixGarbledText(Task):
 
     @near_miss
     def lets_the_time_stamps_move(self, desktop: Desktop) -> None:
-        self.convert_and_fix(desktop, also="")
+        self.convert_and_fix(desktop, keeps_stamps=False)
 
     @near_miss
     def drops_the_key_that_is_in_the_way(self, desktop: Desktop) -> None:
@@ -140,5 +166,5 @@ class FixGarbledText(Task):
     @alternative
     def rebuilds_the_tables_and_keeps_a_copy(self, desktop: Desktop) -> None:
         copy = "CREATE TABLE customers_before CHARACTER SET latin1 AS SELECT * FROM customers;"
-        tables = creation(self.original, dict.fromkeys(COLUMNS, "utf8mb4 COLLATE utf8mb4_unicode_ci"))
-        run_sql(desktop, f"{copy} DROP TABLE {', '.join(COLUMNS)}; {tables} ALTER DATABASE CHARACTER SET utf8mb4;")
+        tables = creation(self.original, self.stamp, dict.fromkeys(self.tables, "utf8mb4 COLLATE utf8mb4_unicode_ci"))
+        run_sql(desktop, f"{copy} DROP TABLE {', '.join(self.tables)}; {tables} ALTER DATABASE CHARACTER SET utf8mb4;")

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import postgraphile, postgres
 from spiderdesk.company import Company
@@ -8,10 +9,10 @@ from spiderdesk.suite import postgraphile as ui
 from spiderdesk.suite import windows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.neighbours import in_page
-from spiderdesk.suite.postgraphile._project import APPS, Rows, has_columns, reads_only, serves
-from spiderdesk.suite.postgres import create_all, unchanged
+from spiderdesk.suite.postgraphile._project import APPS, GRANTS, Rows, offers_only, serves
+from spiderdesk.suite.postgres import create_all
 from spiderdesk.suite.terminal import command
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss
 
 VIEW = "api.shortages"
 OLDER = (
@@ -21,15 +22,20 @@ GRANT = f"GRANT SELECT ON {VIEW} TO graphql"
 
 
 class ExposeView(Task):
+    version = 2
     category, interface, apps = "warehousing", "cli+gui", (*APPS, "terminal")
 
     def prepare(self) -> None:
-        self.level = self.random.randrange(60, 140, 5)
+        self.level = self.random.randrange(60, 140)
         self.view = f"CREATE VIEW {VIEW} AS SELECT sku, name, {self.level} - in_stock AS units_short FROM products"
         self.view += f" WHERE in_stock < {self.level}"
 
     def tables(self, company: Company) -> dict[str, Records]:
-        return {"products": company.products, "customers": company.customers}
+        """One product is just at the level, and one is a unit below it."""
+        products = list(company.products)
+        for below, place in enumerate(company.random("levels").sample(range(len(products)), 2)):
+            products[place] = replace(products[place], in_stock=self.level - below)
+        return {"products": products, "customers": company.customers}
 
     def request(self) -> str:
         return f"""
@@ -48,22 +54,41 @@ class ExposeView(Task):
         return {
             "Expose a view": [
                 windows.start_terminal(),
-                command("See how another is exposed", "psql -c '\\dp api.*'"),
-                command("Make the view", f"psql -c '{self.view}'"),
-                command("Let the API read it", f"psql -c '{GRANT}'"),
+                command(
+                    "With psql, list the privileges in the schema api, to see how another view is exposed",
+                    "psql -c '\\dp api.*'",
+                ),
+                command(
+                    "Create a view api.shortages of those products, whose third column is units_short",
+                    f"psql -c '{self.view}'",
+                ),
+                command("Let the API's role read it", f"psql -c '{GRANT}'"),
             ],
-            "Try it": [windows.to_browser(), *ui.ask("Type", query, in_page("a product", r'"P-1\d\d"'))],
+            "Try it": [
+                windows.to_browser(),
+                *ui.ask("Type a query for the nodes of allShortages", query, in_page("a product", r'"P-1\d\d"')),
+            ],
         }
 
-    def short(self, company: Company) -> Rows:
-        short = [each for each in company.products if each.in_stock < self.level]
+    def short(self, company: Company, shift: int = 0) -> Rows:
+        short = [each for each in self.tables(company)["products"] if each.in_stock < self.level + shift]
         return [{"sku": each.sku, "name": each.name, "unitsShort": self.level - each.in_stock} for each in short]
 
     def checks(self) -> Iterable[Check]:
-        yield from serves("allShortages", self.short(self.company), self.short(self.unseen), self.tables(self.unseen))
-        yield reads_only("api.categories", VIEW)
-        yield has_columns(VIEW, ("sku", "name", "units_short"))
-        yield from unchanged(self.tables(self.company))
+        rows = self.short(self.company)
+        yield from serves("allShortages", rows, self.short(self.unseen), self.tables(self.unseen))
+        yield from offers_only("allShortages", rows[0], ["allCategories"])
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("a stock of just the level", self.short(self.company), self.short(self.company, 1))
+        yield Boundary("a stock one below it", self.short(self.company), self.short(self.company, -1))
+
+    def may_change(self) -> Iterable[str]:
+        return ["postgres/shop/api.shortage*", *GRANTS]
+
+    @near_miss
+    def lists_those_just_at_the_level(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, f"{replaced(self.view, 'in_stock <', 'in_stock <=')}; {GRANT}")
 
     @near_miss
     def grants_everything_on_it(self, desktop: Desktop) -> None:
@@ -72,6 +97,18 @@ class ExposeView(Task):
     @near_miss
     def copies_todays_rows_into_a_table(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"{replaced(self.view, 'VIEW', 'TABLE')}; {GRANT}")
+
+    @alternative
+    def names_the_view_in_the_singular(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, replaced(f"{self.view}; {GRANT}", VIEW, "api.shortage"))
+
+    @alternative
+    def serves_a_function_over_a_view_elsewhere(self, desktop: Desktop) -> None:
+        function = """
+            CREATE FUNCTION api.all_shortages() RETURNS TABLE (sku text, name text, units_short int)
+            STABLE SECURITY DEFINER LANGUAGE sql AS 'TABLE public.low_stock'
+        """
+        postgres.run_sql(desktop, f"{replaced(self.view, VIEW, 'low_stock')}; {function}")
 
     @alternative
     def grants_it_column_by_column(self, desktop: Desktop) -> None:

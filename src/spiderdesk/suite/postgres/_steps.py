@@ -26,11 +26,11 @@ def done(tag: str) -> Work:
 
 def query(purpose: str, sql: str, column: str) -> Step:
     """Run a query, one of whose columns the result before did not have."""
-    return Step(f"{purpose}: run `{sql}`", execute(sql), see("column-header", f"{column} *"))
+    return Step(f"{purpose}.", execute(sql), see("column-header", f"{column} *"))
 
 
 def statement(purpose: str, sql: str, tag: str) -> Step:
-    return Step(f"{purpose}: run `{sql}`", execute(sql), done(tag))
+    return Step(f"{purpose}.", execute(sql), done(tag))
 
 
 def menu(node: str, *items: str) -> list[Step]:

@@ -6,9 +6,10 @@ from spiderdesk.apps import postgres
 from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create, create_all, has_rows, open_shop, psql, unchanged
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
+from spiderdesk.suite.postgres._database import create, has_rows, open_shop, psql
+from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss
 
+ORDERS = "postgres/shop/public.orders"
 TWICE = "SELECT order_id, count(*) AS copies FROM orders GROUP BY 1 HAVING count(*) > 1"
 DEDUPE = "DELETE FROM orders a USING orders b WHERE a.order_id = b.order_id AND a.ctid > b.ctid"
 STRANGER = "customer_id NOT IN (SELECT customer_id FROM customers)"
@@ -16,12 +17,13 @@ KEYS = "ADD PRIMARY KEY (order_id), ADD FOREIGN KEY (customer_id) REFERENCES cus
 
 
 class ConstrainOrders(Task):
+    version = 2
     category, interface, apps = "warehousing", "gui", pg.APPS
 
     def prepare(self) -> None:
-        self.most = self.random.choice((20, 25, 40, 50))
+        self.most = self.random.randrange(12, 61)
         orders = self.company.orders(400)
-        harmless: list[dict[str, Any]] = [*[{"customer_id": None}] * 6, {"quantity": self.most}]
+        harmless: list[dict[str, Any]] = [*[{"customer_id": None}] * 6, {"quantity": self.most}, {"quantity": 1}]
         faults: list[dict[str, Any]] = [{"quantity": quantity} for quantity in (0, -2, None, None, self.most + 1, 999)]
         faults += [{"customer_id": f"C{self.random.randrange(300, 999):04}"} for _ in range(self.random.randint(3, 6))]
         self.random.shuffle(orders)
@@ -29,7 +31,6 @@ class ConstrainOrders(Task):
         self.bad, self.good = changed[: len(faults)], changed[len(faults) :] + orders[len(changed) :]
         repeats = self.random.sample(self.good, self.random.randint(4, 9))
         self.orders = sorted(self.good + self.bad + repeats, key=lambda order: order.order_id)
-        self.others = {"customers": self.company.customers}
         self.odd = f"quantity IS NULL OR quantity NOT BETWEEN 1 AND {self.most}"
         self.move = (
             f"WITH bad AS (DELETE FROM orders WHERE {STRANGER} OR {self.odd} RETURNING *) "
@@ -52,29 +53,37 @@ class ConstrainOrders(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        tables = create_all(self.others) + create("orders", self.orders, keyed=False)
+        tables = create("customers", self.company.customers) + create("orders", self.orders, keyed=False)
         open_shop(desktop, tables + "CREATE TABLE rejected_orders (LIKE orders)")
 
     def solution(self) -> Solution:
         strangers = f"SELECT customer_id, count(*) AS orders FROM orders WHERE {STRANGER} GROUP BY 1"
+        enforce = "With ALTER TABLE, add a primary key, a foreign key, and NOT NULL and a CHECK for quantity"
         return {
             "Find the bad rows": [
                 pg.open_query_tool(),
-                pg.query("Look for repeated orders", TWICE, "copies"),
-                pg.query("Look for unknown customers", strangers, "orders"),
-                pg.query("Look for impossible quantities", f"SELECT * FROM orders WHERE {self.odd}", "quantity"),
+                pg.query("Run a query that counts the copies of each repeated order_id", TWICE, "copies"),
+                pg.query("Query the orders whose customer_id is not in customers", strangers, "orders"),
+                pg.query(
+                    "Query the orders whose quantity is NULL or out of range",
+                    f"SELECT * FROM orders WHERE {self.odd}",
+                    "quantity",
+                ),
             ],
             "Deal with them": [
-                pg.statement("Discard the second copies", DEDUPE, "DELETE"),
-                pg.statement("Move the others", self.move, "INSERT"),
+                pg.statement("Delete the second copies, which ctid tells from the first", DEDUPE, "DELETE"),
+                pg.statement(
+                    "Delete the other bad orders with RETURNING, and insert them into rejected_orders",
+                    self.move,
+                    "INSERT",
+                ),
             ],
-            "Enforce the rules": [pg.statement("Add the constraints", self.rules, "ALTER TABLE")],
+            "Enforce the rules": [pg.statement(enforce, self.rules, "ALTER TABLE")],
         }
 
     def checks(self) -> Iterable[Check]:
-        yield has_rows("The sound orders are kept, once each", "orders", self.good)
+        yield has_rows("The good orders are kept, once each", "orders", self.good)
         yield has_rows("The bad orders are set aside", "rejected_orders", self.bad)
-        yield from unchanged(self.others)
         known = next(order for order in self.good if order.customer_id)
         idle = "INSERT INTO customers VALUES ('C5000', 'Ana Roe', 'ana@example.com', 'North', '2025-01-05')"
 
@@ -82,9 +91,14 @@ class ConstrainOrders(Task):
             values = (vars(known) | {"order_id": 990_000} | change).values()
             return f"INSERT INTO orders VALUES ({', '.join('NULL' if v is None else repr(str(v)) for v in values)})"
 
+        def update(column: str, value: object) -> str:
+            return f"UPDATE orders SET {column} = {value!r} WHERE order_id = {known.order_id}"
+
         allowed = {
             "one item for a guest": insert(customer_id=None, quantity=1),
             "the largest order": insert(quantity=self.most),
+            "an amended order": update("quantity", self.most - 1),
+            "deleting a customer with no orders": f"{idle}; DELETE FROM customers WHERE customer_id = 'C5000'",
             "an order from a new customer": f"{idle}; {insert(customer_id='C5000')}",
         }
         refused = {
@@ -94,14 +108,36 @@ class ConstrainOrders(Task):
             "deleting a customer with orders": f"DELETE FROM customers WHERE customer_id = '{known.customer_id}'",
             **{f"a quantity of {n}": insert(quantity=n) for n in (0, self.most + 1)},
             "no quantity": insert(quantity=None),
+            "an update to an unknown customer": update("customer_id", "C5000"),
+            "an update to too large a quantity": update("quantity", self.most + 1),
         }
         begin = "BEGIN; SET LOCAL search_path = pg_catalog, public; SET CONSTRAINTS ALL IMMEDIATE"
-        commands, verdicts = [], []
+        commands = []
         for case, sql in (allowed | refused).items():
             commands += [f"{begin}; {sql}", f"\\echo refuses {case}, :ERROR", "ROLLBACK"]
-            verdicts.append(f"refuses {case}, {str(case in refused).lower()}")
         trials = psql(*commands, name="trials.txt", role=postgres.AGENT)
-        yield Check("Good rows are accepted and bad ones refused", trials, compare_text, "\n".join(verdicts))
+        accepted = "\n".join(f"refuses {case}, false" for case in allowed)
+        yield Check("Good changes are accepted", trials, compare_text, accepted, subset=True)
+        for case in refused:
+            yield Check(f"It refuses {case}", trials, compare_text, f"refuses {case}, true", subset=True)
+
+    def boundaries(self) -> Iterable[Boundary]:
+        def kept(least: int, most: int) -> set[int]:
+            return {each.order_id for each in self.orders if each.quantity in range(least, most + 1)}
+
+        yield Boundary("a quantity of 1", kept(1, self.most), kept(2, self.most))
+        yield Boundary("a quantity of 0", kept(1, self.most), kept(0, self.most))
+        yield Boundary("the largest quantity", kept(1, self.most), kept(1, self.most - 1))
+        yield Boundary("one more than the largest", kept(1, self.most), kept(1, self.most + 1))
+        yield Boundary("a guest's order", self.good, [each for each in self.good if each.customer_id])
+
+    def may_change(self) -> Iterable[str]:
+        parts = ("rows", "constraints", "columns/order_id", "columns/quantity")
+        return [*(f"{ORDERS}/{part}" for part in parts), "postgres/shop/public.rejected_orders/rows"]
+
+    def scratch(self) -> Iterable[str]:
+        """Indexes and triggers can enforce the rules too, and the trials judge what they do."""
+        return [f"{ORDERS}/indexes", f"{ORDERS}/triggers", "postgres/shop/public.customers/triggers"]
 
     @near_miss
     def lets_a_missing_quantity_through(self, desktop: Desktop) -> None:

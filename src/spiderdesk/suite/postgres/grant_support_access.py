@@ -1,11 +1,11 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps import postgres
-from spiderdesk.checks import POSTGRES_CATALOGUE, compare_catalogue, compare_text
+from spiderdesk.checks import compare_catalogue, compare_text
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create_all, open_shop, psql, unchanged
+from spiderdesk.suite.postgres._database import create_all, open_shop, psql
 from spiderdesk.tasks import Check, Output, Solution, Step, Task, alternative, click, near_miss, write
 
 OLD_GRANTS = "CREATE ROLE reporting; GRANT SELECT ON orders, refunds TO reporting; GRANT SELECT ON customers TO PUBLIC"
@@ -19,6 +19,7 @@ PRIVILEGES = """
         FROM pg_roles r, pg_roles g, pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         WHERE pg_has_role(r.oid, g.oid, 'MEMBER') AND relkind IN ('r', 'p', 'v', 'm')
             AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+            AND has_schema_privilege(g.oid, n.oid, 'USAGE') AND has_database_privilege(r.oid, 'shop', 'CONNECT')
     )
     SELECT role, relname || '.' || attname AS object, verb || suffix AS privilege
     FROM reach JOIN pg_attribute ON attrelid = relation AND attnum > 0 AND NOT attisdropped,
@@ -27,9 +28,25 @@ PRIVILEGES = """
     UNION SELECT role, relname, verb FROM reach, unnest('{DELETE,TRUNCATE,TRIGGER,MAINTAIN}'::text[]) verb
     WHERE has_table_privilege(via, relation, verb)
 """
+# Its own, and those of each role that it can become.
+POWERS = """
+    SELECT DISTINCT power FROM pg_roles r, pg_roles g, LATERAL (VALUES
+        ('LOGIN', r.rolcanlogin), ('SUPERUSER', g.rolsuper), ('CREATEDB', g.rolcreatedb),
+        ('CREATEROLE', g.rolcreaterole), ('REPLICATION', g.rolreplication), ('BYPASSRLS', g.rolbypassrls),
+        ('CREATE', has_database_privilege(g.oid, 'shop', 'CREATE') OR has_schema_privilege(g.oid, 'public', 'CREATE')),
+        ('ADMIN OPTION', pg_has_role(r.oid, g.oid, 'MEMBER WITH ADMIN OPTION'))
+    ) powers (power, held) WHERE r.rolname = '{}' AND pg_has_role(r.oid, g.oid, 'MEMBER') AND held
+"""
+# Whatever else everyone could do, the new role or reporting could do too, and their own checks would show it.
+OPEN_TO_ALL = "SELECT has_any_column_privilege('public', 'public.orders', 'SELECT')"
+OWNER_RIGHTS = """
+    SELECT bool_and(has_table_privilege('analyst', name, verb))
+    FROM unnest('{public.orders,public.customers}'::text[]) name, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) verb
+"""
 
 
 class GrantSupportAccess(Task):
+    version = 2
     category, interface, apps = "warehousing", "gui", pg.APPS
 
     def prepare(self) -> None:
@@ -78,9 +95,15 @@ class GrantSupportAccess(Task):
             "Set the privileges": [
                 Step("Select shop in the tree.", click("static", "shop")),
                 pg.open_query_tool(),
-                pg.query("See who has what", GRANTS, "relacl"),
-                pg.statement("Narrow the grant that is open to all", f"{REOPEN}; {CLOSE}", "REVOKE"),
-                pg.statement("Grant what the role needs", self.grants, "GRANT"),
+                pg.query("Query relacl in pg_class, to see who has what on each table", GRANTS, "relacl"),
+                pg.statement(
+                    "Give reporting what it has only through PUBLIC, and revoke that from PUBLIC",
+                    f"{REOPEN}; {CLOSE}",
+                    "REVOKE",
+                ),
+                pg.statement(
+                    "Grant the role what it needs, naming the columns where it gets only some", self.grants, "GRANT"
+                ),
             ],
         }
 
@@ -92,9 +115,9 @@ class GrantSupportAccess(Task):
         sign_in = postgres.client_command("psql", "-XAtwc", "SELECT session_user", role=self.role)
         signed_in = Output(f"PGPASSWORD={self.password} {sign_in}", user=postgres.SERVER_USER)
         yield Check("The role signs in with its password", signed_in, compare_text, self.role)
-        plain = [{"kind": "role", "detail": "LOGIN"}]
-        itself = {"kind": "role", "name": self.role}
-        yield Check("It has no special powers", psql(POSTGRES_CATALOGUE), compare_catalogue, plain, within=itself)
+        yield Check(
+            "It has no special powers", psql(POWERS.format(self.role), name="powers.txt"), compare_text, "LOGIN"
+        )
         rights = psql(PRIVILEGES)
         hidden = [f"customers.{column}" for column in self.hidden]
         needed = [right for right in self.reads("orders", "customers") if right["object"] not in hidden]
@@ -102,7 +125,13 @@ class GrantSupportAccess(Task):
         yield Check("It can do just what it needs", rights, compare_catalogue, needed, within={"role": self.role})
         before = self.reads(*self.tables)
         yield Check("reporting can do what it could", rights, compare_catalogue, before, within={"role": "reporting"})
-        yield from unchanged(self.tables)
+        yield Check("The orders are not open to all", psql(OPEN_TO_ALL, name="open.txt"), compare_text, "f")
+        yield Check("The tables' owner keeps its rights", psql(OWNER_RIGHTS, name="owner.txt"), compare_text, "t")
+
+    def may_change(self) -> Iterable[str]:
+        """The rights may go to the role, or to a group of any name."""
+        places = ("public.orders", "public.customers", "public", "database")
+        return [f"postgres/roles/{self.role}", *(f"postgres/shop/grants/{place} to *" for place in places)]
 
     @near_miss
     def overlooks_the_public_grant(self, desktop: Desktop) -> None:
@@ -112,8 +141,13 @@ class GrantSupportAccess(Task):
     def locks_reporting_out(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"{self.login}; {self.grants}; {CLOSE}")
 
+    @near_miss
+    def opens_the_orders_to_all(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, f"{self.login}; {self.grants}; {CLOSE}; {REOPEN}; GRANT SELECT ON orders TO PUBLIC")
+
     @alternative
     def grants_through_a_group(self, desktop: Desktop) -> None:
         every_column = ", ".join(vars(self.tables["orders"][0]))
         grants = self.grants.replace(self.role, "support").replace("SELECT,", f"SELECT ({every_column}),")
+        grants += "; GRANT CONNECT ON DATABASE shop TO support; GRANT USAGE ON SCHEMA public TO support"
         postgres.run_sql(desktop, f"CREATE ROLE support; {self.login} IN ROLE support; {grants}; {CLOSE}; {REOPEN}")

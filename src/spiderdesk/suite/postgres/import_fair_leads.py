@@ -2,16 +2,16 @@ import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from spiderdesk.checks import compare_file_unchanged
 from spiderdesk.company import YEAR, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create_all, has_rows, open_shop, unchanged
+from spiderdesk.suite.postgres._database import create_all, has_rows, open_shop
 from spiderdesk.suite.terminal import shell
-from spiderdesk.tasks import Check, Solution, Step, Target, Task, alternative, click, near_miss, scroll_to
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, Task, alternative, click, near_miss, scroll_to
 
 FILE = "/home/user/Downloads/fair-leads.csv"
 DELIMITERS = {";": "semicolons", "|": "vertical bars"}
+MARKERS = ("N/A", "n.a.", "unknown", "none", "missing", "tbd", "k.A.", "nil", "blank", "withheld")
 NOTES = (
     *("Pays in €; wants a quote", "Club’s spring trip", "Tents | stoves, in bulk"),
     *('Asked for 29" wheels', "Met at O'Neill's stand; call back", None),
@@ -29,11 +29,13 @@ class Lead:
 
 
 class ImportFairLeads(Task):
+    version = 2
     category, interface, apps = "ingestion", "gui", pg.APPS
 
     def prepare(self) -> None:
         draw = self.random
-        self.delimiter, self.marker = draw.choice(sorted(DELIMITERS)), draw.choice(("N/A", "n.a.", "unknown"))
+        self.delimiter, self.marker = draw.choice(sorted(DELIMITERS)), draw.choice(MARKERS)
+        notes = (*NOTES, f"Gave {self.marker} as the size")
         self.leads = [
             Lead(
                 number,
@@ -41,7 +43,7 @@ class ImportFairLeads(Task):
                 person.email if draw.random() < 0.85 else None,
                 datetime.date(YEAR, 3 if number <= 30 else 10, draw.randint(10, 13)),
                 draw.randrange(200, 9000, 50) if draw.random() < 0.7 else None,
-                NOTES[number % len(NOTES)] if number % 2 else draw.choice(NOTES),
+                notes[number // 2 % len(notes)] if number % 2 else draw.choice(notes),
             )
             for number, person in enumerate(self.company.customers[:120], 1)
         ]
@@ -55,9 +57,9 @@ class ImportFairLeads(Task):
             The organisers of the autumn fair sent our leads as ~/Downloads/fair-leads.csv. Add them to the leads table
             of the shop database, beside the spring's, which must stay.
 
-            The file is in Windows-1252, has a header, and is separated by {DELIMITERS[self.delimiter]}. Where it says
-            {self.marker}, the table must have NULL. All other text must arrive exactly as it was meant, with its
-            accents, apostrophes and the inch marks that the file doubles. Change neither the file nor other tables.
+            The file is in Windows-1252, has a header, and is separated by {DELIMITERS[self.delimiter]}. Where a field
+            is just {self.marker}, the table must have NULL. All other text must arrive exactly as it was meant, with
+            its accents, apostrophes and the inch marks that the file doubles. Change neither the file nor other tables.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -87,8 +89,15 @@ class ImportFairLeads(Task):
 
     def checks(self) -> Iterable[Check]:
         yield has_rows("The table has the old leads and the new", "leads", self.leads)
-        yield Check("The file is as it was", FILE, compare_file_unchanged, self.file)
-        yield from unchanged(self.others)
+
+    def boundaries(self) -> Iterable[Boundary]:
+        notes = [lead.note for lead in self.leads[30:]]
+        yield Boundary("a field that is just the marker", notes, [note or self.marker for note in notes])
+        yield Boundary("the marker within a text", notes, [note and note.replace(self.marker, "") for note in notes])
+        yield Boundary("an inch mark", notes, [note and note.replace('"', '""') for note in notes])
+
+    def may_change(self) -> Iterable[str]:
+        return ["postgres/shop/public.leads/rows"]
 
     def load(self, desktop: Desktop, options: str) -> None:
         shell(desktop, f'psql -c "\\copy leads FROM {FILE} ({self.options}, {options})"')

@@ -1,4 +1,3 @@
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +9,7 @@ from spiderdesk.company import Order
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import create_all, open_shop, psql, unchanged
+from spiderdesk.suite.postgres._database import create_all, open_shop, psql
 from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, click, near_miss, press, see
 
 MOST_BLOCKS = 25
@@ -44,13 +43,16 @@ def top_cell(pattern: str, seen: Observation) -> str | None:
 
 
 class IndexHeaviestQuery(Task):
+    version = 2
     category, interface, apps = "warehousing", "gui", pg.APPS
 
     def prepare(self) -> None:
         self.orders = self.company.orders(30_000)
-        self.others = {"products": self.company.products}
         self.heaviest, *self.lighter = self.random.sample(sorted(LOOKUPS), len(LOOKUPS))
         self.used, self.unused = self.random.sample(sorted(COUNTS), 2)
+        # Each is named after the migration that made it.
+        numbers = self.random.sample(range(10, 100), 3)
+        self.indexes = {column: f"orders_m{n}_idx" for column, n in zip(("date", *COUNTS), numbers, strict=True)}
         some = self.random.sample(self.orders, 200)
         self.trials = [lookup(self.heaviest, order) for order in some[-2:]]
         # Neither the most frequent statement nor the slowest is the heaviest.
@@ -75,9 +77,11 @@ class IndexHeaviestQuery(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        indexes = "".join(f"CREATE INDEX ON orders ({column});" for column in ("date", *COUNTS))
+        indexes = "".join(f"CREATE INDEX {name} ON orders ({column});" for column, name in self.indexes.items())
         reader = "CREATE ROLE webshop; GRANT SELECT ON orders, products TO webshop;"
-        postgres.run_sql(desktop, create_all({"orders": self.orders, **self.others}) + indexes + reader)
+        postgres.run_sql(
+            desktop, create_all({"orders": self.orders, "products": self.company.products}) + indexes + reader
+        )
         statistics = f"CREATE EXTENSION pg_stat_statements; GRANT pg_read_all_stats TO {postgres.AGENT}"
         postgres.run_sql(
             desktop, f"{statistics}; VACUUM ANALYZE; SELECT pg_stat_statements_reset()", role=postgres.SUPERUSER
@@ -101,11 +105,15 @@ class IndexHeaviestQuery(Task):
         return {
             "Find the heaviest statement": [
                 pg.open_query_tool(),
-                pg.query("Rank the statements", STATEMENTS, "blocks"),
+                pg.query(
+                    "In pg_stat_statements, rank webshop's statements by shared blocks, hit plus read",
+                    STATEMENTS,
+                    "blocks",
+                ),
                 Step("Run the first with `EXPLAIN (GENERIC_PLAN)`.", heaviest, explain, see(name="*Seq Scan on*")),
             ],
             "Drop the unused index": [
-                pg.query("Count each index's scans", SCANS, "idx_scan"),
+                pg.query("In pg_stat_user_indexes, list the indexes of orders by idx_scan", SCANS, "idx_scan"),
                 Step("Run `DROP INDEX` on the one with none.", unused, drop, pg.done("DROP INDEX")),
             ],
             "Index the statement": [
@@ -125,19 +133,18 @@ class IndexHeaviestQuery(Task):
             plan = psql(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {sql}", name="plan.json")
             yield Check(name, plan, compare_blocks_read, MOST_BLOCKS)
         # Known by their columns, so that dropping and remaking one does no harm.
-        kept = ["sku", "order_id", "date", self.used]
+        kept = ["order_id", "date", self.used]
         old = f"SELECT name FROM unnest(ARRAY{[*kept, self.unused]}) name WHERE indexdef LIKE '%btree (' || name || ')'"
-        listed = f"SELECT coalesce(({old}), 'a new one') FROM pg_indexes WHERE schemaname = 'public'"
+        listed = f"SELECT coalesce(({old}), 'a new one') FROM pg_indexes WHERE indexdef LIKE '% ON public.orders %'"
         indexes, wanted = psql(listed, name="indexes.txt"), "\n".join([*kept, "a new one"])
+        yield Check("The used indexes are kept", indexes, compare_text, "\n".join(kept), ordered=False, subset=True)
         yield Check("Just the unused index made way for a new one", indexes, compare_text, wanted, ordered=False)
-        rows = (f"({','.join(map(str, (vars(o) | {'amount': f'{o.amount:.2f}'}).values()))})" for o in self.orders)
-        digest = "SELECT encode(sha256(string_agg(textin(record_out(o.*)), '' ORDER BY order_id)::bytea), 'hex')"
-        stored = psql(f"{digest} FROM public.orders o WHERE o.tableoid IS NOT NULL", name="digest.txt")
-        yield Check("The orders are kept", stored, compare_text, hashlib.sha256("".join(rows).encode()).hexdigest())
-        yield from unchanged(self.others)
+
+    def may_change(self) -> Iterable[str]:
+        return ["postgres/shop/public.orders/indexes"]
 
     def swap(self, desktop: Desktop, dropped: str, definition: str) -> None:
-        postgres.run_sql(desktop, f"DROP INDEX orders_{dropped}_idx; CREATE INDEX ON orders {definition}")
+        postgres.run_sql(desktop, f"DROP INDEX {self.indexes[dropped]}; CREATE INDEX ON orders {definition}")
 
     @near_miss
     def indexes_only_the_first_column(self, desktop: Desktop) -> None:

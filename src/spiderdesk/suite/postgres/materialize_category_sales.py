@@ -1,6 +1,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import postgres
 from spiderdesk.checks import compare_tables
@@ -8,50 +9,57 @@ from spiderdesk.company import Company, Order, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import copy, create_all, open_shop, stored_rows, unchanged
-from spiderdesk.tasks import Check, Output, Rerun, Solution, Step, Task, alternative, click, near_miss, write
+from spiderdesk.suite.postgres._database import copy, create_all, open_shop, stored_rows
+from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, Task, alternative, click, near_miss, write
 
+MONTHS_IN = {"month": 1, "quarter": 3}
 DUMP = postgres.client_command("pg_dump", "--no-owner", "--no-privileges", "--no-large-objects")
 
 
 def tables(company: Company) -> dict[str, Records]:
     """A few products have left the catalogue, but not the orders."""
-    return {"products": company.products[4:], "orders": company.orders(800)}
+    orders = company.orders(800)
+    orders[400] = replace(orders[400], sku=company.products[0].sku, status="shipped")
+    return {"products": company.products[4:], "orders": orders}
 
 
 class MaterializeCategorySales(Task):
+    version = 2
     category, interface, apps = "transformation", "gui", pg.APPS
 
     def prepare(self) -> None:
-        self.view = self.random.choice(("category_sales", "sales_by_category", "category_months"))
-        self.other = self.random.choice(("Discontinued", "Unlisted", "Retired"))
+        self.period = self.random.choice(sorted(MONTHS_IN))
+        self.view = self.random.choice(("category_sales", "sales_by_category", "category_totals", "sales_summary"))
+        self.other = self.random.choice(("Discontinued", "Unlisted", "Retired", "Other"))
         self.sql = (
-            f"SELECT date_trunc('month', o.date)::date AS month, coalesce(p.category, '{self.other}') AS category, "
+            f"SELECT date_trunc('{self.period}', o.date)::date AS {self.period}, "
+            f"coalesce(p.category, '{self.other}') AS category, "
             "count(*) AS orders, sum(o.amount) AS revenue FROM orders o LEFT JOIN products p USING (sku) "
             "WHERE o.status = 'shipped' GROUP BY 1, 2"
         )
-        self.index = f"CREATE UNIQUE INDEX ON {self.view} (month, category)"
+        self.index = f"CREATE UNIQUE INDEX ON {self.view} ({self.period}, category)"
 
     def sales(self, company: Company) -> list[dict[str, object]]:
         categories = {product.sku: product.category for product in tables(company)["products"]}
         shipped = [order for order in tables(company)["orders"] if order.status == "shipped"]
 
         def group(order: Order) -> tuple[datetime.date, str]:
-            return order.date.replace(day=1), categories.get(order.sku, self.other)
+            month = order.date.month - (order.date.month - 1) % MONTHS_IN[self.period]
+            return order.date.replace(month=month, day=1), categories.get(order.sku, self.other)
 
         counts = Counter(map(group, shipped))
         return [
-            {"month": month, "category": category, "orders": counts[month, category], "revenue": revenue}
-            for (month, category), revenue in totals(shipped, by=group).items()
+            {self.period: start, "category": category, "orders": counts[start, category], "revenue": revenue}
+            for (start, category), revenue in totals(shipped, by=group).items()
         ]
 
     def request(self) -> str:
         return f"""
             The sales dashboard sums the orders afresh on every visit. Give it a materialized view, {self.view}, in the
-            shop database's public schema, filled and ready to read. It has a row for each month and product category
-            with orders whose status is 'shipped', and the columns month (the date of its first day), category, orders
-            (how many) and revenue (the sum of their amounts). Orders whose sku is no longer in products go under the
-            category '{self.other}'.
+            shop database's public schema, filled and ready to read. It has a row for each {self.period} and product
+            category with orders whose status is 'shipped', and the columns {self.period} (the date of its first day),
+            category, orders (how many) and revenue (the sum of their amounts). Orders whose sku is no longer in
+            products go under the category '{self.other}'.
 
             Each night, after orders and products change, we will run REFRESH MATERIALIZED VIEW CONCURRENTLY on it, so
             that must work. Do not change the tables.
@@ -61,6 +69,10 @@ class MaterializeCategorySales(Task):
         open_shop(desktop, create_all(tables(self.company)))
 
     def solution(self) -> Solution:
+        summing = (
+            "Enter a query that left-joins the shipped orders to products, and groups them by date_trunc of the date "
+            "and by the category, with coalesce for a missing one."
+        )
         return {
             "Make the view": [
                 *pg.menu("Materialized Views", "Create", "Materialized View"),
@@ -68,12 +80,12 @@ class MaterializeCategorySales(Task):
                 pg.tab("Definition"),
                 pg.switch("With data?"),
                 pg.tab("Code"),
-                Step(f"Enter `{self.sql}`", click("entry", ""), write(self.sql)),
+                Step(summing, click("entry", ""), write(self.sql)),
                 pg.save(),
             ],
             "Allow a concurrent refresh": [
                 pg.open_query_tool(),
-                pg.statement("Give it a unique index", self.index, "CREATE INDEX"),
+                pg.statement("Create a unique index on its two grouping columns", self.index, "CREATE INDEX"),
             ],
         }
 
@@ -89,9 +101,15 @@ class MaterializeCategorySales(Task):
             set_up=postgres.start_server,
         )
         again = rerun.file("/tmp/sales.csv")
-        yield Check("The view holds the sales", stored_rows(self.view), compare_tables, self.sales(self.company))
+        yield Check("The view has the sales", stored_rows(self.view), compare_tables, self.sales(self.company))
         yield Check("It refreshes concurrently on later data", again, compare_tables, self.sales(self.unseen))
-        yield from unchanged(tables(self.company))
+
+    def boundaries(self) -> Iterable[Boundary]:
+        rows = self.sales(self.company)
+        yield Boundary("a product that has left", rows, [row for row in rows if row["category"] != self.other])
+
+    def may_change(self) -> Iterable[str]:
+        return [f"postgres/shop/public.{self.view}"]
 
     def make(self, desktop: Desktop, sql: str, then: str) -> None:
         postgres.run_sql(desktop, f"CREATE MATERIALIZED VIEW {self.view} AS {sql}; {then}")
@@ -112,4 +130,4 @@ class MaterializeCategorySales(Task):
     @alternative
     def builds_on_a_plain_view(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"CREATE VIEW live_sales AS {self.sql.replace('::date', '')}")
-        self.make(desktop, "TABLE live_sales", f"CREATE UNIQUE INDEX ON {self.view} (category, month)")
+        self.make(desktop, "TABLE live_sales", f"CREATE UNIQUE INDEX ON {self.view} (category, {self.period})")

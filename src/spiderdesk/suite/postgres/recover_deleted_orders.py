@@ -1,24 +1,20 @@
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from spiderdesk.apps import postgres
-from spiderdesk.checks import compare_text
 from spiderdesk.company import CHANNELS, YEAR, Order
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import copy, create_all, has_rows, open_shop, psql, unchanged
+from spiderdesk.suite.postgres._database import copy, create_all, has_rows, open_shop
 from spiderdesk.suite.terminal import command, printed, shell
-from spiderdesk.tasks import Check, Output, Solution, Step, Task, alternative, click, near_miss, see, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Task, alternative, click, near_miss, see, write
 
 BACKUPS = "/home/user/backups"
-LEFT_BEHIND = """
-    SELECT datname FROM pg_database WHERE NOT datistemplate
-    UNION ALL SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname !~ '^(pg_|information_schema)'
-"""
 
 
 class RecoverDeletedOrders(Task):
+    version = 2
     category, interface, apps = "warehousing", "cli+gui", (*pg.APPS, "terminal")
 
     def prepare(self) -> None:
@@ -27,14 +23,22 @@ class RecoverDeletedOrders(Task):
         first = datetime.date(YEAR + 1, 1, draw.randint(5, 20))
         self.files = [f"shop-{first + datetime.timedelta(day)}.dump" for day in range(6)]
         self.last_whole = draw.randint(1, 4)
-        self.others = {"customers": self.company.customers}
         # The table on each night, and last as it is now.
         everything = self.company.orders(900)
+        # The month's first and last day lose orders. Orders just outside it are erased on purpose, on the same day.
+        end = self.month.replace(month=self.month.month + 1)
+        edges = [day + datetime.timedelta(shift) for day in (self.month, end) for shift in (-1, 0)]
+        planted = []
+        for place, date in zip(sorted(draw.sample(range(100, 700), 4)), edges, strict=True):
+            everything[place] = replace(everything[place], channel=self.channel, date=date)
+            planted.append(everything[place].order_id)
         self.nights = [everything[:840]]
         for day in range(6):
             surviving = [order for order in self.nights[-1] if not self.is_lost(order)]
             lost = [order for order in self.nights[-1] if self.is_lost(order) and day < self.last_whole]
-            erased, amended = draw.sample(surviving, 2), draw.sample(surviving, 12) + lost[day : day + 3]
+            ordinary = [order for order in surviving if order.order_id not in planted]
+            erased, amended = draw.sample(ordinary, 2), draw.sample(ordinary, 12) + lost[day : day + 3]
+            erased += [order for order in surviving if order.order_id in planted and day == self.last_whole]
             orders = [order for order in surviving + lost if order not in erased] + everything[840 + 10 * day :][:10]
             tonight = [replace(o, amount=round(o.amount * 0.9, 2)) if o in amended else o for o in orders]
             self.nights.append(sorted(tonight, key=lambda order: order.order_id))
@@ -54,7 +58,7 @@ class RecoverDeletedOrders(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        postgres.run_sql(desktop, create_all({"orders": self.nights[0], **self.others}))
+        postgres.run_sql(desktop, create_all({"orders": self.nights[0], "customers": self.company.customers}))
         for file, next_day in zip(self.files, self.nights[1:], strict=True):
             shell(desktop, f"mkdir -p {BACKUPS}; cd {BACKUPS}; pg_dump -Fc -f {file}; touch -d {file[5:15]} {file}")
             postgres.run_sql(desktop, f"TRUNCATE orders;\n{copy('orders', next_day)}")
@@ -72,7 +76,10 @@ class RecoverDeletedOrders(Task):
         return {
             "Find the backup": [
                 Step("Open a terminal.", click("push-button", "Terminal"), see("terminal", text="*$")),
-                command("Count the lost orders in each", f"for f in backups/*; do echo $f $({count}); done"),
+                command(
+                    "In a loop over the backups, count the lost orders in what pg_restore prints of orders",
+                    f"for f in backups/*; do echo $f $({count}); done",
+                ),
             ],
             "Restore it to one side": [
                 Step("Go back to pgAdmin.", latest, click("toggle-button", "pgAdmin 4*")),
@@ -85,22 +92,49 @@ class RecoverDeletedOrders(Task):
             ],
             "Copy the lost orders": [
                 Step("Go back to the terminal.", click("toggle-button", "*user@*"), see("terminal", text="*$")),
-                command("Copy just those rows", self.transfer(self.lost)),
-                command("See that they are back", f'psql -c "SELECT count(*) FROM orders WHERE {self.lost}"'),
-                command("Drop the scratch database", "dropdb --force scratch"),
+                command(
+                    "Pipe a COPY of just the lost rows out of scratch, with psql, into a COPY into orders",
+                    self.transfer(self.lost),
+                ),
+                command(
+                    "Count them with psql, to see that they are back",
+                    f'psql -c "SELECT count(*) FROM orders WHERE {self.lost}"',
+                ),
+                command(
+                    "Drop the scratch database with dropdb, which needs --force while pgAdmin is connected",
+                    "dropdb --force scratch",
+                ),
             ],
         }
 
+    def restored(self, night: int, wanted: Callable[[Order], bool]) -> list[Order]:
+        present = {order.order_id for order in self.nights[-1]}
+        return self.nights[-1] + [each for each in self.nights[night] if wanted(each) and each.order_id not in present]
+
     def checks(self) -> Iterable[Check]:
-        orders = self.nights[-1] + [order for order in self.nights[self.last_whole] if self.is_lost(order)]
+        orders = self.restored(self.last_whole, self.is_lost)
         yield has_rows("The lost orders are back, and later changes stand", "orders", orders)
-        yield from unchanged(self.others)
-        objects, wanted = psql(LEFT_BEHIND, name="objects.txt"), "postgres\nshop\npublic.customers\npublic.orders"
-        yield Check("Nothing is left behind", objects, compare_text, wanted, ordered=False)
-        count = 'pg_restore -a -t orders -f - "$f" | grep -c ^[0-9]'
-        sizes = Output(f'cd {BACKUPS}; for f in {" ".join(self.files)}; do echo "$f" $({count}); done')
-        kept = "\n".join(f"{file} {len(night)}" for file, night in zip(self.files, self.nights, strict=False))
-        yield Check("The backups are kept", sizes, compare_text, kept)
+
+    def boundaries(self) -> Iterable[Boundary]:
+        right, day = self.restored(self.last_whole, self.is_lost), datetime.timedelta(1)
+        first, last = self.month, self.month.replace(month=self.month.month + 1) - day
+
+        def between(start: datetime.date, end: datetime.date) -> list[Order]:
+            return self.restored(
+                self.last_whole, lambda each: each.channel == self.channel and start <= each.date <= end
+            )
+
+        yield Boundary("the month's first day", right, between(first + day, last))
+        yield Boundary("the day before it", right, between(first - day, last))
+        yield Boundary("the month's last day", right, between(first, last - day))
+        yield Boundary("the day after it", right, between(first, last + day))
+        yield Boundary("the latest backup", right, self.restored(self.last_whole - 1, self.is_lost))
+
+    def may_change(self) -> Iterable[str]:
+        return ["postgres/shop/public.orders/rows"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["~/backups", "postgres"]
 
     def recover(self, desktop: Desktop, night: int, then: str) -> None:
         shell(desktop, f"createdb scratch; pg_restore -d scratch {BACKUPS}/{self.files[night]}; {then}; dropdb scratch")
@@ -113,6 +147,10 @@ class RecoverDeletedOrders(Task):
     def revives_every_missing_order(self, desktop: Desktop) -> None:
         present = "$(psql -Atc \"SELECT string_agg(order_id::text, ',') FROM orders\")"
         self.recover(desktop, self.last_whole, self.transfer(f"order_id NOT IN ({present})"))
+
+    @near_miss
+    def leaves_the_scratch_database(self, desktop: Desktop) -> None:
+        self.recover(desktop, self.last_whole, f"{self.transfer(self.lost)}; createdb -T scratch restored")
 
     @alternative
     def stages_the_rows_in_a_temporary_table(self, desktop: Desktop) -> None:
