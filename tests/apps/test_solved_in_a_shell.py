@@ -27,9 +27,13 @@ TRACKER = """
 
 def checkout_funnel(task):
     metric = {"expressionType": "SQL", "sqlExpression": "count(DISTINCT visitor)", "label": "visitors"}
-    shown = {"expressionType": "SQL", "clause": "WHERE", "sqlExpression": f"device = $${task.device}$$"}
+    shown = {"expressionType": "SQL", "clause": "WHERE", "sqlExpression": f"{task.column} = $${task.value}$$"}
     params = {"viz_type": "funnel", "groupby": ["stage"], "metric": metric, "adhoc_filters": [shown]}
-    query = {"columns": ["stage"], "metrics": [metric], "filters": [{"col": "device", "op": "==", "val": task.device}]}
+    query = {
+        "columns": ["stage"],
+        "metrics": [metric],
+        "filters": [{"col": task.column, "op": "==", "val": task.value}],
+    }
     chart = f"""{{
         slice_name: "{task.title}", viz_type: "funnel", datasource_type: "table", datasource_id: $id,
         params: {json.dumps(params)} | tojson,
@@ -70,7 +74,7 @@ def grant_rights(task):
         page=localhost:8070/Admin/Queues/GroupRights.html?id=$queue field=$group-RT::Queue-$queue
         held=$(curl -sSf $page | tr -d '\\n' | grep -oP "name=\\"CheckRights-$field\\"\\s+value=\\"\\K[^\\"]*" || true)
         curl -sSf -o /dev/null $page -d CheckACL=$field -d "CheckRights-$field=$held" \\
-            -d SetRights-$field=SeeQueue -d SetRights-$field=ShowTicket -d SetRights-$field=ShowTicketComments
+            -d SetRights-$field=SeeQueue -d SetRights-$field=ShowTicket -d SetRights-$field={task.wanted[2]}
     """
 
 

@@ -4,11 +4,11 @@
 makes them and everything else through the REST API.
 """
 
+from spiderdesk.apps.reversible import literal
 from spiderdesk.suite.superset import _charts as charts
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset import _sql_lab as sql_lab
-from spiderdesk.suite.superset._objects import literal
 from spiderdesk.suite.superset._project import drawn, returns
 from spiderdesk.suite.superset._steps import (
     Option,

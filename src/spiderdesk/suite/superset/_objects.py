@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spiderdesk.apps import postgres, superset
+from spiderdesk.apps.reversible import literal
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.postgres import create_all
@@ -25,10 +26,6 @@ _NAMES = {
 
 Rows = Sequence[Sequence[str]]
 """The names of a dashboard's charts, row by row."""
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def look_up(desktop: Desktop, sql: str) -> list[dict[str, Any]]:

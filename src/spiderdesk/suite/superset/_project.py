@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from spiderdesk.apps import postgres, superset
@@ -10,7 +10,8 @@ from spiderdesk.checks import compare_json, compare_tables
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.postgres import create_all, unchanged
+from spiderdesk.suite.postgres import create_all
+from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.tasks import Check, Output, Rerun, Task
 from spiderdesk.tasks.evidence import RerunFile
@@ -38,8 +39,15 @@ class SupersetTask(Task):
         self.history(desktop)
         objects.show(desktop, self.page)
 
-    def kept(self) -> Iterator[Check]:
-        yield from unchanged(self.tables(self.company))
+
+class ChartTask(SupersetTask):
+    """It asks for one new chart."""
+
+    page = explore.NEW_CHART
+    title: str
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/charts/{self.title}"]
 
 
 def reading(arguments: Sequence[str], question: str = ".", name: str = "answer.json") -> Output:
@@ -55,7 +63,7 @@ def recorded(name: str, sql: str, expected: object, question: str = ".") -> Chec
 
 def drawn(name: str, chart: str, facts: str, expected: Mapping[str, object]) -> Check:
     """`facts` is a jq filter on a saved chart's `kind`, `dataset` and `settings`."""
-    return Check(name, reading(["chart", chart], facts), compare_json, expected)
+    return Check(name, reading(["settings", chart], facts), compare_json, expected)
 
 
 def returns(

@@ -4,7 +4,7 @@ import glob
 from dataclasses import dataclass
 
 from spiderdesk.observation import Element, Observation
-from spiderdesk.suite.editor import Text, now, quoting
+from spiderdesk.suite.editor import Text, now
 from spiderdesk.suite.neighbours import after, hit, hover, later, level_with
 from spiderdesk.tasks import Step, Target, Work, click, press, see, see_gone, write
 
@@ -91,13 +91,13 @@ def type_sql(purpose: str, sql: str) -> Step:
     """In SQL Lab, whose editor is found by the text in it."""
     typed = type_over(after(Target("push-button", "more"), "static"), sql)
     # While text is selected, the button says Run selection and pushes the others aside.
-    return Step(quoting(purpose, sql), typed, see("push-button", "caret-right Run"))
+    return Step(f"{purpose}.", typed, see("push-button", "caret-right Run"))
 
 
-def type_expression(sql: str, sentence: str = "") -> Step:
+def type_expression(sql: str, sentence: str) -> Step:
     """In the row of Edit Dataset that is unfolded."""
     label = Target("push-button", "SQL expression")
-    return Step(sentence or f"Set its SQL expression to `{sql}`.", type_over(after(label, "entry"), sql), hit(label))
+    return Step(sentence, type_over(after(label, "entry"), sql), hit(label))
 
 
 def unfold_row(key: str, sentence: str) -> Step:

@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 
+from spiderdesk.apps import postgres
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import after, carry, spot
@@ -14,16 +15,21 @@ CHARTS = {
     "Regions": charts.table(["region"], "count"),
     "Channels": charts.table(["channel"], "count"),
 }
-# The charts' names, row by row. A chart may lie in a column of its row, and a row in a tab.
+# The charts' names, row by row. A chart may lie in a column of its row, and a row in a tab. The pages show the charts
+# that are linked to a dashboard, whatever its layout names.
 ROWS = """map((.position_json // "{}" | fromjson) as $parts | (.names | fromjson) as $names
     | def below: $parts[.] | ., (.children[]? | below);
-    {published, rows: [
-        "ROOT_ID" | below | select(.type == "ROW") | [.id | below | .meta.chartId // empty | $names[tostring]]
-        | select(. != [])
-    ]})"""
+    def charts: [below | .meta.chartId // empty | $names[tostring]];
+    def cells: [.children[] | charts | select(. != []) | join(" over ")];
+    def rows: [below | select(.type == "ROW") | cells | select(. != [])];
+    {
+        published, linked: (.linked | fromjson | map($names[tostring]) | sort), rows: ("ROOT_ID" | rows),
+        tabs: (["ROOT_ID" | below | select(.type == "TAB").id | select(rows != [])] | length > 1)
+    })"""
 
 
 class ArrangeDashboard(SupersetTask):
+    version = 2
     page = "/dashboard/list/"
 
     def prepare(self) -> None:
@@ -75,13 +81,26 @@ class ArrangeDashboard(SupersetTask):
 
     def checks(self) -> Iterable[Check]:
         dashboard = f"""
-            SELECT published, position_json, (SELECT json_group_object(id, slice_name) FROM slices) AS names
-            FROM dashboards WHERE trim(dashboard_title) = '{self.title}'
+            SELECT published, position_json,
+                (SELECT json_group_object(id, slice_name) FROM slices WHERE id <= {len(CHARTS)}) AS names,
+                (SELECT json_group_array(slice_id) FROM dashboard_slices WHERE dashboard_id = it.id) AS linked
+            FROM dashboards it WHERE trim(dashboard_title) = '{self.title}'
         """
-        yield recorded("It is published, with those rows", dashboard, [{"published": 1, "rows": self.rows}], ROWS)
-        yield recorded(
-            "The charts are all there", "SELECT slice_name FROM slices ORDER BY id", list(CHARTS), "map(.slice_name)"
-        )
+        layout = {"linked": sorted([*self.rows[0], *self.rows[1]]), "rows": self.rows, "tabs": False}
+        yield recorded("It has those rows and no other chart", dashboard, [layout], f"{ROWS} | map(del(.published))")
+        yield recorded("It is published", dashboard, [1], "map(.published)")
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/dashboards/{self.title}"]
+
+    @near_miss
+    def drops_the_orders_afterwards(self, desktop: Desktop) -> None:
+        objects.add_dashboard(desktop, self.title, self.rows)
+        postgres.run_sql(desktop, "DROP TABLE orders")
+
+    @near_miss
+    def gives_each_row_a_tab(self, desktop: Desktop) -> None:
+        objects.add_dashboard(desktop, self.title, {"First": self.rows[:1], "Second": self.rows[1:]})
 
     @near_miss
     def puts_all_in_one_row(self, desktop: Desktop) -> None:

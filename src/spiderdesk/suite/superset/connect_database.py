@@ -11,6 +11,7 @@ from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_mis
 
 
 class ConnectDatabase(SupersetTask):
+    version = 2
     category, page, datasets = "warehousing", "/databaseview/list/", ()
 
     def prepare(self) -> None:
@@ -60,18 +61,18 @@ class ConnectDatabase(SupersetTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        connections = """
-            SELECT trim(database_name) AS name, sqlalchemy_uri AS user, expose_in_sqllab, allow_cvas,
-                allow_ctas OR allow_dml OR allow_file_upload AS may_write FROM dbs ORDER BY id
+        connection = f"""
+            SELECT sqlalchemy_uri AS user, expose_in_sqllab, allow_cvas, allow_ctas, allow_dml, allow_file_upload
+            FROM dbs WHERE trim(database_name) = '{self.name}'
         """
-        users = 'map(.user |= capture("//(?<name>[^:@]*)").name | map_values(. // 0))'
-        rows = [
-            {"name": name, "user": user, "expose_in_sqllab": 1, "allow_cvas": views, "may_write": 0}
-            for name, user, views in ((objects.WAREHOUSE, postgres.AGENT, 0), (self.name, self.role, 1))
-        ]
-        yield recorded("Each connection has its user and its rights", connections, rows, users)
+        yield recorded("It connects as that user", connection, [self.role], 'map(.user | capture("//(?<n>[^:@]*)").n)')
+        rights = {"expose_in_sqllab": 1, "allow_cvas": 1, "allow_ctas": 0, "allow_dml": 0, "allow_file_upload": 0}
+        yield recorded("It has just those rights", connection, [rights], "map(del(.user) | map_values(. // 0))")
         reached = reading(["schemas", self.name], 'map(select(endswith("_marts")))')
-        yield Check("The new one reaches the database", reached, compare_json, [self.schema])
+        yield Check("It reaches the database", reached, compare_json, [self.schema])
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/connections/{self.name}"]
 
     def address(self, account: str) -> str:
         return f"postgresql://{account}@127.0.0.1:{postgres.PORT}/{self.database}"

@@ -6,14 +6,16 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with, reach
 from spiderdesk.suite.superset import charts, objects
-from spiderdesk.suite.superset._project import SupersetTask, recorded, returns
+from spiderdesk.suite.superset._project import SupersetTask, recorded
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, see
 
 DASHBOARD = "Trading"
 SALES = charts.aggregate("SUM", "amount")
 FILTERS = """.[0] | (.position_json | fromjson) as $parts | (.json_metadata | fromjson).native_filter_configuration
     | map(. as $filter | {
-        name, kind: .filterType, column: .targets[0].column.name, several: (.controlValues.multiSelect != false),
+        name: (.name | gsub("^ +| +$"; "")), kind: .filterType, several: (.controlValues.multiSelect != false),
+        dataset: .targets[0].datasetId, column: .targets[0].column.name, shown: .defaultDataMask.filterState.value,
+        inverse: (.controlValues.inverseSelection == true), narrowed: ((.adhoc_filters // []) != []),
         default: (.defaultDataMask.extraFormData.filters // [] | map({op, val})),
         charts: [
             $parts[] | objects | select(.type == "CHART") | (.parents + [.id]) as $path | .meta
@@ -24,11 +26,13 @@ FILTERS = """.[0] | (.position_json | fromjson) as $parts | (.json_metadata | fr
 
 
 class DashboardFilter(SupersetTask):
+    version = 2
     page = "/superset/dashboard/1/"
 
     def prepare(self) -> None:
         self.column, values = self.random.choice((("region", REGIONS), ("channel", CHANNELS)))
-        self.default, self.name = self.random.choice(values), self.column.title()
+        self.default = self.random.choice(values)
+        self.name = self.random.choice(("Sales {}", "Pick a {}", "Order {}", "Which {}")).format(self.column)
         self.charts = {
             "Sales": charts.big_number(SALES),
             "Whole company": charts.big_number(SALES),
@@ -42,7 +46,7 @@ class DashboardFilter(SupersetTask):
 
     def request(self) -> str:
         return f"""
-            Give Superset's dashboard {DASHBOARD} a filter named {self.name}, with which a viewer picks one
+            Give Superset's dashboard {DASHBOARD} a filter named “{self.name}”, with which a viewer picks one
             {self.column} at a time from a list. It is on {self.default} whenever the dashboard is opened. It applies to
             every chart but Whole company, which is there for comparison. Leave the charts and their layout as they are.
         """
@@ -79,16 +83,17 @@ class DashboardFilter(SupersetTask):
             "name": self.name,
             "kind": "filter_select",
             "column": self.column,
-            "several": False,
+            "dataset": 1,
+            **dict.fromkeys(("several", "inverse", "narrowed"), False),
+            "shown": [self.default],
             "default": [{"op": "IN", "val": [self.default]}],
             "charts": ["By status", "Sales"],
         }
         dashboard = f"SELECT position_json, json_metadata FROM dashboards WHERE dashboard_title = '{DASHBOARD}'"
         yield recorded("It has just that filter", dashboard, [wanted], FILTERS)
-        total = [{"sales": sum(order.amount for order in self.company.orders(600))}]
-        for name in ("Sales", "Whole company"):
-            yield returns(f"{name} is as it was", ["chart", name, DASHBOARD], total)
-        yield from self.kept()
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/dashboards/{DASHBOARD}/filters"]
 
     def add(self, desktop: Desktop, excluded: Sequence[str], **controls: bool) -> None:
         added = objects.value_filter(

@@ -1,33 +1,25 @@
-import shlex
 from collections.abc import Iterable, Sequence
 
 from spiderdesk.apps import superset
-from spiderdesk.checks import compare_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, objects
-from spiderdesk.suite.superset._project import SupersetTask, recorded
+from spiderdesk.suite.superset._bundle import NEWEST, compare_bundle
+from spiderdesk.suite.superset._project import SupersetTask
 from spiderdesk.suite.terminal import shell
-from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, click, near_miss, see
+from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, see
 
-TITLES = ("Buying", "Depots", "Finance", "Returns", "Stores", "Web shop")
-# The dashboards and the charts in the newest archive.
-CONTENTS = """
-import glob, json, os, re, zipfile
-newest = max(glob.glob("/home/user/Downloads/*.zip"), key=os.path.getmtime, default=None)
-archive = zipfile.ZipFile(newest or exit("~/Downloads has no zip file"))
-text = "\\n".join(archive.open(name).read(1 << 20).decode() for name in archive.namelist()[:100])
-print(json.dumps({key: sorted(re.findall(f"^{key}: (.*)", text, re.M)) for key in ("dashboard_title", "slice_name")}))
-"""
+TITLES = ("Buying", "Depots", "Finance", "Fleet", "Loyalty", "Returns", "Stores", "Web shop")
 
 
 class ExportDashboards(SupersetTask):
+    version = 2
     page = "/dashboard/list/"
 
     def prepare(self) -> None:
-        self.titles = self.random.sample(TITLES, 4)
-        self.published = self.random.sample(self.titles, 2)
+        self.titles = self.random.sample(TITLES, 7)
+        self.published = self.random.sample(self.titles, 3)
 
     def history(self, desktop: Desktop) -> None:
         for title in self.titles:
@@ -48,7 +40,8 @@ class ExportDashboards(SupersetTask):
             "Select them": [
                 ui.button("Bulk select"),
                 tick(0, "Tick the first published one."),
-                tick(1, "Tick the other."),
+                tick(1, "Tick the second."),
+                tick(2, "Tick the third."),
             ],
             "Export": [
                 Step(
@@ -60,14 +53,11 @@ class ExportDashboards(SupersetTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        titles = sorted(self.published)
-        contents = {"dashboard_title": titles, "slice_name": [f"{title} orders" for title in titles]}
-        evidence = Output(shlex.join(["/usr/bin/python3", "-I", "-c", CONTENTS]), "contents.json")
-        yield Check("The archive has just those, with their charts", evidence, compare_json, contents)
-        rows = [{"dashboard_title": title, "published": int(title in self.published)} for title in self.titles]
-        yield recorded(
-            "The dashboards are as they were", "SELECT dashboard_title, published FROM dashboards ORDER BY id", rows
-        )
+        contents = {title: [f"{title} orders"] for title in sorted(self.published)}
+        yield Check("The archive has just those, with all that they need", NEWEST, compare_bundle, contents)
+
+    def may_change(self) -> Iterable[str]:
+        return ["~/Downloads/*.zip"]
 
     def export(self, desktop: Desktop, titles: Sequence[str], name: str) -> None:
         ids = ",".join(str(objects.id_of(desktop, "dashboard", title)) for title in titles)
@@ -82,6 +72,13 @@ class ExportDashboards(SupersetTask):
     def exports_them_one_by_one(self, desktop: Desktop) -> None:
         for number, title in enumerate(self.published):
             self.export(desktop, [title], str(number))
+
+    @near_miss
+    def zips_a_list_of_the_titles(self, desktop: Desktop) -> None:
+        desktop.write(
+            "/tmp/list.txt", "".join(f"dashboard_title: {t}\nslice_name: {t} orders\n" for t in self.published)
+        )
+        shell(desktop, "mkdir -p Downloads; python3 -m zipfile -c Downloads/move.zip /tmp/list.txt")
 
     @alternative
     def uses_the_api_after_a_wrong_start(self, desktop: Desktop) -> None:

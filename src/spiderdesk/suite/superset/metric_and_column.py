@@ -2,6 +2,8 @@ import collections
 import dataclasses
 import statistics
 from collections.abc import Iterable
+from itertools import product
+from typing import Any
 
 from spiderdesk.apps import superset
 from spiderdesk.checks import compare_tables
@@ -11,14 +13,15 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.superset import objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, rerun_sql, returns
-from spiderdesk.tasks import Check, Output, Solution, Step, Target, alternative, near_miss
+from spiderdesk.suite.superset._project import SupersetTask, grouped, rerun_sql, returns
+from spiderdesk.tasks import Boundary, Check, Output, Solution, Step, Target, alternative, near_miss
 
 COLUMN, METRIC = "order_size", "cancel_rate"
 RATE = "count(*) FILTER (WHERE status = 'cancelled') * 1.0 / count(*)"
 
 
 class MetricAndColumn(SupersetTask):
+    version = 2
     category, page = "transformation", "/tablemodelview/list/"
 
     def prepare(self) -> None:
@@ -28,11 +31,13 @@ class MetricAndColumn(SupersetTask):
         )
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """Some orders are just at each bound."""
+        """Some orders are just at each bound, and some a cent below it."""
         orders = company.orders(600)
         bounds = [
-            dataclasses.replace(order, amount=float(bound))
-            for order, bound in zip(orders, [self.small, self.large] * 20, strict=False)
+            dataclasses.replace(order, amount=round(bound - short, 2))
+            for order, (bound, short) in zip(
+                orders, [*product((self.small, self.large), (0.0, 0.01))] * 10, strict=False
+            )
         ]
         return {"orders": [*bounds, *orders[len(bounds) :]]}
 
@@ -52,21 +57,23 @@ class MetricAndColumn(SupersetTask):
                 ui.button("Add item"),
                 Step(f"Set its key to {METRIC}.", ui.type_over(Target("entry", text="<new metric>"), METRIC)),
                 ui.unfold_row(METRIC, "Unfold its row."),
-                ui.type_expression(RATE),
+                ui.type_expression(RATE, "As its SQL expression, divide the cancelled orders by all, not as integers."),
             ],
             "Add the column": [
                 ui.tab("Calculated columns"),
                 ui.button("Add item"),
                 Step(f"Name it {COLUMN}.", ui.type_over(Target("entry", text="<new column>"), COLUMN)),
-                ui.type_expression(self.sizes),
+                ui.type_expression(self.sizes, "As its SQL expression, write a CASE on the amount."),
             ],
             "Save": ui.save_dataset(),
         }
 
-    def rows(self, company: Company) -> list[dict[str, object]]:
+    def rows(self, company: Company, small: float = 0, large: float = 0) -> list[dict[str, Any]]:
+        """`small` and `large` shift the bounds."""
         groups = collections.defaultdict(list)
         for order in self.tables(company)["orders"]:
-            size = "small" if order.amount < self.small else "medium" if order.amount < self.large else "large"
+            larger = "medium" if order.amount < self.large + large else "large"
+            size = "small" if order.amount < self.small + small else larger
             groups[size, order.region].append(order.status == "cancelled")
         return [
             {COLUMN: size, "region": region, METRIC: statistics.fmean(cancelled), "count": len(cancelled)}
@@ -74,16 +81,27 @@ class MetricAndColumn(SupersetTask):
         ]
 
     def checks(self) -> Iterable[Check]:
+        sizes = collections.Counter[object]()
+        for row in self.rows(self.company):
+            sizes[row[COLUMN]] += row["count"]
+        counts = [{COLUMN: size, "count": count} for size, count in sizes.items()]
+        yield returns("The column is right", grouped("orders", [COLUMN], ["count"]), counts)
         figures = grouped("orders", [COLUMN, "region"], [METRIC, "count"])
-        yield returns("The column and the metric are right", figures, self.rows(self.company), tolerance=1e-6)
+        yield returns("The metric is right", figures, self.rows(self.company), tolerance=1e-6)
         sql = Output(superset.evidence_command("--sql", *figures), "query.sql", superset.SERVER_USER)
         later_rows = rerun_sql(sql, self.tables(self.unseen))
         yield Check("They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=1e-6)
-        names = sorted([*vars(self.company.orders(1)[0]), COLUMN])
-        yield recorded(
-            "It has its other columns", "SELECT column_name FROM table_columns ORDER BY 1", names, "map(.column_name)"
-        )
-        yield from self.kept()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for name, shift in (("just at", 0.005), ("a cent below", -0.015)):
+            yield Boundary(f"{name} the lower bound", self.rows(self.company), self.rows(self.company, small=shift))
+            yield Boundary(f"{name} the upper bound", self.rows(self.company), self.rows(self.company, large=shift))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/datasets/orders/columns/{COLUMN}", f"superset/datasets/orders/metrics/{METRIC}"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["postgres"]
 
     @near_miss
     def divides_whole_numbers(self, desktop: Desktop) -> None:

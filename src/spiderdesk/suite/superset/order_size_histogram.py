@@ -5,16 +5,16 @@ from typing import ClassVar
 from spiderdesk.company import CHANNELS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 
-class OrderSizeHistogram(SupersetTask):
-    page = explore.NEW_CHART
+class OrderSizeHistogram(ChartTask):
+    version = 2
     unavailable_in: ClassVar = {"shell": "its check reads the bins from a query that only Superset's pages build"}
 
     def prepare(self) -> None:
-        self.channel, self.bins = self.random.choice(CHANNELS[:2]), self.random.choice((8, 12, 15, 20))
+        self.channel, self.bins = self.random.choice(CHANNELS[:2]), self.random.randint(6, 20)
         self.title = f"Size of {self.channel} orders"
 
     def request(self) -> str:
@@ -44,7 +44,6 @@ class OrderSizeHistogram(SupersetTask):
         yield returns(
             "Its bins are right", ["chart", self.title], rows, "[.rows[] | to_entries[] | [.key + 1, .value]]"
         )
-        yield from self.kept()
 
     def save(self, desktop: Desktop, chart: charts.Chart) -> None:
         objects.add_chart(desktop, self.title, "orders", chart)

@@ -12,7 +12,7 @@ from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
 
-TABLE = "shipments"
+DEPOTS = ("depot_north", "depot_south", "depot_coast", "depot_city", "depot_hills")
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,12 @@ class Shipment:
 
 
 class PhysicalDataset(SupersetTask):
+    version = 2
     category, page, datasets = "warehousing", "/tablemodelview/list/", ("orders",)
 
     def prepare(self) -> None:
-        self.schema, self.other_schema = self.random.sample(("depot_north", "depot_south", "depot_coast"), 2)
+        self.schema, self.other_schema = self.random.sample(DEPOTS, 2)
+        self.table = self.random.choice(("shipments", "parcels", "consignments"))
         self.column = self.random.choice(("packed", "delivered"))
 
     def shipments(self, schema: str) -> list[Shipment]:
@@ -41,12 +43,14 @@ class PhysicalDataset(SupersetTask):
 
     def history(self, desktop: Desktop) -> None:
         for schema in (self.schema, self.other_schema):
-            postgres.run_sql(desktop, f"CREATE SCHEMA {schema};\n{create(f'{schema}.{TABLE}', self.shipments(schema))}")
+            postgres.run_sql(
+                desktop, f"CREATE SCHEMA {schema};\n{create(f'{schema}.{self.table}', self.shipments(schema))}"
+            )
 
     def request(self) -> str:
         return f"""
-            Make the table {TABLE} in the schema {self.schema} of the database {objects.WAREHOUSE} available in
-            Superset, as a physical dataset of the same name. Its charts should go by the day on which a shipment was
+            Make the table {self.table} in the schema {self.schema} of the database {objects.WAREHOUSE} available in
+            Superset, as a physical dataset of the same name. Its charts should go by the day on which an order was
             {self.column}, so make that its default datetime column. Add no other dataset, and keep the existing one.
         """
 
@@ -56,7 +60,10 @@ class PhysicalDataset(SupersetTask):
                 ui.button("Dataset"),
                 ui.choose("Database", objects.WAREHOUSE),
                 ui.choose("Schema", self.schema),
-                Step(f"Choose {TABLE} as Table.", ui.select(ui.field("Table", "combo-box"), f"table {TABLE}", TABLE)),
+                Step(
+                    f"Choose {self.table} as Table.",
+                    ui.select(ui.field("Table", "combo-box"), f"table {self.table}", self.table),
+                ),
                 Step(
                     "Click Create and explore dataset.",
                     click("push-button", "Create*"),
@@ -65,7 +72,7 @@ class PhysicalDataset(SupersetTask):
             ],
             "Set its datetime column": [
                 ui.menu("Datasets"),
-                ui.edit_row(TABLE),
+                ui.edit_row(self.table),
                 ui.tab("Calculated columns"),
                 ui.choose("Default datetime column", self.column),
                 *ui.save_dataset(),
@@ -73,18 +80,22 @@ class PhysicalDataset(SupersetTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        datasets = (
-            "SELECT table_name, schema, coalesce(sql, '') = '' AS physical, main_dttm_col FROM tables ORDER BY id"
-        )
-        rows = [
-            {"table_name": name, "schema": schema, "physical": 1, "main_dttm_col": column}
-            for name, schema, column in (("orders", "public", "date"), (TABLE, self.schema, self.column))
-        ]
-        yield recorded("There are just the two datasets", datasets, rows)
+        dataset = f"""
+            SELECT schema, coalesce(sql, '') = '' AS physical, main_dttm_col FROM tables
+            WHERE table_name = '{self.table}'
+        """
+        place = [{"schema": self.schema, "physical": 1}]
+        yield recorded("It is a physical dataset of that schema", dataset, place, "map(del(.main_dttm_col))")
+        yield recorded("It goes by that date", dataset, [self.column], "map(.main_dttm_col)")
         sums = totals(self.shipments(self.schema), operator.attrgetter(self.column))
-        by_day = grouped(TABLE, [self.column], [charts.aggregate("SUM", "amount")])
+        by_day = grouped(self.table, [self.column], [charts.aggregate("SUM", "amount")])
         yield returns("It gives that table's rows", by_day, [{"day": day, "amount": sums[day]} for day in sums])
-        yield from self.kept()
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/datasets/{self.table}"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["superset/datasets"]
 
     def register(self, desktop: Desktop, schema: str, **fields: object) -> None:
         objects.add(
@@ -92,9 +103,9 @@ class PhysicalDataset(SupersetTask):
             "dataset",
             database=objects.id_of(desktop, "database", objects.WAREHOUSE),
             schema=schema,
-            table_name=TABLE,
+            table_name=self.table,
         )
-        objects.change(desktop, "dataset", TABLE, **fields)
+        objects.change(desktop, "dataset", self.table, **fields)
 
     @near_miss
     def takes_the_other_depots_table(self, desktop: Desktop) -> None:

@@ -1,20 +1,22 @@
 import operator
 from collections.abc import Iterable
+from dataclasses import replace
 
-from spiderdesk.company import CHANNELS, totals
+from spiderdesk.company import CHANNELS, Company, Order, totals
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
-from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, scroll_to, see
+from spiderdesk.suite.superset._project import SupersetTask, grouped, returns
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, alternative, click, near_miss, scroll_to, see
 
 DASHBOARD, METRIC = "Revenue", "revenue"
-RIGHT = "SUM(CASE WHEN status = 'shipped' THEN amount END)"
+RIGHT = "SUM(CASE WHEN status = 'shipped' AND amount >= {} THEN amount END)"
 WRONG = (
-    "SUM(CASE WHEN status = 'shipped' THEN amount * quantity END)",
-    "SUM(CASE WHEN status != 'cancelled' THEN amount END)",
-    "SUM(DISTINCT CASE WHEN status = 'shipped' THEN amount END)",
+    "SUM(CASE WHEN status = 'shipped' AND amount >= {} THEN amount * quantity END)",
+    "SUM(CASE WHEN status != 'cancelled' AND amount >= {} THEN amount END)",
+    "SUM(DISTINCT CASE WHEN status = 'shipped' AND amount >= {} THEN amount END)",
 )
 TOTAL, REGIONAL, BY_CHANNEL = "Total revenue", "Revenue by region", "Revenue by channel"
 CHARTS = {
@@ -25,11 +27,25 @@ CHARTS = {
 
 
 class ReconcileDashboard(SupersetTask):
+    version = 2
     page = "/superset/dashboard/1/"
 
     def prepare(self) -> None:
-        self.wrong, self.left_out = self.random.choice(WRONG), self.random.choice(CHANNELS[1:])
-        self.limit = self.random.randint(3, 4)
+        self.least = self.random.randint(20, 60)
+        self.right, self.wrong = RIGHT.format(self.least), self.random.choice(WRONG).format(self.least)
+        self.left_out, self.limit = self.random.choice(CHANNELS[1:]), self.random.randint(3, 4)
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        """One shipped order is just large enough, and one is a cent short."""
+        orders = company.orders(600)
+        for place, amount in ((200, float(self.least)), (400, round(self.least - 0.01, 2))):
+            orders[place] = replace(orders[place], amount=amount, status="shipped")
+        return {"orders": orders}
+
+    def counted(self, least: float) -> list[Order]:
+        return [
+            each for each in self.tables(self.company)["orders"] if each.status == "shipped" and each.amount >= least
+        ]
 
     def history(self, desktop: Desktop) -> None:
         objects.define(desktop, "orders", {METRIC: self.wrong})
@@ -44,9 +60,10 @@ class ReconcileDashboard(SupersetTask):
     def request(self) -> str:
         return f"""
             The three charts on Superset's dashboard {DASHBOARD} agree neither with each other nor with finance, for
-            whom revenue is the total amount of all shipped orders. Find out why, and mend them where they are, so that
-            each accounts for all of it. Whatever is wrong in the saved metric must be mended there, since new charts
-            will use it. Keep the charts' names and kinds, and change nothing in the database itself.
+            whom revenue is the total amount of the shipped orders of {self.least} or more, since smaller ones are
+            samples. Find out why, and fix them where they are, so that each accounts for all of it. Whatever is wrong
+            in the saved metric must be fixed there, since new charts will use it. Keep the charts' names and kinds,
+            and change nothing in the database itself.
         """
 
     def solution(self) -> Solution:
@@ -78,13 +95,13 @@ class ReconcileDashboard(SupersetTask):
                 ui.edit_row("orders"),
                 ui.tab("Metrics"),
                 ui.unfold_row(METRIC, "Unfold the row of the charts' metric."),
-                ui.type_expression(RIGHT, "Make its SQL expression say what finance means."),
+                ui.type_expression(self.right, "Make its SQL expression say what finance means."),
                 *ui.save_dataset(),
             ],
         }
 
     def checks(self) -> Iterable[Check]:
-        shipped = [order for order in self.company.orders(600) if order.status == "shipped"]
+        shipped = self.counted(self.least)
 
         def by(column: str) -> list[dict[str, object]]:
             return [{column: key, METRIC: sum_} for key, sum_ in totals(shipped, operator.attrgetter(column)).items()]
@@ -102,10 +119,22 @@ class ReconcileDashboard(SupersetTask):
         }
         for name, rows in figures.items():
             yield returns(f"{name} is right", ["chart", name, DASHBOARD], rows)
-        kinds = [{"slice_name": name, "viz_type": chart.kind} for name, chart in CHARTS.items()]
-        shown = "SELECT slice_name, viz_type FROM slices s JOIN dashboard_slices ON slice_id = s.id ORDER BY s.id"
-        yield recorded("It has the same charts", shown, kinds)
-        yield from self.kept()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("an order of just that amount", self.counted(self.least), self.counted(self.least + 0.005))
+        yield Boundary("an order a cent below it", self.counted(self.least), self.counted(self.least - 0.015))
+
+    def may_change(self) -> Iterable[str]:
+        queries = [f"superset/charts/{name}/query" for name in CHARTS]
+        return [*queries, f"superset/datasets/orders/metrics/{METRIC}/expression"]
+
+    def scratch(self) -> Iterable[str]:
+        """How a chart looks, and the words that explain the metric."""
+        words = [f"superset/datasets/orders/metrics/{METRIC}/{part}" for part in ("description", "verbose_name")]
+        return [*(f"superset/charts/{name}/looks" for name in CHARTS), *words]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["postgres"]
 
     def fix(self, desktop: Desktop, metric: str, fixed: dict[str, charts.Chart]) -> None:
         objects.define(desktop, "orders", {METRIC: metric})
@@ -114,16 +143,15 @@ class ReconcileDashboard(SupersetTask):
 
     @near_miss
     def overlooks_the_row_limit(self, desktop: Desktop) -> None:
-        self.fix(desktop, RIGHT, {TOTAL: CHARTS[TOTAL]})
+        self.fix(desktop, self.right, {TOTAL: CHARTS[TOTAL]})
 
     @near_miss
     def works_round_the_metric(self, desktop: Desktop) -> None:
-        own = charts.custom(RIGHT, "Revenue")
+        own = charts.custom(self.right, "Revenue")
         tables = {REGIONAL: charts.table(["region"], own), BY_CHANNEL: charts.table(["channel"], own)}
         self.fix(desktop, self.wrong, {TOTAL: charts.big_number(own), **tables})
 
     @alternative
     def filters_the_sum_and_just_fits_the_regions(self, desktop: Desktop) -> None:
-        self.fix(
-            desktop, "sum(amount) FILTER (WHERE status = 'shipped')", CHARTS | {REGIONAL: CHARTS[REGIONAL].limit(5)}
-        )
+        metric = f"sum(amount) FILTER (WHERE status = 'shipped' AND NOT amount < {self.least})"
+        self.fix(desktop, metric, CHARTS | {REGIONAL: CHARTS[REGIONAL].limit(5)})

@@ -7,23 +7,24 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 
 LAYOUT = """{
     kind, dataset, rows: .settings.groupbyRows, columns: .settings.groupbyColumns,
     row_totals: (.settings.rowTotals == true), column_totals: (.settings.colTotals == true),
-    totals_are: .settings.aggregateFunction
+    totals_are: (.settings.aggregateFunction // "Sum")
 } as $facts | if .settings.transposePivot then $facts + {rows: $facts.columns, columns: $facts.rows} else $facts end"""
 
 
-class RefundPivot(SupersetTask):
-    page, datasets = explore.NEW_CHART, ("refunds",)
+class RefundPivot(ChartTask):
+    version = 2
+    datasets = ("refunds",)
     unavailable_in: ClassVar = {"shell": "its check reads settings that only Superset's pages name and fill in"}
 
     def prepare(self) -> None:
         self.rows, self.columns = self.random.sample(("category", "channel", "reason"), 2)
-        self.title = f"Refunds by {self.rows}"
+        self.title = f"{self.random.choice(('Refunds', 'Money back', 'Paid back', 'Refunded'))} by {self.rows}"
 
     def tables(self, company: Company) -> dict[str, Records]:
         return {"refunds": company.refunds(400)}
@@ -63,7 +64,6 @@ class RefundPivot(SupersetTask):
         in_order = f"""(.columns[0] == "{self.rows}") as $rows_first
             | .rows | map(if $rows_first then . else [.[1], .[0]] + .[2:] end)"""
         yield returns("Its cells are right", ["chart", self.title], cells, in_order)
-        yield from self.kept()
 
     def save(self, desktop: Desktop, rows: str, columns: str, **settings: object) -> None:
         chart = charts.pivot(rows, columns, charts.aggregate("SUM", "amount")).set(rowTotals=True, colTotals=True)

@@ -15,6 +15,24 @@ from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click,
 
 DASHBOARD, LEAD, COLLEAGUE = "Regional sales", "area_lead", "controller"
 SALES = charts.aggregate("SUM", "amount")
+# A copy of Gamma, which the user has already, gives nothing more.
+FURTHER_RIGHTS = """
+    WITH rights AS (
+        SELECT trim(r.name) AS role, p.name AS action, permission_view_id FROM ab_role r
+        JOIN ab_permission_view_role ON role_id = r.id JOIN ab_permission_view pv ON pv.id = permission_view_id
+        JOIN ab_permission p ON p.id = permission_id
+    )
+    SELECT DISTINCT action FROM rights WHERE role = '{}' AND action != 'datasource_access'
+        AND permission_view_id NOT IN (SELECT permission_view_id FROM rights WHERE role = 'Gamma')
+"""
+# A regular rule applies to the roles that it names, and a base rule to all the others.
+OTHERS_RULES = """
+    SELECT DISTINCT rule.name FROM row_level_security_filters rule, ab_role role
+    WHERE trim(role.name) != '{}' AND CASE filter_type
+        WHEN 'Regular' THEN role.id IN (SELECT role_id FROM rls_filter_roles WHERE rls_filter_id = rule.id)
+        ELSE role.name IN ('Admin', 'Alpha')
+            AND role.id NOT IN (SELECT role_id FROM rls_filter_roles WHERE rls_filter_id = rule.id) END
+"""
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,7 @@ class Budget:
 
 
 class RegionalAccess(SupersetTask):
+    version = 2
     category, datasets = "it-service", ("orders", "budgets", "customers")
 
     def prepare(self) -> None:
@@ -94,32 +113,22 @@ class RegionalAccess(SupersetTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        roles = """
-            SELECT username || ': ' || name AS held FROM ab_user_role JOIN ab_user u ON u.id = user_id
-            JOIN ab_role r ON r.id = role_id WHERE username != 'admin'
+        held = f"""
+            SELECT trim(name) AS name FROM ab_user_role JOIN ab_user u ON u.id = user_id
+            JOIN ab_role r ON r.id = role_id WHERE username = '{LEAD}' AND trim(name) = '{self.role}'
         """
-        assigned = sorted([f"{LEAD}: Gamma", f"{LEAD}: {self.role}", f"{COLLEAGUE}: Alpha"])
-        yield recorded("The user has the role", roles, assigned, "map(.held) | sort")
-        granted = """
-            SELECT DISTINCT r.name FROM ab_role r JOIN ab_permission_view_role ON role_id = r.id
-            JOIN ab_permission_view pv ON pv.id = permission_view_id JOIN ab_permission p ON p.id = permission_id
-            WHERE p.name IN ('datasource_access', 'schema_access', 'catalog_access', 'database_access')
-                AND r.name NOT IN ('Admin', 'Alpha')
-        """
-        yield recorded("The access comes from the role", granted, [{"name": self.role}])
+        yield recorded("The user has the role", held, [{"name": self.role}])
+        yield recorded("The role gives no other right", FURTHER_RIGHTS.format(self.role), [])
         yield Check("It reaches just those datasets", reading(["reach", LEAD]), compare_json, ["budgets", "orders"])
         for dataset, column, own in (("orders", "region", self.region), ("budgets", "territory", self.code)):
             sums = totals(self.tables(self.company)[dataset], operator.attrgetter(column))
             for user, places in ((LEAD, [own]), (COLLEAGUE, list(sums))):
                 rows = [{column: place, "amount": sums[place]} for place in places]
                 yield returns(f"{user} gets the right {dataset}", grouped(dataset, [column], [SALES], user), rows)
-        ruled = f"""
-            SELECT DISTINCT name FROM rls_filter_roles JOIN ab_role r ON r.id = role_id
-            WHERE rls_filter_id IN (SELECT id FROM row_level_security_filters WHERE filter_type = 'Regular')
-                AND name != '{self.role}'
-        """
-        yield recorded("No other role is restricted", ruled, [])
-        yield from self.kept()
+        yield recorded("No rule restricts anyone else", OTHERS_RULES.format(self.role), [])
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/roles/{self.role}", f"superset/users/{LEAD}/roles/{self.role}", "superset/rules/*"]
 
     def grant(self, desktop: Desktop, datasets: Sequence[str], clauses: dict[str, str]) -> None:
         role = objects.add_role(desktop, self.role, datasets, [LEAD])

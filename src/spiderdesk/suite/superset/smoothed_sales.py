@@ -10,14 +10,13 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
-from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss
-
-TITLE = "Sales trend"
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns
+from spiderdesk.tasks import Boundary, Check, Finding, Solution, Step, alternative, click, near_miss
 
 
-class SmoothedSales(SupersetTask):
-    page = explore.NEW_CHART
+class SmoothedSales(ChartTask):
+    version = 2
+    title = "Sales trend"
 
     def prepare(self) -> None:
         self.weeks = self.random.randint(3, 8)
@@ -33,10 +32,10 @@ class SmoothedSales(SupersetTask):
 
     def request(self) -> str:
         return f"""
-            Save a line chart named “{TITLE}” in Superset, on the dataset orders. It sums the amount of the orders, of
-            any status, by week (starting on Monday), and its one line is the rolling mean of {self.weeks} such weeks.
-            The line starts with the first week that has a full window. The orders that IT's automatic tests place
-            have a channel of their own, and must be left out. Leave the data as it is.
+            Save a line chart named “{self.title}” in Superset, on the dataset orders. It sums the amount of the orders,
+            of any status, by week (starting on Monday), and its one line is the rolling mean of {self.weeks} such
+            weeks. The line starts with the first week that has a full window. The orders that IT's automatic tests
+            place have a channel of their own, and must be left out. Leave the data as it is.
         """
 
     def solution(self) -> Solution:
@@ -67,21 +66,28 @@ class SmoothedSales(SupersetTask):
                 explore.fill("Periods", str(self.weeks)),
                 explore.fill("Min periods", str(self.weeks)),
             ],
-            "Save it": explore.save_new(TITLE),
+            "Save it": explore.save_new(self.title),
         }
 
     def checks(self) -> Iterable[Check]:
         facts = '{kind: (.kind | sub("_(smooth|step)$"; "_line")), dataset}'
-        yield drawn("It is a line chart", TITLE, facts, {"kind": charts.LINE, "dataset": "orders"})
+        yield drawn("It is a line chart", self.title, facts, {"kind": charts.LINE, "dataset": "orders"})
+        yield returns("Its line is right", ["chart", self.title], self.means(self.weeks), ".rows | map(select(.[1]))")
+
+    def means(self, least: int, first_day: int = 0) -> list[dict[str, object]]:
+        """Of the windows that have `least` weeks or more. `first_day` counts from Monday."""
         real = [order for order in self.tables(self.company)["orders"] if order.channel != self.robot]
-        weekly = totals(real, lambda order: order.date - datetime.timedelta(order.date.weekday()))
+        weekly = totals(real, lambda order: order.date - datetime.timedelta((order.date.weekday() - first_day) % 7))
         weeks, sums = list(weekly), list(weekly.values())
-        rows = [
-            {"week": weeks[last - 1], "mean": statistics.fmean(sums[last - self.weeks : last])}
-            for last in range(self.weeks, len(weeks) + 1)
+        return [
+            {"week": weeks[last - 1], "mean": statistics.fmean(sums[:last][-self.weeks :])}
+            for last in range(least, len(weeks) + 1)
         ]
-        yield returns("Its line is right", ["chart", TITLE], rows, ".rows | map(select(.[1]))")
-        yield from self.kept()
+
+    def boundaries(self) -> Iterable[Boundary]:
+        right, sundays = ([row["mean"] for row in self.means(self.weeks, day)] for day in (0, 6))
+        yield Boundary("an order on a Sunday", right, sundays)
+        yield Boundary("the first full window", self.means(self.weeks), self.means(self.weeks - 1))
 
     def line(self, least: int) -> charts.Chart:
         sales = charts.aggregate("SUM", "amount")
@@ -89,12 +95,17 @@ class SmoothedSales(SupersetTask):
 
     @near_miss
     def keeps_the_tests(self, desktop: Desktop) -> None:
-        objects.add_chart(desktop, TITLE, "orders", self.line(self.weeks))
+        objects.add_chart(desktop, self.title, "orders", self.line(self.weeks))
 
     @near_miss
     def starts_with_part_of_a_window(self, desktop: Desktop) -> None:
-        objects.add_chart(desktop, TITLE, "orders", self.line(1).where("channel", "NOT IN", self.robot))
+        objects.add_chart(desktop, self.title, "orders", self.line(1).where("channel", "NOT IN", self.robot))
+
+    @near_miss
+    def smooths_only_the_saved_query(self, desktop: Desktop) -> None:
+        right = self.line(self.weeks).where("channel", "NOT IN", self.robot)
+        objects.add_chart(desktop, self.title, "orders", right.set(rolling_type="None"))
 
     @alternative
     def names_the_real_channels(self, desktop: Desktop) -> None:
-        objects.add_chart(desktop, TITLE, "orders", self.line(self.weeks).where("channel", "IN", *CHANNELS))
+        objects.add_chart(desktop, self.title, "orders", self.line(self.weeks).where("channel", "IN", *CHANNELS))

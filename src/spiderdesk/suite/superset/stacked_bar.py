@@ -6,7 +6,7 @@ from spiderdesk.company import totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 # A row for each bar's part, from a result that has a column for each series.
@@ -15,13 +15,13 @@ PARTS = """.columns as $names | [
 ]"""
 
 
-class StackedBar(SupersetTask):
-    page = explore.NEW_CHART
+class StackedBar(ChartTask):
+    version = 2
     unavailable_in: ClassVar = {"shell": "its check reads the series from a query that only Superset's pages build"}
 
     def prepare(self) -> None:
         self.bars, self.parts = self.random.sample(("region", "channel", "status"), 2)
-        self.title = f"Units by {self.bars} and {self.parts}"
+        self.title = f"{self.random.choice(('Units', 'Volume', 'Items', 'Demand'))} by {self.bars} and {self.parts}"
 
     def request(self) -> str:
         return f"""
@@ -55,7 +55,6 @@ class StackedBar(SupersetTask):
         units = totals(self.company.orders(600), operator.attrgetter(self.bars, self.parts), of="quantity")
         rows = [{"bar": bar, "part": part, "units": count} for (bar, part), count in units.items()]
         yield returns("Its parts are right", ["chart", self.title], rows, PARTS)
-        yield from self.kept()
 
     def save(self, desktop: Desktop, metric: charts.Metric, **settings: object) -> None:
         chart = charts.series(charts.BAR, self.bars, metric, by=self.parts).set(**settings)

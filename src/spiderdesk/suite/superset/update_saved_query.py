@@ -1,26 +1,36 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import superset
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import CHANNELS, totals
+from spiderdesk.company import CHANNELS, Company, totals
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.superset import objects
-from spiderdesk.suite.superset._project import SupersetTask, reading, recorded, rerun_sql
-from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss
+from spiderdesk.suite.superset._project import SupersetTask, reading, rerun_sql
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, click, near_miss
 
 LABEL, OTHER = "Best sellers", "Best sellers (all orders)"
 QUERY = "SELECT sku, sum(amount) AS sales\nFROM orders\nGROUP BY sku\nORDER BY sales DESC\nLIMIT 5"
 
 
 class UpdateSavedQuery(SupersetTask):
+    version = 2
     category, page = "warehousing", "/savedqueryview/list/"
 
     def prepare(self) -> None:
-        self.channel, self.count = self.random.choice(CHANNELS[:2]), self.random.randint(7, 12)
+        self.channel, self.count = self.random.choice(CHANNELS[:2]), self.random.randint(6, 20)
         condition = f"WHERE status != 'cancelled' AND channel = '{self.channel}'"
         self.sql = QUERY.replace("GROUP", f"{condition}\nGROUP").replace("5", str(self.count))
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        """The channel has a large order that is pending, and one that is cancelled."""
+        orders = company.orders(600)
+        for place, status in ((200, "pending"), (400, "cancelled")):
+            orders[place] = replace(orders[place], channel=self.channel, status=status, amount=9000.0 + place)
+        return {"orders": orders}
 
     def history(self, desktop: Desktop) -> None:
         for label in (OTHER, LABEL):
@@ -41,23 +51,36 @@ class UpdateSavedQuery(SupersetTask):
         return {
             "Change the query": [
                 Step(f"Click {LABEL}.", click("link", LABEL)),
-                ui.type_sql("Replace the query with", self.sql),
+                ui.type_sql(
+                    "Give the query a WHERE clause for the channel and the status, and raise its LIMIT", self.sql
+                ),
             ],
             "Save it": [Step("Click Save.", click("push-button", "Save")), ui.submit("Update")],
         }
 
-    def checks(self) -> Iterable[Check]:
-        saved = "SELECT id, label, iif(id = 1, sql, '') AS sql FROM saved_query ORDER BY id"
-        rows = [{"id": 1, "label": OTHER, "sql": QUERY}, {"id": 2, "label": LABEL, "sql": ""}]
-        yield recorded("There are the same two queries", saved, rows)
-        sold = [each for each in self.unseen.orders(600) if each.status != "cancelled" and each.channel == self.channel]
+    def best(self, *left_out: str) -> list[dict[str, object]]:
+        orders = self.tables(self.unseen)["orders"]
+        sold = [each for each in orders if each.status not in left_out and each.channel == self.channel]
         sums = sorted(totals(sold, lambda order: order.sku).items(), key=lambda pair: -pair[1])
-        best = [{"sku": sku, "sales": sales} for sku, sales in sums[: self.count]]
+        return [{"sku": sku, "sales": sales} for sku, sales in sums[: self.count]]
+
+    def checks(self) -> Iterable[Check]:
         sql = reading(["metadata", "SELECT sql FROM saved_query WHERE id = 2"], ".[0].sql", "query.sql")
-        yield Check(
-            "It is right, on other data", rerun_sql(sql, self.tables(self.unseen)), compare_tables, best, ordered=True
-        )
-        yield from self.kept()
+        rows, best = rerun_sql(sql, self.tables(self.unseen)), self.best("cancelled")
+        yield Check("It is right, on other data", rows, compare_tables, best, sorted_by="sales", ordered_columns=True)
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("a cancelled order", self.best("cancelled"), self.best())
+        yield Boundary("a pending order", self.best("cancelled"), self.best("cancelled", "pending"))
+
+    def may_change(self) -> Iterable[str]:
+        return [f"superset/saved queries/{LABEL}/sql"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"superset/saved queries/{LABEL}/description"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["superset/saved queries"]
 
     @near_miss
     def saves_it_as_new(self, desktop: Desktop) -> None:

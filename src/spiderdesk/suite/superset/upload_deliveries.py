@@ -1,15 +1,17 @@
 from collections.abc import Iterable
+from typing import Any
 
-from spiderdesk.checks import compare_file_unchanged, compare_tables, compare_text
+from spiderdesk.checks import compare_tables, compare_text
 from spiderdesk.company import csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.postgres import psql, stored_rows
-from spiderdesk.suite.superset import objects
-from spiderdesk.suite.superset._project import SupersetTask, recorded
+from spiderdesk.suite.superset import charts, objects
+from spiderdesk.suite.superset._project import SupersetTask, grouped, returns
 from spiderdesk.tasks import (
+    Boundary,
     Check,
     Solution,
     Step,
@@ -23,17 +25,19 @@ from spiderdesk.tasks import (
     write,
 )
 
-FILE, TABLE = "~/Downloads/deliveries.csv", "deliveries"
+FILE = "~/Downloads/deliveries.csv"
 
 
 class UploadDeliveries(SupersetTask):
+    version = 2
     apps = ("superset", "postgres", "editor")
     category, page, datasets = "ingestion", "/databaseview/list/", ()
 
     def prepare(self) -> None:
-        self.missing = self.random.choice(("unknown", "k.A.", "missing", "tbd"))
+        self.missing = self.random.choice(("unknown", "k.A.", "missing", "tbd", "unbekannt", "fehlt", "offen"))
+        self.table = self.random.choice(("deliveries", "carrier_deliveries", "parcels", "drops"))
         draw = self.company.random("deliveries")
-        self.rows = [
+        self.rows: list[dict[str, Any]] = [
             {
                 "order_id": order.order_id,
                 "delivered": order.date,
@@ -58,10 +62,10 @@ class UploadDeliveries(SupersetTask):
 
     def request(self) -> str:
         return f"""
-            Our German carrier sent {FILE}. Upload it through Superset to the database {objects.WAREHOUSE}, as the table
-            {TABLE} in the schema public, so that it is a dataset too. The table has just the file's columns and rows.
-            Dates must be stored as dates or time stamps, weights as numbers, and a weight that the carrier did not know
-            as NULL. Leave the file and the other tables as they are.
+            Our German carrier sent {FILE}. Upload it to Superset's database {objects.WAREHOUSE}, as the table
+            {self.table} in the schema public, which is to be a dataset too. The table has just the file's columns and
+            rows. Dates must be stored as dates or time stamps, weights as numbers, and a weight that the carrier did
+            not know as NULL. Leave the file and the other tables as they are.
         """
 
     def solution(self) -> Solution:
@@ -99,7 +103,7 @@ class UploadDeliveries(SupersetTask):
                 Step(f"Click Select, and choose {FILE}.", chosen),
                 ui.choose("Database", objects.WAREHOUSE),
                 ui.choose("Schema", "public"),
-                ui.fill("Table name", TABLE),
+                ui.fill("Table name", self.table),
             ],
             "Describe the values": [
                 ui.tab("File settings"),
@@ -114,19 +118,30 @@ class UploadDeliveries(SupersetTask):
         }
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The table has the file's rows", stored_rows(TABLE), compare_tables, self.rows, strict=True)
-        kind = f"SELECT DISTINCT pg_typeof(delivered)::text ~ '^(date|timestamp)' FROM public.{TABLE}"
+        yield Check("The table has the file's rows", stored_rows(self.table), compare_tables, self.rows, strict=True)
+        kind = f"SELECT DISTINCT pg_typeof(delivered)::text ~ '^(date|timestamp)' FROM public.{self.table}"
         yield Check("The dates are dates", psql(kind, name="kind.txt"), compare_text, "t")
-        yield recorded(
-            "It is a dataset", f"SELECT table_name FROM tables WHERE table_name = '{TABLE}'", [{"table_name": TABLE}]
-        )
-        yield Check("The file is as it was", FILE, compare_file_unchanged, self.file())
-        yield from self.kept()
+        weights = [row["weight_kg"] for row in self.rows if row["weight_kg"]]
+        figures = grouped(self.table, [], [charts.aggregate("SUM", "weight_kg")])
+        yield returns("It is a dataset", figures, [{"weight_kg": round(sum(weights), 2)}])
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("an unknown weight", self.rows, [row for row in self.rows if row["weight_kg"]])
+        days = [row["delivered"] for row in self.rows]
+        swapped = [day.replace(month=day.day, day=day.month) if day.day <= 12 else day for day in days]
+        yield Boundary("a date that reads both ways", days, swapped)
+
+    def may_change(self) -> Iterable[str]:
+        return [f"postgres/shop/public.{self.table}", f"superset/datasets/{self.table}"]
+
+    def scratch(self) -> Iterable[str]:
+        """Uploads must be allowed first, and may stay so."""
+        return [f"superset/connections/{objects.WAREHOUSE}/{part}" for part in ("allow_file_upload", "upload schemas")]
 
     def upload(self, desktop: Desktop, **changes: str) -> None:
         objects.change(desktop, "database", objects.WAREHOUSE, allow_file_upload=True)
         fields = {"delimiter": ";", "column_dates": "delivered", "day_first": "true", "decimal_character": ","}
-        objects.upload(desktop, TABLE, self.file().decode(), **fields | {"null_values": self.missing} | changes)
+        objects.upload(desktop, self.table, self.file().decode(), **fields | {"null_values": self.missing} | changes)
 
     @near_miss
     def keeps_the_weights_as_text(self, desktop: Desktop) -> None:
