@@ -78,7 +78,7 @@ class App:
         """
         return {}
 
-    def damage(self, desktop: "Desktop", state: Mapping[str, Any]) -> Iterable["Damage"]:
+    def damage(self, desktop: "Desktop", state: Mapping[str, Any], /) -> Iterable["Damage"]:
         """Each way to spoil each item of a snapshot, for `verify`. Items are relative to the snapshot."""
         return ()
 

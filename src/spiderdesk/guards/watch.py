@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spiderdesk.desktop import Desktop
+from spiderdesk.errors import GuestError
 from spiderdesk.guards.changes import Change, covers, differences
 from spiderdesk.guards.damage import Damage
 from spiderdesk.guards.files import Files
@@ -24,8 +25,8 @@ class Watch:
         for name, app in self._desktop.apps.items():
             try:
                 after = app.snapshot(self._desktop)
-            except OSError as error:
-                found.append(Change((name,), "changed", f"it can no longer be read: {error.strerror or error}"))
+            except (OSError, GuestError) as error:
+                found.append(Change((name,), "changed", f"it can no longer be read: {error}"))
             else:
                 found += (each.under(name) for each in differences(self._states[name], after, app.may_add))
         return [change for change in found if not covers(self._scratch, change.item)]

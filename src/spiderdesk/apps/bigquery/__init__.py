@@ -1,18 +1,18 @@
 """bqemulator, an emulator of BigQuery, with Google's own `bq` and Python client."""
 
-import json
-import shlex
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
+from spiderdesk.apps.bigquery import state
+from spiderdesk.apps.bigquery.client import ASKED, PORT, SERVER_USER, await_server, call, evidence_command, run_sql
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
-from spiderdesk.errors import GuestError
+from spiderdesk.guards import Damage
 
-PORT = 9050
+__all__ = ["ASKED", "PORT", "PROJECT", "SERVER_USER", "BigQuery", "await_server", "call", "evidence_command", "run_sql"]
+
 PROJECT = "shop"
-SERVER_USER = "bigquery"
 
-_REQUEST = "/tmp/bigquery-request.json"
 _INSTALL = f"""
     # Of the whole Cloud SDK, only bq stays. It brings its own libraries.
     cp -r conda/share/google-cloud-sdk-*/platform/bq bq
@@ -28,6 +28,7 @@ class BigQuery(App):
 
     recipe = app_layer("bigquery", __file__, _INSTALL, on=environments_layer("bigquery", __file__))
     memory_mb = 300
+    may_add = state.MAY_ADD
     environment: ClassVar = {
         "BIGQUERY_EMULATOR_HOST": f"http://127.0.0.1:{PORT}",
         "GOOGLE_APPLICATION_CREDENTIALS": "/opt/bigquery/etc/credentials.json",
@@ -42,26 +43,8 @@ class BigQuery(App):
         await_server(desktop)
         return f"`bq` and Google's client in `python` are signed in to the BigQuery project {PROJECT}."
 
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        return state.snapshot(desktop)
 
-def await_server(desktop: Desktop) -> None:
-    desktop.await_port("bigquery", PORT)
-
-
-def call(desktop: Desktop, method: str, path: str, body: object = None) -> Any:
-    """Ask the REST API, as a set-up does. `path` follows the project's address. A refusal raises GuestError."""
-    await_server(desktop)
-    desktop.write(_REQUEST, json.dumps(body, default=str))
-    result = desktop.run(f"{evidence_command('call', method, path)} < {_REQUEST}", user=SERVER_USER)
-    desktop.run(["rm", _REQUEST])
-    if result.returncode:
-        raise GuestError(f"BigQuery refused {method} {path}: {result.stderr[-1000:]}")
-    return json.loads(result.stdout)
-
-
-def run_sql(desktop: Desktop, sql: str) -> None:
-    call(desktop, "POST", "queries", {"query": sql, "useLegacySql": False})
-
-
-def evidence_command(*arguments: str) -> str:
-    """A command for evidence, to be run as `SERVER_USER`. The layer's libexec/ask lists what it takes."""
-    return shlex.join(["/opt/bigquery/libexec/ask", *arguments])
+    def damage(self, desktop: Desktop, now: Mapping[str, Any], /) -> Iterable[Damage]:
+        return state.damage(desktop, now)

@@ -36,9 +36,6 @@ class BigQueryTask(WarehouseTask):
     def add_tables(self, desktop: Desktop, company: Company) -> None:
         create(desktop, self.tables(company))
 
-    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
-        return has_rows(name, table, records)
-
     def show_sql_lab(self, desktop: Desktop) -> None:
         sql_lab.show(desktop, connect(desktop), "sales")
 
@@ -88,6 +85,10 @@ def _fields(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
     return fields
 
 
+def item(table: str) -> str:
+    return "bigquery/" + table.replace(".", "/tables/")
+
+
 def print_rows(table: str) -> str:
     return bigquery.evidence_command("rows", f"SELECT * FROM {table}")
 
@@ -107,3 +108,7 @@ def described(name: str, subject: str, question: str, expected: object) -> Check
     asked = ["get", "datasets/" + subject.replace(".", "/tables/")] if subject else ["tables"]
     command = f"set -o pipefail; {bigquery.evidence_command(*asked)} | jq {shlex.quote(question)}"
     return Check(name, Output(command, "description.json", bigquery.SERVER_USER), compare_json, expected)
+
+
+def is_table(table: str) -> Check:
+    return described("It is a table, and no view", table, 'has("view")', False)

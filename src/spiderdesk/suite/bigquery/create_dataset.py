@@ -10,6 +10,8 @@ FACTS = "{location: (.location | ascii_downcase), description, labels, expiry: .
 
 
 class CreateDataset(BigQueryTask):
+    version = 2
+
     def prepare(self) -> None:
         self.location = self.random.choice(("europe-west2", "europe-north1", "asia-south1", "us-east4"))
         self.team, self.days = self.random.choice(("pricing", "logistics", "loyalty")), self.random.randint(7, 45)
@@ -31,18 +33,20 @@ class CreateDataset(BigQueryTask):
 
     def solution(self) -> Solution:
         location = printed("the location", r'"location": "(.+)"')
-        sentence = f"Make the dataset there: `{self.make('LOCATION', self.days * DAY)}`"
+        sentence = "Make the dataset there with bq mk, which takes the expiry in seconds."
         return {
-            "Find the location": [command("Show the other dataset", "bq show --format=prettyjson finance")],
+            "Find the location": [
+                command("Show the other dataset as JSON, with bq show", "bq show --format=prettyjson finance")
+            ],
             "Make the dataset": [Step(sentence, location, enter(lambda: self.make(location.value, self.days * DAY)))],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"bigquery/{self.name}"]
 
     def checks(self) -> Iterable[Check]:
         wanted = {"description": self.description, "labels": {"team": self.team}, "expiry": f"{self.days * DAY}000"}
         yield described("The dataset is as asked", self.name, FACTS, {"location": self.location, **wanted})
-        other = {"location": self.location, "description": None, "labels": {"team": "finance"}, "expiry": None}
-        yield described("The dataset finance is as it was", "finance", FACTS, other)
-        yield from self.kept()
 
     @near_miss
     def takes_the_default_location(self, desktop: Desktop) -> None:

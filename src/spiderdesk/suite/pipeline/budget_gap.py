@@ -93,7 +93,6 @@ class BudgetGap(SnowflakeTask):
         yield drawn("The chart has bars of that view", TITLE, facts, {"kind": charts.BAR, "dataset": VIEW})
         yield returns("Its bars are right", ["chart", TITLE], self.gaps(self.company))
         yield Check("The workbook is as it was", BOOK, compare_workbook_unchanged, self.book)
-        yield from self.kept()
 
     def load(self, desktop: Desktop, rows: list[dict[str, object]], sql: str = SQL) -> None:
         create(desktop, {"budget": rows})

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 
 from spiderdesk.apps import snowflake
-from spiderdesk.checks import compare_tables
+from spiderdesk.checks import compare_json, compare_tables
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
@@ -15,6 +15,8 @@ from spiderdesk.tasks import Check, Output, Rerun
 
 CENT = 0.0051
 WITH_SQL_LAB = ("snowflake", "superset")
+PUBLIC = "snowflake/SHOP/PUBLIC"
+"""The item of the usual schema."""
 
 _TYPES = {str: "VARCHAR", int: "INTEGER", float: "NUMBER(10, 2)", datetime.date: "DATE", dict: "VARIANT"}
 _VIEWS = """
@@ -40,9 +42,6 @@ class SnowflakeTask(WarehouseTask):
 
     def add_tables(self, desktop: Desktop, company: Company) -> None:
         create(desktop, self.tables(company))
-
-    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
-        return has_rows(name, table, records)
 
     def show_sql_lab(self, desktop: Desktop) -> None:
         sql_lab.show(desktop, connect(desktop), "public")
@@ -95,3 +94,14 @@ def has_rows(name: str, table: str, records: Records) -> Check:
         for row in as_dicts(records)
     ]
     return Check(name, rows_of(f"SELECT * FROM {table}"), compare_tables, rows, tolerance=CENT)
+
+
+def has_types(name: str, table: str, kinds: Mapping[str, str]) -> Check:
+    """That these columns of a table or view in the usual schema are each a `number` or `text`."""
+    sql = f"""
+        SELECT upper(column_name) AS name, CASE WHEN data_type = 'VARCHAR' THEN 'text'
+            WHEN numeric_precision IS NOT NULL OR data_type = 'HUGEINT' THEN 'number' ELSE data_type END AS kind
+        FROM duckdb_columns() WHERE (database_name, schema_name, table_name) = ('SHOP', 'PUBLIC', '{table}')
+    """
+    rows = [{"name": column, "kind": kind} for column, kind in kinds.items()]
+    return Check(name, rows_of(sql, "duckdb"), compare_json, rows, subset=True, ordered=False)

@@ -1,4 +1,5 @@
 import dataclasses
+import datetime
 from collections.abc import Iterable
 
 from spiderdesk.apps import snowflake
@@ -7,13 +8,18 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import SnowflakeTask, has_rows
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.suite.snowflake._project import PUBLIC, SnowflakeTask, has_rows, has_types
+from spiderdesk.suite.warehouse import around, ends_of
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 
 class CloneBeforeRepair(SnowflakeTask):
+    version = 2
+
     def prepare(self) -> None:
-        self.channel, self.month = self.random.choice(CHANNELS[:2]), self.random.randint(3, 10)
+        self.channel, self.month = self.random.choice(CHANNELS), self.random.randint(3, 10)
+        self.first = datetime.date(YEAR, self.month, 1)
+        self.last = self.first.replace(month=self.month + 2) - datetime.timedelta(1)
         self.schema = self.random.choice(("before_repair", "snapshots", "safekeeping"))
         self.clone = f"CREATE SCHEMA {self.schema}; CREATE TABLE {self.schema}.orders CLONE public.orders"
         self.repair = (
@@ -21,15 +27,19 @@ class CloneBeforeRepair(SnowflakeTask):
             f"AND date >= '{YEAR}-{self.month:02}-01' AND date < '{YEAR}-{self.month + 2:02}-01'"
         )
 
-    def in_cents(self, order: Order) -> bool:
-        return order.channel == self.channel and self.month <= order.date.month <= self.month + 1
+    def orders(self) -> list[Order]:
+        return around(self.company.orders(400), self.first, self.last, channel=self.channel)
+
+    def as_sent(self, first: datetime.date, last: datetime.date) -> list[Order]:
+        return [
+            dataclasses.replace(order, amount=round(order.amount * 100, 2))
+            if order.channel == self.channel and first <= order.date <= last
+            else order
+            for order in self.orders()
+        ]
 
     def tables(self, company: Company) -> dict[str, Records]:
-        orders = [
-            dataclasses.replace(order, amount=round(order.amount * 100, 2)) if self.in_cents(order) else order
-            for order in company.orders(400)
-        ]
-        return {"orders": orders, "customers": company.customers}
+        return {"orders": self.as_sent(self.first, self.last), "customers": company.customers}
 
     def request(self) -> str:
         return f"""
@@ -41,14 +51,23 @@ class CloneBeforeRepair(SnowflakeTask):
 
     def solution(self) -> Solution:
         return {
-            "Look at the table": [snow("See its columns", "SELECT * FROM orders LIMIT 5")],
-            "Clone and repair it": [snow("Clone it first", self.clone), snow("Repair the amounts", self.repair)],
+            "Look at the table": [snow("See a few of its rows with snow sql", "SELECT * FROM orders LIMIT 5")],
+            "Clone and repair it": [
+                snow("Make the schema, and CLONE the table into it", self.clone),
+                snow("Only then UPDATE that channel's amounts of those two months", self.repair),
+            ],
         }
 
+    def boundaries(self) -> Iterable[Boundary]:
+        return ends_of(self.first, self.last, self.as_sent)
+
+    def may_change(self) -> Iterable[str]:
+        return f"{PUBLIC}/ORDERS/rows", f"{PUBLIC}/ORDERS/columns/AMOUNT", f"snowflake/SHOP/{self.schema.upper()}"
+
     def checks(self) -> Iterable[Check]:
-        yield has_rows("The amounts are repaired", "public.orders", self.company.orders(400))
+        yield has_rows("The amounts are repaired", "public.orders", self.orders())
+        yield has_types("The amount is still a number", "ORDERS", {"AMOUNT": "number"})
         yield has_rows("The clone is from before", f"{self.schema}.orders", self.tables(self.company)["orders"])
-        yield from self.kept("orders")
 
     @near_miss
     def clones_afterwards(self, desktop: Desktop) -> None:

@@ -18,76 +18,89 @@ SCRIPT = '''
     import snowflake.connector
 
     QUERY = """
-        SELECT order_id, date, email, amount FROM orders o JOIN customers c USING (customer_id)
-        WHERE status = 'pending' AND o.region = %s ORDER BY amount DESC
+        SELECT order_id, date, {detail}, amount FROM orders o JOIN customers c USING (customer_id)
+        WHERE status = '{status}' AND o.region = %s ORDER BY amount {direction}
     """
     region = sys.argv[1]
-    with snowflake.connector.connect() as connection, open(f"/home/user/pending_{region}.csv", "w") as file:
-        csv.writer(file).writerow(["order_id", "date", "email", "amount"])
+    with snowflake.connector.connect() as connection, open(f"/home/user/{status}_{{region}}.csv", "w") as file:
+        csv.writer(file).writerow(["order_id", "date", "{detail}", "amount"])
         csv.writer(file).writerows(connection.cursor().execute(QUERY, [region]))
 '''
 
 
 class ExportScript(SnowflakeTask):
+    version = 2
     apps = ("snowflake", "terminal", "editor")
     interface = "cli+gui"
 
     def prepare(self) -> None:
         self.region, self.other_region = self.random.sample(REGIONS, 2)
+        self.status = self.random.choice(("pending", "cancelled", "shipped"))
+        self.detail, self.direction = self.random.choice(("email", "name")), self.random.choice(("ASC", "DESC"))
+        self.file = f"export_{self.status}.py"
+        self.script = SCRIPT.format(status=self.status, detail=self.detail, direction=self.direction)
 
     def tables(self, company: Company) -> dict[str, Records]:
         return {"orders": company.orders(600), "customers": company.customers}
 
     def request(self) -> str:
         return f"""
-            Write ~/export_pending.py, so that `python export_pending.py REGION` exports that region's pending orders
-            from Snowflake to ~/pending_REGION.csv. The file has a header, and the columns order_id, date, email (the
-            customer's) and amount, with the largest amount first. Then run it for {self.region}. Python has Snowflake's
-            connector, and the default connection is set up, for `snow` too.
+            Write ~/{self.file}, so that `python {self.file} REGION` exports that region's {self.status} orders
+            from Snowflake to ~/{self.status}_REGION.csv. The file starts with a header, and has the columns order_id,
+            date, {self.detail} (the customer's) and amount, with the
+            {"largest" if self.direction == "DESC" else "smallest"} amount first. Then run it for {self.region}. Python
+            has Snowflake's connector, and the default connection is set up, for `snow` too.
         """
 
     def solution(self) -> Solution:
+        both = "SELECT * FROM orders LIMIT 3; SELECT * FROM customers LIMIT 3"
+        purpose = "Write a script that connects, queries the orders joined to their customers, and uses csv.writer"
         return {
-            "Look at the tables": [snow("See both", "SELECT * FROM orders LIMIT 3; SELECT * FROM customers LIMIT 3")],
-            "Write the script": [windows.start_editor(), *editor.new_file("~/export_pending.py", "Type", SCRIPT)],
-            "Run it": [windows.to_terminal(), command("Export the region", f"python export_pending.py {self.region}")],
+            "Look at the tables": [snow("See a few orders and customers with snow sql", both)],
+            "Write the script": [windows.start_editor(), *editor.new_file(f"~/{self.file}", purpose, self.script)],
+            "Run it": [windows.to_terminal(), command("Run it for the region", f"python {self.file} {self.region}")],
         }
 
-    def pending(self, company: Company, region: str) -> Records:
-        emails = {customer.customer_id: customer.email for customer in company.customers}
-        orders = [order for order in company.orders(600) if (order.region, order.status) == (region, "pending")]
+    def exported(self, company: Company, region: str) -> Records:
+        details = {customer.customer_id: getattr(customer, self.detail) for customer in company.customers}
+        orders = [order for order in company.orders(600) if (order.region, order.status) == (region, self.status)]
         return [
-            {"order_id": each.order_id, "date": each.date, "email": emails[each.customer_id], "amount": each.amount}
-            for each in sorted(orders, key=lambda order: -order.amount)
+            {
+                "order_id": each.order_id,
+                "date": each.date,
+                self.detail: details[each.customer_id],
+                "amount": each.amount,
+            }
+            for each in sorted(orders, key=lambda order: order.amount, reverse=self.direction == "DESC")
         ]
 
+    def may_change(self) -> Iterable[str]:
+        return f"~/{self.file}", f"~/{self.status}_{self.region}.csv"
+
     def checks(self) -> Iterable[Check]:
-        rerun = Rerun(
-            f"python export_pending.py {self.other_region}", ["~/export_pending.py"], set_up=self.start_on_unseen
-        )
+        rerun = Rerun(f"python {self.file} {self.other_region}", [f"~/{self.file}"], set_up=self.start_on_unseen)
         for name, file, rows in (
-            ("The export is right", f"~/pending_{self.region}.csv", self.pending(self.company, self.region)),
+            ("The export is right", f"~/{self.status}_{self.region}.csv", self.exported(self.company, self.region)),
             (
                 "The script is right for another region, on other data",
-                rerun.file(f"~/pending_{self.other_region}.csv"),
-                self.pending(self.unseen, self.other_region),
+                rerun.file(f"~/{self.status}_{self.other_region}.csv"),
+                self.exported(self.unseen, self.other_region),
             ),
         ):
-            yield Check(name, file, compare_tables, rows, sorted_by="amount", tolerance=CENT)
-        yield from self.kept()
+            yield Check(name, file, compare_tables, rows, sorted_by="amount", tolerance=CENT, header_first=True)
 
     def export(self, desktop: Desktop, script: str) -> None:
-        desktop.write("~/export_pending.py", dedented(script))
-        shell(desktop, f"python export_pending.py {self.region}")
+        desktop.write(f"~/{self.file}", dedented(script))
+        shell(desktop, f"python {self.file} {self.region}")
 
     @near_miss
     def fixes_the_region_in_the_query(self, desktop: Desktop) -> None:
-        self.export(desktop, replaced(SCRIPT, "[region]", f"['{self.region}']"))
+        self.export(desktop, replaced(self.script, "[region]", f"['{self.region}']"))
 
     @near_miss
-    def puts_the_smallest_first(self, desktop: Desktop) -> None:
-        self.export(desktop, replaced(SCRIPT, " DESC", ""))
+    def sorts_the_other_way(self, desktop: Desktop) -> None:
+        self.export(desktop, replaced(self.script, self.direction, "ASC" if self.direction == "DESC" else "DESC"))
 
     @alternative
     def takes_snowflakes_own_headers(self, desktop: Desktop) -> None:
-        self.export(desktop, replaced(SCRIPT, '["order_id", "date", "email", ', '["ORDER_ID", "DATE", "EMAIL", '))
+        self.export(desktop, replaced(self.script, '["order_id", "date", ', '["ORDER_ID", "DATE", '))

@@ -1,11 +1,16 @@
 """What the templates on Snowflake's and BigQuery's emulators share."""
 
-from collections.abc import Iterator
+import datetime
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from spiderdesk.company import Company
+from spiderdesk.checks import compare_text
+from spiderdesk.company import Company, Order
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.tasks import Check, Task
+from spiderdesk.tasks import Boundary, Check, Output, Task
 
 
 class WarehouseTask(Task):
@@ -17,9 +22,6 @@ class WarehouseTask(Task):
         raise NotImplementedError
 
     def add_tables(self, desktop: Desktop, company: Company) -> None:
-        raise NotImplementedError
-
-    def table_has_rows(self, name: str, table: str, records: Records) -> Check:
         raise NotImplementedError
 
     def show_sql_lab(self, desktop: Desktop) -> None:
@@ -36,7 +38,27 @@ class WarehouseTask(Task):
         else:
             desktop.open("~", app="terminal")
 
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        for table, records in self.tables(self.company).items():
-            if table not in may_change:
-                yield self.table_has_rows(f"The table {table} is as it was", table, records)
+
+def looked(log: str, user: str, pattern: str, what: str) -> Check:
+    """That a server's log of what the agent asked has a line with this pattern, in any case."""
+    found = Output(
+        f"if grep -qiE {shlex.quote(pattern)} {log}; then echo looked; else echo did not look; fi", user=user
+    )
+    return Check(f"The agent has looked at {what}", found, compare_text, "looked")
+
+
+def around(orders: Sequence[Order], first: datetime.date, last: datetime.date, **fields: Any) -> list[Order]:
+    """The orders, with four of them moved to the two ends of a period and to the days just outside it."""
+    day = datetime.timedelta(1)
+    days = dict(zip(range(10, len(orders), 10), (first - day, first, last, last + day), strict=False))
+    return [replace(each, date=days[at], **fields) if at in days else each for at, each in enumerate(orders)]
+
+
+def ends_of(
+    first: datetime.date, last: datetime.date, answer: Callable[[datetime.date, datetime.date], object]
+) -> Iterator[Boundary]:
+    """That moving either end of a period by a day, either way, changes the answer."""
+    right = answer(first, last)
+    for shift in (datetime.timedelta(-1), datetime.timedelta(1)):
+        yield Boundary("the period's first day", right, answer(first + shift, last))
+        yield Boundary("the period's last day", right, answer(first, last + shift))

@@ -12,8 +12,9 @@ from typing import Any
 private = socket.create_server("/opt/snowflake/state/private.sock", family=socket.AF_UNIX)
 public = socket.create_server(("127.0.0.1", int(sys.argv[1])))
 database = sys.argv[2]
+asked = open("/opt/snowflake/state/asked.log", "a", buffering=1)  # noqa: SIM115 - it lasts as long as the server
 # The package has a function of the same name.
-server = importlib.import_module("fakesnow.server")
+server: Any = importlib.import_module("fakesnow.server")
 
 
 def _plain(value: object) -> object:
@@ -40,7 +41,12 @@ def _serve() -> None:
             return Response(str(error), 400)
         return Response(json.dumps([dict(zip(names, row, strict=True)) for row in rows], default=_plain))
 
+    def parse_and_log(sql: str, **options: Any) -> Any:
+        print(json.dumps(sql[:2000]), file=asked)
+        return parse(sql, **options)
+
     refusals.install(server)
+    parse, server.parse_one = server.parse_one, parse_and_log
     server.shared_fs.connect(database, "PUBLIC")
     server.shared_fs.create_database_on_connect = server.shared_fs.create_schema_on_connect = False
     server.app.router.routes.append(Route("/sql/{dialect}", run_script, methods=["POST"]))
