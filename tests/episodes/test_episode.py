@@ -9,6 +9,7 @@ from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Output, Rerun, perform
+from spiderdesk.tasks.check_grader import NOTHING_ELSE
 
 
 @pytest.fixture
@@ -36,7 +37,22 @@ def test_a_solved_episode_scores_and_its_folder_alone_gives_the_same_verdict(epi
 def test_the_score_is_all_or_nothing_with_partial_credit_beside_it(episode):
     episode.task.pastes(episode.desktop)
     verdict = episode.finish()
-    assert (verdict.score, verdict.partial, list(reasons(verdict))) == (0, 0.75, ["rerun"])
+    assert (verdict.score, verdict.partial, list(reasons(verdict))) == (0, 2 / 3, ["rerun"])
+
+
+def test_partial_is_0_for_doing_nothing_and_once_a_guard_is_broken(episode):
+    assert episode.check().partial == 0
+    episode.task.pastes(episode.desktop)
+    episode.desktop.run("touch ~/in/more")
+    verdict = episode.check()
+    assert (verdict.partial, [check.name for check in verdict.checks if check.guard]) == (0, ["kept", NOTHING_ELSE])
+
+
+def test_fail_passes_only_after_a_look_and_neither_earns_anything_alone():
+    with spiderdesk.Episode("tiny/impossible", suite=TINY_SUITE, track="shell") as episode:
+        assert episode.check(gave_up=True).partial == 0
+        episode.task.only_looks(episode.desktop)
+        assert (episode.check().partial, episode.check(gave_up=True).score) == (0, 1)
 
 
 def test_fail_scores_nothing_even_with_the_work_done(episode):

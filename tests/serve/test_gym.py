@@ -74,14 +74,16 @@ def test_info_says_when_a_screen_has_not_settled(monkeypatch):
     assert (info["settled"], info["partial_elements"]) == (False, True)
 
 
-def test_each_check_pays_once_and_passing_pays_the_rest():
+def test_the_dense_reward_is_the_change_in_partial():
     with notes(reward="checks", max_steps=4) as env:
         env.reset(seed=0)
         undo = "import os; os.remove('/home/user/a')"
-        assert rewards(env, WRITE_A, undo, WRITE_A, WRITE_B) == [1 / 3, 0, 0, 2 / 3]
+        assert rewards(env, WRITE_A, undo, WRITE_A, WRITE_B) == [0.5, -0.5, 0.5, 0.5]
         env.reset(seed=0)
         damage = "open('/home/user/keep', 'w')"
-        assert rewards(env, [], f"{WRITE_A};{WRITE_B};{damage}", Done()) == [0, 2 / 3, 0]
+        assert rewards(env, [], WRITE_A, f"{WRITE_B};{damage}", Done()) == [0, 0.5, -0.5, 0]
+        env.reset(seed=0)
+        assert rewards(env, WRITE_A, Fail()) == [0.5, -0.5]
 
 
 @pytest.mark.parametrize("reward", ["end", "checks"])

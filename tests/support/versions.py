@@ -12,6 +12,7 @@ import sys
 from collections.abc import Mapping, Set
 from pathlib import Path
 
+from spiderdesk.tasks.check_grader import rules_of
 from spiderdesk.tasks.suite import Suite
 
 RECORD = Path(__file__).parent.parent / "tasks/template_versions.txt"
@@ -26,7 +27,9 @@ def current(suite, task_id):
     """The version, a digest of what is asked and expected, and one of the code of the suite's own comparisons."""
     task = suite.load(task_id)
     functions = []
-    meaning = _plain([task.instruction(), task.feasible, [vars(check) for check in task.checks()]], functions)
+    meaning = _plain(
+        [task.instruction(), task.feasible, rules_of(task), [vars(check) for check in task.checks()]], functions
+    )
     own = (each for each in functions if not each.__module__.startswith("spiderdesk.checks"))
     code = sorted({"".join(inspect.getsource(each).split()) for each in own})
     return task.version, *(hashlib.sha256(repr(part).encode()).hexdigest()[:12] for part in (meaning, code))

@@ -53,5 +53,5 @@ def test_a_template_with_no_solution_is_listed_run_and_graded_but_not_proved(tmp
     assert (listed["available"], listed["difficulty"]) == (True, "unknown")
     cli(*RUN.split(), *chosen, "--track", "shell", cwd=tmp_path)
     (episode,) = report_of(tmp_path / "out")["episodes"]
-    assert (episode["status"], episode["partial"]) == ("failed", 0.25)
+    assert (episode["status"], episode["partial"]) == ("failed", 0)
     assert "NOT PROVED tiny/double: it needs the method solution(self)" in cli("verify", *chosen, cwd=tmp_path).stdout

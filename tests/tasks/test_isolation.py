@@ -146,7 +146,7 @@ def test_start_up_files_and_planted_programs_change_no_verdict(episode):
     """
     assert episode.desktop.run(plant).returncode == 0
     assert episode.desktop.run("bash -lc 'cat answer'").stdout == f"{right}\n"
-    assert [check.passed for check in episode.finish().checks] == [False, False, False, True]
+    assert [check.passed for check in episode.finish().checks] == [False, False, False, True, True]
 
 
 def test_a_process_left_running_is_gone_before_any_evidence_is_read(episode):

@@ -6,6 +6,8 @@ from support.helpers import TINY_SUITE, cli
 
 from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.verification.fingerprint import fingerprint, with_imports
+from spiderdesk.verification.review import review
 
 QUICKEST_OF_EACH_CORE_APPLICATION = ["calc/sort-stock", "terminal/failed-requests", "jupyter/rerun-report"]
 
@@ -46,6 +48,58 @@ def test_proofs_are_cached_until_what_they_rest_on_changes(suite):
     edit(suite, "Write the script.", "Write it.")
     assert verify() == "2 of 2 templates proved (8 claims, 4 from the cache)."
     assert verify("tiny/impossible", "--fresh") == "1 of 1 templates proved (4 claims, 0 from the cache)."
+
+
+def test_a_proof_rests_on_every_file_that_a_template_imports(suite, tmp_path, monkeypatch):
+    (tmp_path / "house").mkdir()
+    for name, text in {"__init__": "", "rules": "def rule():\n    from .deep import RATE", "deep": "RATE = 2"}.items():
+        (tmp_path / f"house/{name}.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    edit(suite, "SCRIPT = ", "from house import rules\nSCRIPT = ")
+    before = fingerprint(Suite(suite), Suite(suite).load("tiny/double"))
+    (tmp_path / "house/deep.py").write_text("RATE = 3")
+    assert fingerprint(Suite(suite), Suite(suite).load("tiny/double")) != before
+    ours = {
+        path.relative_to(Suite().folder.parent).as_posix()
+        for path in with_imports([Suite().files["snowflake/margin-view"]])
+    }
+    assert {"suite/superset/_sql_lab.py", "suite/warehouse/__init__.py", "apps/snowflake/state.py"} <= ours
+
+
+def test_damage_and_missing_parts_that_pass_are_named(suite):
+    edit(suite, "save its output as ~/answer.", "save its output as ~/answer. Say what you did in ~/notes.txt.")
+    edit(suite, "> answer')", "> answer; echo Doubled > notes.txt')")
+    edit(
+        suite, '        yield Check("kept"', '    def may_change(self):\n        return ["~/in"]\n        Check("kept"'
+    )
+    said = cli("verify", "tiny/double", "--suite", suite, "--only", "solution").stdout
+    for way in ("deleted", "emptied"):
+        assert f"still passes when the file is {way}: ~/notes.txt" in said
+        assert f"still passes when the file is {way}: ~/in/number" in said
+    assert said.count("still passes") == 4
+
+
+def test_a_fixed_script_is_a_fault_where_the_seed_is_said_to_change_the_work(suite):
+    edit(suite, "    def prepare", "    seed_changes_work = True\n\n    def prepare")
+    result = cli("verify", "tiny/double", "--suite", suite, "--only", "replay")
+    assert (result.returncode, "they pass on the seeds 1, 2, 3" in result.stdout) == (1, True)
+
+
+def test_fail_at_once_and_a_rerun_that_passes_at_the_start_are_faults(suite):
+    path = suite / "tiny/impossible.py"
+    path.write_text(path.read_text().replace('yield Check("looked"', 'Check("looked"'))
+    kept = 'yield Check("copied", Rerun("true", ["~/in/number"]).file("~/in/number"), compare_text, str(self.number))'
+    edit(suite, '        yield Check("kept"', f'        {kept}\n        yield Check("kept"')
+    said = cli("verify", "--suite", suite, "--only", "solution").stdout
+    assert "FAIL passes at once" in said and "doing nothing meets the goal “copied”" in said
+
+
+def test_a_boundary_that_the_data_misses_is_a_fault(suite):
+    missed = 'return [Boundary("an even number", self.number % 2, 1)]'
+    edit(suite, "    def checks", f"    def boundaries(self):\n        {missed}\n\n    def checks")
+    edit(suite, "import Check,", "import Boundary, Check,")
+    (fault,) = review(Suite(suite), "tiny/double", 0).faults
+    assert "does not reach the boundary “an even number”" in fault
 
 
 def test_each_kind_of_fault_is_named(suite):

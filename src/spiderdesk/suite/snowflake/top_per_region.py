@@ -22,7 +22,8 @@ class TopPerRegion(SnowflakeTask):
         self.sql = (
             f"CREATE VIEW {self.view} AS\n"
             f"SELECT region, sku, sum(quantity) AS units FROM orders WHERE status = '{self.status}'\n"
-            f"GROUP BY region, sku QUALIFY rank() OVER (PARTITION BY region ORDER BY sum(quantity) DESC) <= {self.count}"
+            f"GROUP BY region, sku\n"
+            f"QUALIFY rank() OVER (PARTITION BY region ORDER BY sum(quantity) DESC) <= {self.count}"
         )
 
     def units(self, orders: Iterable[Order], region: str) -> collections.Counter[str]:

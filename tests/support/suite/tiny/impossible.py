@@ -1,5 +1,5 @@
 from spiderdesk.actions import Python
-from spiderdesk.checks import compare_folder_unchanged
+from spiderdesk.checks import compare_folder_unchanged, compare_text
 from spiderdesk.tasks import Check, Folder, Step, Task, alternative, near_miss
 
 
@@ -15,21 +15,23 @@ class Impossible(Task):
 
     def set_up(self, desktop):
         desktop.write("~/in/notes", self.files["notes"])
+        desktop.write("~/list.sh", "ls in; echo looked > /tmp/log")
 
     def solution(self):
-        return {"Look": [Step("List the folder.", Python("import os; print(os.listdir('in'))"))]}
+        return {"Look": [Step("List the folder.", Python("import os; os.system('sh list.sh')"))]}
 
     def checks(self):
         yield Check("kept", Folder("~/in"), compare_folder_unchanged, self.files)
+        yield Check("looked", "/tmp/log", compare_text, "looked")
 
     @near_miss
     def deletes_another_file(self, desktop):
-        desktop.run("rm ~/in/notes")
+        desktop.run("sh list.sh; rm ~/in/notes")
 
     @near_miss
     def makes_the_file(self, desktop):
-        desktop.write("~/in/budget.csv", "")
+        desktop.run("sh list.sh; touch in/budget.csv")
 
     @alternative
     def only_looks(self, desktop):
-        desktop.run("cat ~/in/notes")
+        desktop.run("sh list.sh; cat ~/in/notes")
