@@ -64,6 +64,14 @@ def test_each_change_has_its_own_item(tmp_path, edit, item, harmless):
     assert changes_by(tmp_path, edit) == {item: harmless}
 
 
+def test_a_new_value_may_have_any_format_that_shows_it(tmp_path):
+    def fill(sheet):
+        sheet.cell(4, 1, 1).font = Font(size=11, color="FF0000")
+        sheet.cell(4, 2, 1).font = Font(size=11, color="FFFFFF")
+
+    assert set(changes_by(tmp_path, fill)) == {"Stock/values/A/4", "Stock/values/B/4", "Stock/formats/B/4/color"}
+
+
 def test_each_damage_shows_at_its_item(tmp_path):
     worked, damaged, kinds = CALC / "worked.xlsx", tmp_path / "damaged.xlsx", set()
     for edit in workbooks.damage(worked, CALC / "original.xlsx"):

@@ -25,12 +25,12 @@ _VISIBLE_SHARE = 0.002
 @judged
 def compare_picture(actual_path: str | Path, expected: Format, *, like: bytes | None = None) -> Comparison:
     """The file is a picture in this format, large enough to read and not blank. It looks like `like`, at any size."""
-    from PIL import Image
+    from PIL import Image, ImageStat
 
     validated(expected, Format)
     found = _thumbnail(checked_path(actual_path).read_bytes(), [expected])
-    _, background = max(found.getcolors(found.width * found.height) or [])
-    if _unlike(found, Image.new("RGB", found.size, background)) < _VISIBLE_SHARE:
+    middle = tuple(ImageStat.Stat(found).median)
+    if _unlike(found, Image.new("RGB", found.size, middle)) < _VISIBLE_SHARE:
         return Comparison(False, "expected a picture of something, found a blank one")
     share = 0 if like is None else _unlike(found, _thumbnail(like, ["png", "jpeg"]))
     difference = f"expected the same picture, found that {share:.1%} of it differs" if share >= _VISIBLE_SHARE else None
@@ -42,7 +42,7 @@ def _thumbnail(data: bytes, formats: list[Format]) -> "Image":
     from PIL import Image
 
     try:
-        with Image.open(io.BytesIO(data), formats=formats) as picture:
+        with Image.open(io.BytesIO(data), formats=tuple(formats)) as picture:
             if min(picture.size) < SHORTEST_SIDE or picture.width * picture.height > MAX_PIXELS:
                 wanted = f"{SHORTEST_SIDE} pixels or more each way and at most {MAX_PIXELS:,} in all"
                 raise Unreadable(f"expected a picture of {wanted}, found {picture.width} by {picture.height}")

@@ -15,7 +15,7 @@ from spiderdesk.checks.workbooks.layout import read_layout
 from spiderdesk.checks.workbooks.package import flag
 from spiderdesk.checks.workbooks.pivots import read_pivots
 from spiderdesk.checks.workbooks.ranges import Position, address, column_letters
-from spiderdesk.checks.workbooks.styles import NUMBER_KEYS, first_unlike
+from spiderdesk.checks.workbooks.styles import NUMBER_KEYS, Look, first_unlike
 from spiderdesk.checks.workbooks.unchanged import changed_content, filled_outside, lost_formats, objects_on, pivot_areas
 from spiderdesk.guards.changes import Change, Item, differences
 from spiderdesk.guards.damage import Edit
@@ -66,8 +66,13 @@ def _cell_changes(before: Sheet, after: Sheet) -> Iterator[Change]:
             continue
         if sides := changed_content(before, after, position):
             yield Change(_content_item(before, position), "changed", f"from {shown(sides[0])} to {shown(sides[1])}")
-        if old.filled and new.filled:
+        # A newly filled cell may have any format that lets it be read.
+        if new.filled and (old.filled or _is_invisible(new.look)):
             yield from (Change(item, "changed") for item in _format_items(before, after, position))
+
+
+def _is_invisible(look: Look) -> bool:
+    return bool(look["number"] == "hidden" or look["color"] == (look.get("fill") or "FFFFFF"))
 
 
 def _content_item(before: Sheet | None, position: Position) -> Item:

@@ -84,6 +84,9 @@ class MonthlyTotals(Task):
     def may_change(self) -> Iterable[str]:
         return calc.items(BOOK, "Summary", REVENUE)
 
+    def scratch(self) -> Iterable[str]:
+        return [f"{BOOK}/names", f"{BOOK}/Orders/filter"]
+
     def may_not_add(self) -> Iterable[str]:
         return [BOOK]
 

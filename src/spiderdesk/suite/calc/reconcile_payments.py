@@ -42,7 +42,7 @@ class ReconcilePayments(Task):
         for order in orders:
             full, half = order.amount, round(order.amount / 2, 2)
             if order in unsettled:
-                ways = ([], [full, full], [round(full * 0.98, 2)], [half], [round(full - 0.01, 2)])
+                ways = [[], [full, full], [round(full * 0.98, 2)], [half], [round(full - 0.01, 2)]]
                 parts = ways[unsettled.index(order) % len(ways)]
             else:
                 parts = [half, round(full - half, 2)] if self.random.random() < 0.2 else [full]

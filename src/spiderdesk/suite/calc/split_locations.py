@@ -50,7 +50,7 @@ class SplitLocations(Task):
         desktop.open(BOOK)
 
     def solution(self) -> Solution:
-        first, second, third = ascii_uppercase[self.place : self.place + 3]
+        first, second, third = list(ascii_uppercase[self.place : self.place + 3])
         to_bins = ["right"] * self.parts.index("bin")
         return {
             "Make room": [calc.selecting(f"{second}:{third}"), *calc.menu("Sheet", "Insert Columns", "Columns Before")],
