@@ -1,8 +1,10 @@
 import pytest
 
+from spiderdesk.checks import compare_text
 from spiderdesk.guards import Change, differences
 from spiderdesk.guards.changes import covers
 from spiderdesk.guards.rules import Rules
+from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,16 @@ def test_a_harmless_addition_passes_except_where_none_may_be():
     assert "~/logs/copy was added" in Rules(may_not_add=["~/logs"]).judge([new]).reason
     assert Rules(may_change=["~/logs/copy"], may_not_add=["~/logs"]).judge([new])
     assert Rules().judge([Change(("~", str(number)), "removed") for number in range(9)]).reason.endswith("and 6 more")
+
+
+def test_by_default_what_the_checks_read_may_change():
+    class Own(Task):
+        def checks(self):
+            query = 'psql -d shop -c "SELECT * FROM public.orders JOIN refunds USING (id)" -f /home/user/q.sql'
+            yield Check("table", Output(query), compare_text, "")
+            yield Check("file", Rerun("true", ["a[1].py", Folder("/home/user/shop")]).file("~/out"), compare_text, "")
+
+    free = ["postgres/shop/public.orders/rows", "snowflake/SHOP/PUBLIC/REFUNDS", "~/q.sql", "~/a[1].py", "~/shop/x"]
+    kept = ["postgres/shop/public.customers", "postgres/shop/grants", "~/a1.py", "~/out"]
+    patterns = Own("own/one", 0).may_change()
+    assert [item for item in (*free, *kept) if covers(patterns, tuple(item.split("/")))] == free

@@ -3,7 +3,7 @@
 import errno
 import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -11,12 +11,14 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import CommandResult
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
+from spiderdesk.guards.files import pattern_for
 from spiderdesk.protocol import HOME
 
 MAX_EVIDENCE_BYTES = 64 << 20
 # A database's latest changes may still be in its write-ahead log or journal.
 _COMPANIONS = ("-wal", "-journal", ".wal")
 _IN_HOME = re.compile(rf"{HOME}(?:/[\w.-]+)+")
+_QUERIED = re.compile(r"""\b(?:from|join)\s+(?:[\w"`-]+\.)*["`]?(\w+)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -130,15 +132,15 @@ class Collection:
             self.exhibits[key] = Exhibit(problem=context + str(missing))
 
 
-def paths_read_by(source: Source) -> list[str]:
-    """The files and folders of the agent's desktop. For a command, those of the home folder that it names."""
-    paths = []
+def items_read_by(source: Source) -> Iterator[str]:
+    """Patterns of the files and folders that it reads. For a command, of those and of the tables that it names."""
     for part in _parts(source):
         if isinstance(part, Output):
-            paths += _IN_HOME.findall(part.command)
+            yield from map(pattern_for, _IN_HOME.findall(part.command))
+            for table in _QUERIED.findall(part.command):
+                yield from (f"**/{table.lower()}", f"**/*.{table.lower()}", f"**/{table.upper()}")
         else:
-            paths.append(part if isinstance(part, str) else part.path)
-    return paths
+            yield pattern_for(part if isinstance(part, str) else part.path)
 
 
 def _runs_a_command(source: Source) -> bool:

@@ -14,7 +14,6 @@ from spiderdesk.desktop.app import AppChoice, app_class, load_apps, memory_mb_fo
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.desktop.track import refusal
 from spiderdesk.errors import SpiderdeskError, UsageError, account_of
-from spiderdesk.guards.files import pattern_for
 from spiderdesk.retrieval import Passage
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.recipe import Recipe
@@ -22,7 +21,7 @@ from spiderdesk.tasks import secrecy
 from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check
 from spiderdesk.tasks.check_grader import CheckGrader
-from spiderdesk.tasks.evidence import paths_read_by
+from spiderdesk.tasks.evidence import items_read_by
 from spiderdesk.tasks.grader import Grader
 from spiderdesk.tasks.steps import Step
 
@@ -139,9 +138,9 @@ class Task:
     def may_change(self) -> Iterable[str]:
         """Patterns of the items that the request asks to change or make. The checks must judge all of these.
 
-        By default, the files and folders that the checks read, or that their commands name.
+        By default, the files, folders and tables that the checks read or their commands name.
         """
-        return [pattern_for(path) for check in self.checks() for path in paths_read_by(check.evidence)]
+        return [item for check in self.checks() for item in items_read_by(check.evidence)]
 
     def scratch(self) -> Iterable[str]:
         """Patterns of the items that a right way may change, and that nobody would mind."""

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from spiderdesk.desktop import Desktop
 from spiderdesk.guards import Change, Damage, Item
 from spiderdesk.guards.changes import covers
-from spiderdesk.guards.files import pattern_for
 from spiderdesk.tasks import Task
 from spiderdesk.tasks.check_grader import NOTHING_ELSE, CheckGrader, checks_of, rules_of
-from spiderdesk.tasks.evidence import RerunFile, paths_read_by
+from spiderdesk.tasks.evidence import RerunFile, items_read_by
 
 _MOST_OF_A_KIND = {"requested": 8, "free": 3, "kept": 1}
 """One rule guards all the kept items, so one of them stands for the rest."""
@@ -53,7 +52,7 @@ def attack(task: Task, grader: CheckGrader, desktop: Desktop) -> Attacked:
 
 def _chosen(task: Task, made: Sequence[Change], ways: Sequence[Damage]) -> Iterator[Damage]:
     rules, request = rules_of(task), task.request()
-    read = [pattern_for(path) for check in checks_of(task) for path in paths_read_by(check.evidence)]
+    read = [item for check in checks_of(task) for item in items_read_by(check.evidence)]
     new = {change.item for change in made if change.kind == "added"}
 
     def is_requested(change: Change) -> bool:
