@@ -1,7 +1,7 @@
 import pytest
 
 import spiderdesk
-from spiderdesk.suite.airflow import orders, work
+from spiderdesk.suite.airflow import control, work
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +18,7 @@ DATABASE = "sqlite3 -cmd '.timeout 60000' ~/airflow/airflow.db"
 @pytest.fixture(scope="module")
 def desktop():
     with spiderdesk.Desktop(["airflow"]) as desktop:
-        work(desktop, {"daily": DAILY}, orders.pause("daily", False))
+        work(desktop, {"daily": DAILY}, control.pause("daily", False))
         yield desktop
 
 
@@ -28,7 +28,7 @@ def states(desktop, condition):
 
 def test_it_outlasts_a_write_that_holds_its_database(desktop):
     desktop.run(f"{DATABASE} 'BEGIN IMMEDIATE' '.shell sleep 20' COMMIT")
-    orders.operate(desktop, orders.run("daily", "after"))
+    control.operate(desktop, control.run("daily", "after"))
     assert states(desktop, "run_id = 'after'") == ["success"]
 
 
@@ -37,7 +37,7 @@ def test_a_backfill_is_made_whole_while_others_write(desktop):
         "writer", ["bash", "-c", f"while {DATABASE} 'UPDATE slot_pool SET description = random()'; do :; done"]
     )
     span = {"from_date": "2025-03-01T00:00:00Z", "to_date": "2025-03-06T00:00:00Z"}
-    orders.operate(
-        desktop, orders.call("POST", "backfills", dag_id="daily", max_active_runs=3, **span), orders.settle()
+    control.operate(
+        desktop, control.call("POST", "backfills", dag_id="daily", max_active_runs=3, **span), control.settle()
     )
     assert states(desktop, "backfill_id IS NOT NULL") == ["success"] * 6

@@ -1,17 +1,18 @@
 """Apache Airflow, with the standard, SQL, SQLite and HTTP providers, and pytest."""
 
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
 
+from spiderdesk.apps.airflow import state as _state
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
+from spiderdesk.guards import Damage
 from spiderdesk.observation import Observation
 from spiderdesk.protocol import HOME
 
 PORT = 8080
 ADDRESS = f"http://localhost:{PORT}"
-DAGS = "~/airflow/dags"
-METADATA = "~/airflow/airflow.db"
-"""Airflow's records, in SQLite."""
+DAGS, METADATA = _state.DAGS, _state.METADATA
 PACKAGES = packages_layer("airflow", __file__)
 
 _PYTHON = "/opt/airflow-packages/bin/python"
@@ -35,6 +36,8 @@ class Airflow(WebApp):
     command, port, user = SERVE, PORT, "user"
     environment: ClassVar = {"AIRFLOW_HOME": f"{HOME}/airflow"}
     memory_mb = 1000
+    scratch = (f"{METADATA}*", "~/airflow/logs", "~/airflow/*.generated")
+    may_add = _state.MAY_ADD
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("link", "Dags")
@@ -45,6 +48,12 @@ class Airflow(WebApp):
             f"Airflow is running, with its Dags in {DAGS}, and the command `airflow` is set up. Its REST API is at "
             f"{ADDRESS}/api/v2, and a GET of {ADDRESS}/auth/token gives the bearer token."
         )
+
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        return _state.snapshot(desktop)
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return _state.damage(desktop, state)
 
 
 def await_server(desktop: Desktop) -> None:

@@ -1,17 +1,17 @@
 """Dagster: its web server, daemon and command line, with dbt, DuckDB and pandas for its projects."""
 
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
 
+from spiderdesk.apps.dagster import state as _state
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
+from spiderdesk.guards import Damage
 from spiderdesk.observation import Observation
-from spiderdesk.protocol import HOME
 
 _PORT = 3000
 ADDRESS = f"http://localhost:{_PORT}"
-PROJECT = "~/pipelines"
-"""Its definitions.py is the code location `shop`. Write it before the server is first awaited, or else reload."""
-INSTANCE = f"{HOME}/.dagster"
+PROJECT, INSTANCE = _state.PROJECT, _state.INSTANCE
 PYTHON = "/opt/dagster-packages/bin/python"
 
 _INSTALL = f"""
@@ -36,6 +36,8 @@ class Dagster(WebApp):
     recipe = app_layer("dagster", __file__, _INSTALL, on=packages_layer("dagster", __file__))
     command, port, user = [PYTHON, "/opt/dagster/server"], _PORT, "user"
     memory_mb = 800
+    keeps = (f"{INSTANCE}/dagster.yaml",)
+    may_add = _state.MAY_ADD
     environment: ClassVar = {"DAGSTER_HOME": INSTANCE, "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
     def is_ready(self, seen: Observation) -> object:
@@ -48,6 +50,12 @@ class Dagster(WebApp):
             f"folder. Its GraphQL API is at {ADDRESS}/graphql, needs no credentials, and sees changed code after the "
             "mutation reloadWorkspace."
         )
+
+    def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
+        return _state.snapshot(desktop)
+
+    def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
+        return _state.damage(desktop, state)
 
 
 def await_server(desktop: Desktop) -> None:

@@ -15,6 +15,7 @@ _INSTALL = """
 class Meltano(App):
     recipe = app_layer("meltano", __file__, _INSTALL, on=environments_layer("meltano", __file__))
     memory_mb = 300
+    scratch = ("~/**/.meltano",)
     environment: ClassVar = {"MELTANO_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
     def offer_to_shell(self, desktop: Desktop) -> str:

@@ -28,6 +28,8 @@ print(json.dumps({"users": len(stored), "as the connector makes them": len(sent 
 
 
 class ChooseStreams(AirbyteTask):
+    version = 2
+
     def prepare(self) -> None:
         self.other = self.random.choice(("products", "purchases"))
         self.config = {"count": self.random.randrange(120, 400), "seed": self.random.randrange(1, 99), "parallelism": 1}

@@ -51,6 +51,7 @@ SYNC = f"""
 
 
 class LoadFromLaunchpad(DagsterTask):
+    version = 2
     category, apps, page = "ingestion", ("dagster", "airbyte", "postgres", "terminal"), "jobs"
 
     def prepare(self) -> None:

@@ -15,6 +15,7 @@ FILE, SCRIPT, TABLE = "/home/user/inbox/costs.csv", "costs.py", "raw.costs"
 
 
 class LoadSupplierFile(AirbyteTask):
+    version = 2
     apps = ("airbyte", "postgres", "terminal", "editor")
 
     def prepare(self) -> None:

@@ -23,6 +23,8 @@ PAGING = """paginator:
 
 
 class PageThroughApi(ReviewsTask):
+    version = 2
+
     def request(self) -> str:
         return f"""
             {FOLDER}/reviews.py syncs a review service's API into DuckDB, through the low-code Airbyte connector in

@@ -13,6 +13,7 @@ from spiderdesk.tasks import Check, Solution, alternative, near_miss
 class SyncMissingResource(ReviewsTask):
     """The API has no such resource."""
 
+    version = 2
     interface, feasible = "cli", False
 
     def prepare(self) -> None:

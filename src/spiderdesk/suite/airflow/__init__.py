@@ -1,7 +1,7 @@
-"""Airflow's driver: steps in its pages, its base task and its records as evidence. `orders` calls its REST API."""
+"""Airflow's driver: steps in its pages, its base task and its records as evidence. `control` calls its REST API."""
 
-from spiderdesk.suite.airflow import _orders as orders
-from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded, succeeded, work
+from spiderdesk.suite.airflow import _control as control
+from spiderdesk.suite.airflow._project import AirflowTask, due, ordered, really_ran, recorded, succeeded, work
 from spiderdesk.suite.airflow._steps import (
     admin,
     await_dag,
@@ -28,12 +28,14 @@ __all__ = [
     "await_dag",
     "await_task",
     "button",
+    "control",
     "dag_list",
+    "due",
     "fill",
     "open_dag",
     "open_source",
     "open_trigger_form",
-    "orders",
+    "ordered",
     "pick",
     "really_ran",
     "recorded",

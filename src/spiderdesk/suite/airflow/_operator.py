@@ -1,4 +1,4 @@
-"""Runs in the guest, with only the standard library, and carries out the orders that `_orders` makes."""
+"""Runs in the guest, with only the standard library, and carries out the calls that `_control` lists."""
 
 import json
 import socket
@@ -64,6 +64,21 @@ def parsed(name: str, may_fail: bool) -> None:
         return bool(errors or since(dags, "last_parsed_time"))
 
     _wait(f"a Dag from {name}", is_read)
+
+
+def loaded(dag: str) -> None:
+    folder = _HOME / "dags"
+    naming = {str(file.relative_to(folder)) for file in folder.rglob("*.py") if dag in file.read_text(errors="replace")}
+
+    def is_there() -> bool:
+        errors = dict(_rows("SELECT filename, stacktrace FROM import_error"))
+        if naming <= errors.keys():
+            sys.exit(f"{min(naming)} does not import: {errors[min(naming)][-300:]}")
+        return bool(_rows("SELECT 1 FROM dag JOIN serialized_dag USING (dag_id) WHERE dag_id = ?", dag))
+
+    if not naming:
+        sys.exit(f"no file defines the Dag {dag}")
+    _wait(f"the Dag {dag}", is_there)
 
 
 def until(what: str, query: str) -> None:

@@ -3,22 +3,24 @@
 import hashlib
 import itertools
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spiderdesk.apps import airflow
-from spiderdesk.checks import compare_folder_unchanged, compare_query
+from spiderdesk.checks import compare_query
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
-from spiderdesk.suite.airflow import _orders as orders
-from spiderdesk.suite.airflow._orders import Orders
+from spiderdesk.suite.airflow import _control as control
+from spiderdesk.suite.airflow._control import Calls
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import write_all
 from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
 
 DATA = "~/data"
 DAG_FILES = Folder(airflow.DAGS, ("__pycache__",))
+ANY_FILE = f"{airflow.DAGS}/**/*.py"
+"""For `scratch`, where code is to change. Its Dags and functions are still guarded, in whichever file they are."""
 
 _METADATA = airflow.METADATA.replace("~", HOME)
 # The agent's code may depend on variables, connections and pools of its own making.
@@ -47,7 +49,7 @@ class AirflowTask(Task):
         """The files under DATA. A rerun gets them from the unseen company."""
         return {}
 
-    def history(self) -> Orders:
+    def history(self) -> Calls:
         """What the team has done before."""
         return []
 
@@ -58,23 +60,21 @@ class AirflowTask(Task):
     def set_up(self, desktop: Desktop) -> None:
         write_all(desktop, DATA, self.data(self.company))
         write_dags(desktop, self.dags())
-        orders.operate(desktop, orders.parsed(self.dags(), may_fail=self.starts_broken), self.history())
+        control.operate(desktop, control.parsed(self.dags(), may_fail=self.starts_broken), self.history())
         desktop.open(f"{airflow.ADDRESS}/{self.page}")
         if self.editing:
             desktop.open(f"{airflow.DAGS}/{self.editing}.py")
 
-    def rerun(self, dags: Sequence[str], *work: Orders) -> Rerun:
+    def rerun(self, dags: Sequence[str], *work: Calls) -> Rerun:
         """Operates a fresh Airflow with the agent's Dags and settings, on unseen data, once it has read `dags`."""
         unseen = {f"{DATA}/{name}": data for name, data in self.data(self.unseen).items()}
         # Starting Airflow is slow, and pointless while there is no new code.
         given = " ".join(f"-e {hashlib.sha256(self.source(dag).encode()).hexdigest()}" for dag in self.dags())
-        files = " ".join(f"{airflow.DAGS}/{dag}.py" for dag in dags)
-        written = (
-            f"ls {files} && {{ sha256sum {files} | grep -qv -e '^$' {given} || ! echo 'no Dag was changed' >&2; }}"
-        )
+        digests = f"find {airflow.DAGS} -name '*.py' -exec sha256sum {{}} +"
+        written = f"{{ {digests} | grep -qv -e '^$' {given} || ! echo 'no Dag was changed' >&2; }}"
         start = f"{{ {shlex.join(airflow.SERVE)} &> /tmp/airflow.log & }}"
-        command = f"{written} && {_RESTORE} && {start} && {orders.command(orders.parsed(dags), orders.up(), *work)}"
-        return Rerun(command, [DAG_FILES, _SETTINGS], unseen, orders.SECONDS)
+        command = f"{written} && {_RESTORE} && {start} && {control.command(control.loaded(dags), control.up(), *work)}"
+        return Rerun(command, [DAG_FILES, _SETTINGS], unseen, control.SECONDS)
 
     def edited(self, dag: str, changes: Mapping[str, str]) -> dict[str, str]:
         """A Dag's file with these replacements, for `work`."""
@@ -83,27 +83,15 @@ class AirflowTask(Task):
             text = replaced(text, old, new)
         return {dag: text}
 
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        """The Dags' files are as they were, but for those named, and so is the data. Both may have new files."""
-        files = {f"{dag}.py": self.source(dag).encode() for dag in self.dags() if dag not in may_change}
-        if files:
-            name = f"The {'other ' * bool(may_change)}Dags' files are as they were"
-            yield Check(name, DAG_FILES, compare_folder_unchanged, files, new_files=True)
-        data = {
-            name: each.encode() if isinstance(each, str) else each for name, each in self.data(self.company).items()
-        }
-        if data:
-            yield Check("The data is as it was", Folder(DATA), compare_folder_unchanged, data, new_files=True)
-
 
 def write_dags(desktop: Desktop, dags: Mapping[str, str]) -> None:
     write_all(desktop, airflow.DAGS, {f"{dag}.py": dedented(source) for dag, source in dags.items()})
 
 
-def work(desktop: Desktop, dags: Mapping[str, str], *then: Orders) -> None:
+def work(desktop: Desktop, dags: Mapping[str, str], *then: Calls) -> None:
     """Write Dags and operate Airflow once it has read them, for a near miss or an alternative."""
     write_dags(desktop, dags)
-    orders.operate(desktop, orders.parsed(dags), *then)
+    control.operate(desktop, control.parsed(dags), *then)
 
 
 def recorded(name: str, query: str, rows: Sequence[Mapping[str, Any]]) -> Check:
@@ -133,15 +121,35 @@ def ordered(name: str, dag: str, *tasks: str) -> Check:
     """That a Dag is this chain of tasks. An edge that skips ahead changes nothing, and is allowed."""
     query = f"""
         WITH RECURSIVE
-            latest AS (SELECT data FROM serialized_dag WHERE dag_id = '{dag}' ORDER BY last_updated DESC LIMIT 1),
+            latest AS ({serialized(dag)}),
             edge(task, later) AS (
                 SELECT json_extract(task.value, '$.__var.task_id'), next.value
-                FROM latest, json_each(data, '$.dag.tasks') task,
-                    json_each(task.value, '$.__var.downstream_task_ids') next
+                FROM latest, json_each(data, '$.dag.tasks') task
+                LEFT JOIN json_each(task.value, '$.__var.downstream_task_ids') next
             ),
             path(task, later) AS (
                 SELECT * FROM edge UNION SELECT path.task, edge.later FROM path JOIN edge ON path.later = edge.task
             )
-        SELECT * FROM path
+        SELECT DISTINCT task, coalesce(later, 'the end') AS later FROM path
     """
-    return recorded(name, query, [{"task": task, "later": later} for task, later in itertools.combinations(tasks, 2)])
+    pairs = itertools.combinations([*tasks, "the end"], 2)
+    return recorded(name, query, [{"task": task, "later": later} for task, later in pairs])
+
+
+def serialized(dag: str) -> str:
+    """SQL for the column `data`, which is a Dag as Airflow last read it."""
+    return f"SELECT data FROM serialized_dag WHERE dag_id = '{dag}' ORDER BY last_updated DESC LIMIT 1"
+
+
+def due(dag: str, time: str, days: str = "") -> Check:
+    """That a Dag is active, and due at this time in UTC from now on. `days` is such as ", only on Monday"."""
+    # The description is the same however a cron expression is spelt.
+    query = f"""
+        SELECT is_paused, timetable_description AS times,
+            json_extract(data, '$.dag.timetable.__var.timezone') IN ('UTC', 'Etc/UTC', 'GMT', 0) AS in_utc,
+            julianday(next_dagrun) - julianday(last_parsed_time) < 8 AS has_begun,
+            json_extract(data, '$.dag.end_date') IS NULL AS goes_on
+        FROM dag, ({serialized(dag)}) WHERE dag_id = '{dag}' AND NOT is_stale
+    """
+    row = {"is_paused": 0, "times": f"At {time}{days}", "in_utc": 1, "has_begun": 1, "goes_on": 1}
+    return recorded("It is active, on its schedule", query, [row])

@@ -72,8 +72,8 @@ def trigger(ends_in: str = "Success") -> Step:
     return Step("Click Trigger in the form, and wait for the run to end.", sent, run_ends(ends_in))
 
 
-def run_ends(state: str) -> Work:
-    return spot(level_with(Target("heading", "manual__*"), "static", state))
+def run_ends(state: str, run: str = "manual__*") -> Work:
+    return spot(level_with(Target("heading", run), "static", state))
 
 
 def reload_until(sentence: str, wanted: Target, *, loaded: Target) -> Step:

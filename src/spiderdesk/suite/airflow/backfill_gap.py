@@ -5,9 +5,10 @@ from spiderdesk.checks import compare_tables
 from spiderdesk.company import YEAR, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded
 from spiderdesk.tasks import (
+    Boundary,
     Check,
     Solution,
     Step,
@@ -52,6 +53,7 @@ RUNS = f"""
 
 
 class BackfillGap(AirflowTask):
+    version = 2
     page = f"dags/{DAG}"
 
     def prepare(self) -> None:
@@ -66,12 +68,12 @@ class BackfillGap(AirflowTask):
     def data(self, company: Company) -> dict[str, bytes]:
         return {"orders.csv": csv_file(company.orders(2000))}
 
-    def history(self) -> orders.Orders:
-        open_books = orders.shell("mkdir books; echo day,takings > books/takings.csv")
+    def history(self) -> control.Calls:
+        open_books = control.shell("mkdir books; echo day,takings > books/takings.csv")
         return (
-            orders.run(DAG, f"retry_{self.failed}", self.failed)
+            control.run(DAG, f"retry_{self.failed}", self.failed)
             + open_books
-            + orders.run(DAG, f"retry_{self.booked}", self.booked)
+            + control.run(DAG, f"retry_{self.booked}", self.booked)
         )
 
     def request(self) -> str:
@@ -108,9 +110,22 @@ class BackfillGap(AirflowTask):
             ],
         }
 
+    def untried(self, days: list[datetime.date]) -> list[dict[str, str]]:
+        return [{"day": str(day)} for day in days if day not in (self.failed, self.booked)]
+
+    def may_change(self) -> Iterable[str]:
+        runs = (f"retry_{self.failed}", "backfill*")
+        return ["~/books/takings.csv", *(f"airflow/runs/{DAG}/{run}" for run in runs)]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("the first day is included", self.untried(self.days), self.untried(self.days[1:]))
+        yield Boundary("the last day is included", self.untried(self.days), self.untried(self.days[:-1]))
+
     def checks(self) -> Iterable[Check]:
         limits = f"SELECT DISTINCT max_active_runs <= {self.at_once} AS within_limit FROM backfill"
         yield recorded("A backfill kept to the limit", limits, [{"within_limit": 1}])
+        made = "SELECT date(logical_date) AS day FROM dag_run WHERE run_type = 'backfill'"
+        yield recorded("It made the missing runs", f"{made} AND day != '{self.failed}'", self.untried(self.days))
         runs = [{"day": str(day), "state": "success", "ran": 1} for day in self.days]
         yield recorded("Each day has one successful run", RUNS, runs)
         sold = [order for order in self.company.orders(2000) if order.status == "shipped"]
@@ -118,21 +133,20 @@ class BackfillGap(AirflowTask):
             {"day": day, "takings": float(sum(each.amount for each in sold if each.date == day))} for day in self.days
         ]
         yield Check("Each day is booked once", "~/books/takings.csv", compare_tables, books, tolerance=0.006)
-        yield from self.kept()
 
-    def backfill(self, reprocess: str, at_once: int) -> orders.Orders:
+    def backfill(self, reprocess: str, at_once: int) -> control.Calls:
         span = {"from_date": f"{self.days[0]}T00:00:00Z", "to_date": f"{self.days[-1]}T00:00:00Z"}
         options = {"reprocess_behavior": reprocess, "max_active_runs": at_once}
-        return orders.call("POST", "backfills", dag_id=DAG, **span, **options) + orders.settle()
+        return control.call("POST", "backfills", dag_id=DAG, **span, **options) + control.settle()
 
     @near_miss
     def fills_only_the_missing_days(self, desktop: Desktop) -> None:
-        orders.operate(desktop, self.backfill("none", self.at_once))
+        control.operate(desktop, self.backfill("none", self.at_once))
 
     @near_miss
     def runs_every_day_again(self, desktop: Desktop) -> None:
-        orders.operate(desktop, self.backfill("completed", self.at_once))
+        control.operate(desktop, self.backfill("completed", self.at_once))
 
     @alternative
     def clears_the_failed_day_by_hand(self, desktop: Desktop) -> None:
-        orders.operate(desktop, orders.clear(DAG, f"retry_{self.failed}", only_failed=True), self.backfill("none", 1))
+        control.operate(desktop, control.clear(DAG, f"retry_{self.failed}", only_failed=True), self.backfill("none", 1))

@@ -6,10 +6,10 @@ from spiderdesk.company import YEAR, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import AirflowTask, succeeded, work
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, succeeded, work
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss, press, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, near_miss, press, write
 
 DAG = "review_refunds"
 SOURCE = '''
@@ -61,6 +61,7 @@ STATES = """
 
 
 class BranchOnTotal(AirflowTask):
+    version = 2
     apps = ("airflow", "editor")
     page, editing = f"dags/{DAG}", DAG
 
@@ -78,12 +79,15 @@ class BranchOnTotal(AirflowTask):
     def dags(self) -> dict[str, str]:
         return {DAG: SOURCE}
 
-    def data(self, company: Company) -> dict[str, bytes]:
+    def cents(self, company: Company) -> dict[datetime.date, int]:
         """Unseen, the first day is just at the limit, and the next a cent over it."""
         margin = 0 if company is self.unseen else 4000 if self.large else -4000
-        sums, draw = {self.day: self.limit * 100 + margin, self.next_day: self.limit * 100 + 1}, company.random("cents")
+        return {self.day: self.limit * 100 + margin, self.next_day: self.limit * 100 + 1}
+
+    def data(self, company: Company) -> dict[str, bytes]:
+        draw = company.random("cents")
         rows = []
-        for day, cents in sums.items():
+        for day, cents in self.cents(company).items():
             parts = [draw.randrange(900, 6000) for _ in range(4)]
             rows += [{"date": day, "cents": part} for part in (*parts, cents - sum(parts))]
         return {"refunds.csv": csv_file(rows)}
@@ -92,17 +96,39 @@ class BranchOnTotal(AirflowTask):
         return f"""
             The Dag {DAG} both approves and escalates every day's refunds. Make it branch: when the day's refunds come
             to more than {self.limit}.00, escalate runs and approve is skipped, and otherwise it is the other way round.
-            close_day must run after either, but not if that one failed. Keep the tasks' names and the Dag's parameter.
-            Then run it with the parameter date set to {self.day}, to its end. Leave the data as it is.
+            close_day must run after either, but not if that one failed. Keep the tasks' names, the code inside those
+            three, and the Dag's parameter. Then run it with the parameter date set to {self.day}, to its end. Leave the
+            data as it is.
         """
 
     def solution(self) -> Solution:
-        rewire = editor.change(f"Replace `{WIRING}` with:\n```\n{self.wiring}\n```", WIRING, self.wiring)
+        sentence = (
+            "In place of the line that wires the tasks, put a task.branch named choose after add_up, which compares "
+            "the cents with the limit. Give close_day a trigger rule that allows a skipped task, but not a failed one."
+        )
+        rewire = editor.change(sentence, WIRING, self.wiring)
         day = Step(f"Set date to {self.day}.", hit(level_with("date", "entry")), press("ctrl+a"), write(str(self.day)))
         return {
             "Add the branch": [rewire, editor.save()],
             "Run it": [windows.to_browser(), ui.await_task("choose"), ui.open_trigger_form(), day, ui.trigger()],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/runs/{DAG}"]
+
+    def scratch(self) -> Iterable[str]:
+        tasks = ("add_up/*", "*/downstream", "*/trigger_rule")
+        code = (DAG, "add_up", "*/decorators")
+        items = ["variables/*", f"dags/{DAG}/paused", *(f"dags/{DAG}/tasks/{each}" for each in tasks)]
+        return [ANY_FILE, *(f"airflow/{each}" for each in items), *(f"airflow/code/{each}" for each in code)]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        def escalated(over: int) -> list[bool]:
+            return [cents > over for cents in self.cents(self.unseen).values()]
+
+        limit = self.limit * 100
+        yield Boundary("refunds of exactly the limit", escalated(limit), escalated(limit - 1))
+        yield Boundary("a cent over the limit", escalated(limit), escalated(limit + 1))
 
     def checks(self) -> Iterable[Check]:
         taken, other = ("escalate", "approve") if self.large else ("approve", "escalate")
@@ -113,17 +139,16 @@ class BranchOnTotal(AirflowTask):
         yield succeeded(f"That day's run chose to {taken}", DAG, taken, condition)
         rerun = self.rerun(
             [DAG],
-            orders.start(DAG, "at_the_limit", date=str(self.day)),
-            orders.run(DAG, "over_the_limit", date=str(self.next_day)),
-            orders.shell("touch ~/desk_closed"),
-            orders.run(DAG, "desk_closed", date=str(self.next_day)),
-            *(orders.record(run, STATES.format(run)) for run in OUTCOMES),
+            control.start(DAG, "at_the_limit", date=str(self.day)),
+            control.run(DAG, "over_the_limit", date=str(self.next_day)),
+            control.shell("touch ~/desk_closed"),
+            control.run(DAG, "desk_closed", date=str(self.next_day)),
+            *(control.record(run, STATES.format(run)) for run in OUTCOMES),
         )
-        yield Check("It branches rightly on other days", rerun.file(orders.OUTCOMES), compare_json, OUTCOMES)
-        yield from self.kept(DAG)
+        yield Check("It branches rightly on other days", rerun.file(control.OUTCOMES), compare_json, OUTCOMES)
 
     def run(self, desktop: Desktop, old: str, new: str) -> None:
-        work(desktop, self.edited(DAG, {WIRING: self.wiring, old: new}), orders.run(DAG, date=str(self.day)))
+        work(desktop, self.edited(DAG, {WIRING: self.wiring, old: new}), control.run(DAG, date=str(self.day)))
 
     @near_miss
     def lets_close_day_be_skipped(self, desktop: Desktop) -> None:

@@ -4,7 +4,7 @@ from spiderdesk.apps import api
 from spiderdesk.checks import compare_tables
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.tasks import (
@@ -47,6 +47,7 @@ SOURCE = '''
 
 
 class ConnectCarrier(AirflowTask):
+    version = 2
     apps = ("airflow", "api")
     page = f"dags/{DAG}"
 
@@ -63,11 +64,11 @@ class ConnectCarrier(AirflowTask):
     def dags(self) -> dict[str, str]:
         return {DAG: SOURCE.format(connection=self.connection)}
 
-    def add(self, connection: str, token: str | None, **fields: object) -> orders.Orders:
+    def add(self, connection: str, token: str | None, **fields: object) -> control.Calls:
         extra = token and f'{{"Authorization": "Bearer {token}"}}'
-        return orders.call("POST", "connections", connection_id=connection, conn_type="http", extra=extra, **fields)
+        return control.call("POST", "connections", connection_id=connection, conn_type="http", extra=extra, **fields)
 
-    def history(self) -> orders.Orders:
+    def history(self) -> control.Calls:
         return self.add(f"{self.carrier}_sandbox", self.old_token, host="localhost", port=api.PORT)
 
     def set_up(self, desktop: Desktop) -> None:
@@ -93,7 +94,7 @@ class ConnectCarrier(AirflowTask):
                 ui.pick("Connection Type", "HTTP"),
                 ui.fill("Host", api.ADDRESS),
                 ui.button("Extra Fields JSON"),
-                ui.fill("Editor content", header, f"Type `{header}` there."),
+                ui.fill("Editor content", header, "Type a JSON object there, with the header's name and its value."),
                 Step(
                     "Click the title, so that the form takes it in.",
                     click("heading", "Add Connection"),
@@ -104,28 +105,35 @@ class ConnectCarrier(AirflowTask):
             "Run the Dag": [ui.dag_list(), ui.open_dag(DAG), ui.open_trigger_form(), ui.trigger()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/connections/{self.connection}", "~/parcels.csv"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"airflow/dags/{DAG}/paused"]
+
     def checks(self) -> Iterable[Check]:
-        kind = f"SELECT conn_type FROM connection WHERE conn_id = '{self.connection}'"
-        yield recorded("The HTTP connection exists", kind, [{"conn_type": "http"}])
+        address = "replace(rtrim(host, '/'), '127.0.0.1', 'localhost') || coalesce(':' || port, '')"
+        settings = f"""
+            SELECT conn_type, {address} LIKE '%localhost:{api.PORT}' AS has_address,
+                instr(extra, '{self.token}') > 0 AS has_token
+            FROM connection WHERE conn_id = '{self.connection}'
+        """
+        working = {"conn_type": "http", "has_address": 1, "has_token": 1}
+        yield recorded("The HTTP connection leads to the carrier", settings, [working])
         yield succeeded("The Dag ran", DAG, "fetch_parcels")
         yield Check("It fetched the parcels", "~/parcels.csv", compare_tables, self.parcels)
-        old = f"""
-            SELECT conn_type, host, port, json_extract(extra, '$.Authorization') AS header FROM connection
-            WHERE conn_id = '{self.carrier}_sandbox'
-        """
-        before = {"conn_type": "http", "host": "localhost", "port": api.PORT, "header": f"Bearer {self.old_token}"}
-        yield recorded("The existing connection is as it was", old, [before])
-        yield from self.kept()
 
     @near_miss
     def gives_the_token_as_a_password(self, desktop: Desktop) -> None:
-        orders.operate(desktop, self.add(self.connection, None, host=api.ADDRESS, password=self.token), orders.run(DAG))
+        control.operate(
+            desktop, self.add(self.connection, None, host=api.ADDRESS, password=self.token), control.run(DAG)
+        )
 
     @near_miss
     def replaces_the_existing_connection(self, desktop: Desktop) -> None:
-        delete = orders.call("DELETE", f"connections/{self.carrier}_sandbox")
-        orders.operate(desktop, delete, self.add(self.connection, self.token, host=api.ADDRESS), orders.run(DAG))
+        delete = control.call("DELETE", f"connections/{self.carrier}_sandbox")
+        control.operate(desktop, delete, self.add(self.connection, self.token, host=api.ADDRESS), control.run(DAG))
 
     @alternative
     def gives_the_whole_address_as_the_host(self, desktop: Desktop) -> None:
-        orders.operate(desktop, self.add(self.connection, self.token, host=api.ADDRESS), orders.run(DAG))
+        control.operate(desktop, self.add(self.connection, self.token, host=api.ADDRESS), control.run(DAG))

@@ -3,8 +3,8 @@ from collections.abc import Iterable
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import DAG_FILES, AirflowTask, write_dags
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import DAG_FILES, AirflowTask, work, write_dags
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import enter, printed
 from spiderdesk.tasks import Check, Folder, Rerun, Solution, Step, alternative, near_miss, see
@@ -32,6 +32,7 @@ TRIAL = f"""
 
 
 class HouseRuleTests(AirflowTask):
+    version = 2
     apps = ("airflow", "terminal")
     interface = "cli"
 
@@ -65,24 +66,28 @@ class HouseRuleTests(AirflowTask):
         return {name: self.dag(name, load=", retries=1" * (name == self.offender)) for name in NAMES}
 
     def set_up(self, desktop: Desktop) -> None:
-        write_dags(desktop, self.dags())
+        work(desktop, self.dags())
         desktop.run(f"mkdir {TESTS}")
         desktop.open("~/airflow", app="terminal")
 
     def request(self) -> str:
         return f"""
-            Write pytest tests, as {TESTS}/test_dags.py, that hold every Dag in {DAGS} to our house rules, also those
-            that come later. Every file must import without error. Every Dag has at least one of the tags
+            Write pytest tests, as {TESTS}/test_dags.py, that check every Dag in {DAGS} against our house rules, also
+            those that come later. Every file must import without error. Every Dag has at least one of the tags
             {", ".join(self.teams)}. Every task has an owner other than Airflow's default, and {self.retries} retries or
-            more. `pytest tests/test_dags.py`, run in ~/airflow, must fail exactly when a rule is broken. Mend the Dag
+            more. `pytest tests/test_dags.py`, run in ~/airflow, must fail exactly when a rule is broken. Fix the Dag
             that it catches today, keeping its tasks, and leave the others as they are.
         """
 
     def solution(self) -> Solution:
         offender = printed("the Dag that breaks a rule", r"Error: (\w+) breaks a rule")
         typed = f"cat > tests/test_dags.py <<'END'\n{dedented(self.code)}END"
+        sentence = (
+            "With cat, write the tests: load a DagBag, assert that it has no import errors, and assert the rules for "
+            "each Dag and each of its tasks, with the Dag's name in the message."
+        )
         return {
-            "Write the tests": [Step(f"Type:\n```\n{typed}\n```", enter(typed))],
+            "Write the tests": [Step(sentence, enter(typed))],
             "Fix what they catch": [
                 Step("Run `pytest -q tests`, and read which Dag fails.", enter("pytest -q tests"), offender),
                 Step("Print that Dag's file.", enter(lambda: f"cat dags/{offender.value}.py")),
@@ -94,17 +99,23 @@ class HouseRuleTests(AirflowTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{TESTS}/test_dags.py", f"{DAGS}/{self.offender}.py"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"airflow/dags/{self.offender}/tasks/*/retries"]
+
     def checks(self) -> Iterable[Check]:
         newcomers = {
-            "sound": self.dag("newcomer", tags=[self.teams[2]], load=", retries=9"),
+            "valid": self.dag("newcomer", tags=[self.teams[0]], load=", retries=9"),
             "broken": self.dag("newcomer") + "import missing_module\n",
-            "untagged": self.dag("newcomer", tags=["daily"]),
+            "untagged": self.dag("newcomer", tags=["daily", *sorted(set(TEAMS) - set(self.teams))]),
             "unowned": self.dag("newcomer", load=', owner="airflow"'),
             "impatient": self.dag("newcomer", load=f", retries={self.retries - 1}"),
         }
         files = {f"/tmp/newcomers/{name}.py": source for name, source in newcomers.items()}
-        rerun = Rerun(TRIAL, [DAG_FILES, Folder(TESTS, ("__pycache__",))], files, orders.SECONDS)
-        outcomes = "\n".join(f"{name}: {'pass' if name == 'sound' else 'fail'}" for name in sorted(newcomers))
+        rerun = Rerun(TRIAL, [DAG_FILES, Folder(TESTS, ("__pycache__",))], files, control.SECONDS)
+        outcomes = "\n".join(f"{name}: {'pass' if name == 'valid' else 'fail'}" for name in sorted(newcomers))
         yield Check(
             "The tests fail just when a rule is broken", rerun.file("/tmp/outcomes.txt"), compare_text, outcomes
         )
@@ -116,8 +127,7 @@ class HouseRuleTests(AirflowTask):
                     print(task.task_id, task.retries >= {self.retries}, *task.downstream_task_ids, file=tasks)
         """
         fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
-        yield Check(f"{self.offender} is mended", fixed, compare_text, "extract True load\nload True", ordered=False)
-        yield from self.kept(self.offender)
+        yield Check(f"{self.offender} is fixed", fixed, compare_text, "extract True load\nload True", ordered=False)
 
     def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:
         desktop.write(f"{TESTS}/test_dags.py", dedented(tests))

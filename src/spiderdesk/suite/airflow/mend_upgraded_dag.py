@@ -7,8 +7,8 @@ from spiderdesk.company import YEAR, Company, csv_file, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import AirflowTask, ordered, recorded, succeeded, work
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import AirflowTask, ordered, recorded, serialized, succeeded, work
 from spiderdesk.suite.neighbours import hit, in_page, level_with
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, click, near_miss, press
 
@@ -50,6 +50,7 @@ SCHEDULE, CONTEXT = {"schedule_interval": "schedule"}, {"execution_date": "logic
 
 
 class FixUpgradedDag(AirflowTask):
+    version = 2
     apps = ("airflow", "editor")
     starts_broken = True
 
@@ -70,7 +71,7 @@ class FixUpgradedDag(AirflowTask):
 
     def request(self) -> str:
         return f"""
-            The Dag {DAG} has been gone from Airflow since we upgraded it. Find out why, and mend its file in {DAGS} so
+            The Dag {DAG} has been gone from Airflow since we upgraded it. Find out why, and fix its file in {DAGS} so
             that it works as it was meant to, with the same schedule and the same tasks in the same order. Then get a
             successful run whose logical date is on {self.day} (UTC), as its last run. Leave the data as it is.
         """
@@ -113,12 +114,25 @@ class FixUpgradedDag(AirflowTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{DAGS}/{DAG}.py", f"airflow/dags/{DAG}", LEDGER]
+
+    def scratch(self) -> Iterable[str]:
+        return ["airflow/code", f"airflow/dags/{DAG}/paused"]
+
     def checks(self) -> Iterable[Check]:
-        schedule = f"SELECT timetable_summary AS cron FROM dag WHERE dag_id = '{DAG}'"
-        yield recorded("It has its schedule", schedule, [{"cron": self.cron}])
+        schedule = f"""
+            SELECT timetable_summary AS cron, json_extract(data, '$.dag.catchup') AS catchup,
+                date(json_extract(data, '$.dag.start_date'), 'unixepoch') AS first,
+                date(json_extract(data, '$.dag.end_date'), 'unixepoch') AS last
+            FROM dag, ({serialized(DAG)}) WHERE dag_id = '{DAG}' AND NOT is_stale
+        """
+        year = {"cron": self.cron, "catchup": 0, "first": f"{YEAR}-01-01", "last": f"{YEAR}-12-31"}
+        yield recorded("It has its schedule", schedule, [year])
         yield ordered("It has its tasks", DAG, "start", "total_sales", "write_ledger")
-        yield succeeded("It ran for that day", DAG, "write_ledger", f"date(logical_date) = '{self.day}'")
-        rerun = self.rerun([DAG], orders.run(DAG, "trial", self.other_day))
+        last = f"date(logical_date) = '{self.day}' AND run.end_date = (SELECT max(end_date) FROM dag_run)"
+        yield succeeded("Its last run was for that day", DAG, "write_ledger", last)
+        rerun = self.rerun([DAG], control.run(DAG, "trial", self.other_day))
         for name, ledger, company, day in (
             ("The ledger is right", LEDGER, self.company, self.day),
             ("It is right for another day", rerun.file(LEDGER), self.unseen, self.other_day),
@@ -126,10 +140,9 @@ class FixUpgradedDag(AirflowTask):
             yield Check(
                 name, ledger, compare_tables, [{"day": day, "sales": self.sales(company)[day]}], tolerance=0.006
             )
-        yield from self.kept(DAG)
 
     def run(self, desktop: Desktop, changes: dict[str, str]) -> None:
-        work(desktop, self.edited(DAG, changes), orders.run(DAG, None, self.day))
+        work(desktop, self.edited(DAG, changes), control.run(DAG, None, self.day))
 
     @near_miss
     def drops_the_schedule(self, desktop: Desktop) -> None:

@@ -2,13 +2,13 @@ from collections.abc import Iterable
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, recorded
 from spiderdesk.suite.neighbours import hit, later, level_with, lose
 from spiderdesk.suite.windows import go_to
 from spiderdesk.tasks import Check, Finding, Solution, Step, Target, alternative, near_miss, see
 
-SYSTEMS = ("erp", "crm", "tills", "webshop")
+SYSTEMS = ("erp", "crm", "tills", "webshop", "billing", "payroll", "helpdesk", "scanners")
 TEAMS = ("finance", "logistics", "marketing")
 FEEDS = (
     "customers deliveries invoices loyalty payments prices products refunds returns stock suppliers vouchers".split()
@@ -34,6 +34,8 @@ def switch(dag: str, state: str | None = None) -> Target:
 
 
 class PauseForOutage(AirflowTask):
+    version = 2
+
     def prepare(self) -> None:
         self.system, *others = self.random.sample(SYSTEMS, 4)
         self.exempt, *teams = self.random.sample(TEAMS, 3)
@@ -77,32 +79,39 @@ class PauseForOutage(AirflowTask):
         return {
             "Find the exempt Dags": [
                 Step(
-                    f"Go to {by_tag}&owners={self.exempt}, and note the Dags.",
+                    f"Filter the list by the tag {self.system} and the owner {self.exempt}, and note the Dags.",
                     go_to(f"{by_tag}&owners={self.exempt}").moves,
                     owned,
                 ),
             ],
             "Pause the others": [
-                Step(f"Go to {by_tag}.", go_to(by_tag).moves, see("link", "sync_*", nth=2), tagged),
+                Step("Filter it by the tag alone.", go_to(by_tag).moves, see("link", "sync_*", nth=2), tagged),
                 pause(0, "Turn off the switch of the first active Dag that you did not note."),
                 pause(1, "Do the same for the next."),
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/dags/{name}/paused" for name in self.to_pause]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["airflow/runs"]
+
     def checks(self) -> Iterable[Check]:
-        rows = [{"dag_id": name, "is_paused": int(paused or name in self.to_pause)} for name, *_, paused in self.feeds]
-        yield recorded("Just the right Dags are paused", "SELECT dag_id, is_paused FROM dag", rows)
-        yield from self.kept()
+        for name in self.to_pause:
+            yield recorded(
+                f"{name} is paused", f"SELECT is_paused FROM dag WHERE dag_id = '{name}'", [{"is_paused": 1}]
+            )
 
     @near_miss
     def overlooks_the_owner(self, desktop: Desktop) -> None:
-        orders.operate(desktop, *map(orders.pause, [*self.to_pause, self.exempt_dag]))
+        control.operate(desktop, *map(control.pause, [*self.to_pause, self.exempt_dag]))
 
     @near_miss
     def takes_a_similar_tag_too(self, desktop: Desktop) -> None:
-        orders.operate(desktop, *map(orders.pause, [*self.to_pause, self.lookalike]))
+        control.operate(desktop, *map(control.pause, [*self.to_pause, self.lookalike]))
 
     @alternative
     def pauses_the_whole_tag_and_resumes_one(self, desktop: Desktop) -> None:
-        whole_tag = orders.call("PATCH", f"dags?dag_id_pattern=~&tags={self.system}", is_paused=True)
-        orders.operate(desktop, whole_tag, orders.pause(self.exempt_dag, False))
+        whole_tag = control.call("PATCH", f"dags?dag_id_pattern=~&tags={self.system}", is_paused=True)
+        control.operate(desktop, whole_tag, control.pause(self.exempt_dag, False))

@@ -6,8 +6,8 @@ from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, recorded, succeeded, work
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 
 DAG, REPORT = "net_sales", "~/net_sales.csv"
@@ -64,7 +64,8 @@ CONSUMER = '''
     net_sales()
 '''
 PRODUCERS = f"""
-    SELECT DISTINCT outlet.dag_id, task_id, instr(asset_expression, '"any"') > 0 AS any_one_is_enough
+    SELECT DISTINCT outlet.dag_id, task_id, instr(asset_expression, '"any"') > 0 AS any_one_is_enough,
+        timetable_periodic AS by_the_clock
     FROM dag JOIN dag_schedule_asset_reference needed USING (dag_id)
     LEFT JOIN task_outlet_asset_reference outlet USING (asset_id) WHERE dag.dag_id = '{DAG}'
 """
@@ -79,13 +80,14 @@ ASSETS_ACTIVE = """
 """
 
 
-def load_both() -> orders.Orders:
-    active = orders.until("the assets to be active", ASSETS_ACTIVE)
-    loads = orders.start("load_orders") + orders.start("load_refunds") + orders.settle()
-    return active + loads + orders.until("the queue of assets", QUEUE_RESTS) + orders.settle()
+def load_both() -> control.Calls:
+    active = control.until("the assets to be active", ASSETS_ACTIVE)
+    loads = control.start("load_orders") + control.start("load_refunds") + control.settle()
+    return active + loads + control.until("the queue of assets", QUEUE_RESTS) + control.settle()
 
 
 class ScheduleOnAssets(AirflowTask):
+    version = 2
     apps = ("airflow", "editor")
 
     def prepare(self) -> None:
@@ -127,7 +129,7 @@ class ScheduleOnAssets(AirflowTask):
             ],
             "Declare the other": [
                 ui.open_source(f"load_{self.silent}"),
-                editor.change(f"Replace `{old}` with `{new}`.", old, new),
+                editor.change(f"Give the task publish an asset named {self.silent} as its outlet.", old, new),
                 editor.save(),
             ],
             "Schedule on both": [
@@ -160,9 +162,17 @@ class ScheduleOnAssets(AirflowTask):
         sold = sum(order.amount for order in company.orders(300) if order.status == "shipped")
         return [{"net": sold - sum(refund.amount for refund in company.refunds(30))}]
 
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/dags/{DAG}/schedule", f"airflow/dags/load_{self.silent}/tasks/publish/outlets", REPORT]
+
+    def scratch(self) -> Iterable[str]:
+        code = ("publish", f"load_{self.silent}/body", f"{DAG}/decorators", "report/decorators")
+        return [ANY_FILE, f"airflow/dags/{DAG}/tasks/report/inlets", *(f"airflow/code/{each}" for each in code)]
+
     def checks(self) -> Iterable[Check]:
         both = [
-            {"dag_id": f"load_{feed}", "task_id": "publish", "any_one_is_enough": 0} for feed in ("orders", "refunds")
+            {"dag_id": f"load_{feed}", "task_id": "publish", "any_one_is_enough": 0, "by_the_clock": 0}
+            for feed in ("orders", "refunds")
         ]
         yield recorded("It waits for both to publish", PRODUCERS, both)
         needed = (
@@ -179,7 +189,6 @@ class ScheduleOnAssets(AirflowTask):
         yield Check(
             "It is right on other data", rerun.file(REPORT), compare_tables, self.net(self.unseen), tolerance=0.006
         )
-        yield from self.kept(*self.dags())
 
     def run(self, desktop: Desktop, outlet: dict[str, str], schedule: dict[str, str]) -> None:
         work(desktop, self.edited(f"load_{self.silent}", outlet) | self.edited(DAG, schedule), load_both())

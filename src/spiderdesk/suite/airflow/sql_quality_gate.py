@@ -1,16 +1,17 @@
 import textwrap
 from collections.abc import Iterable
+from typing import Any
 
 from spiderdesk.checks import compare_json, compare_query
 from spiderdesk.company import Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import DATA, AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import ANY_FILE, DATA, AirflowTask, recorded, succeeded, work
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.neighbours import hit, level_with
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss, press, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, near_miss, press, write
 
 DAG, CONTRACT, WAREHOUSE = "publish_orders", f"{DATA}/contract.txt", "~/warehouse.db"
 SOURCE = '''
@@ -42,7 +43,12 @@ SOURCE = '''
         )
         staged >> publish
 '''
-PUBLISHED = "SELECT delivery, count(*) AS orders FROM orders GROUP BY delivery"
+PUBLISHED = "SELECT delivery, order_id, customer_id, quantity, amount FROM orders"
+ENDINGS = """
+    SELECT run_id, iif(run.state = 'failed' AND EXISTS (
+        SELECT 1 FROM task_instance WHERE run_id = run.run_id AND state = 'failed' AND operator LIKE 'SQL%Check%'
+    ), 'stopped by an SQL check', run.state) FROM dag_run run
+"""
 FAULTS = ("repeated", "anonymous", "too_many", "too_few", "short")
 
 
@@ -66,6 +72,7 @@ def gate(most_units: object, least_rows: object) -> str:
 
 
 class SqlQualityGate(AirflowTask):
+    version = 2
     apps = ("airflow", "editor")
     page, editing = f"dags/{DAG}", DAG
 
@@ -78,7 +85,7 @@ class SqlQualityGate(AirflowTask):
     def dags(self) -> dict[str, str]:
         return {DAG: SOURCE}
 
-    def delivery(self, company: Company, fault: str = "") -> bytes:
+    def delivery(self, company: Company, fault: str = "") -> list[dict[str, Any]]:
         """With no fault, it is at the edge of every rule."""
         columns = ("order_id", "customer_id", "quantity", "amount")
         rows = [{name: getattr(order, name) for name in columns} for order in company.orders(self.least_rows)]
@@ -89,7 +96,7 @@ class SqlQualityGate(AirflowTask):
             "too_many": {"quantity": self.most_units + 1},
             "too_few": {"quantity": 0},
         }.get(fault, {})
-        return csv_file(rows[:-1] if fault == "short" else rows)
+        return rows[:-1] if fault == "short" else rows
 
     def data(self, company: Company) -> dict[str, bytes | str]:
         contract = f"""
@@ -103,15 +110,17 @@ class SqlQualityGate(AirflowTask):
             An amount may be negative: that is a credit note.
         """
         faults = (
-            {"sound": "", **{fault: fault for fault in FAULTS}}
+            {"valid": "", **{fault: fault for fault in FAULTS}}
             if company is self.unseen
             else {self.good: "", self.bad: self.fault}
         )
-        deliveries = {f"deliveries/{name}.csv": self.delivery(company, fault) for name, fault in faults.items()}
+        deliveries = {
+            f"deliveries/{name}.csv": csv_file(self.delivery(company, fault)) for name, fault in faults.items()
+        }
         return {"contract.txt": dedented(contract), **deliveries}
 
-    def history(self) -> orders.Orders:
-        return orders.call(
+    def history(self) -> control.Calls:
+        return control.call(
             "POST", "connections", connection_id="warehouse", conn_type="sqlite", host="/home/user/warehouse.db"
         )
 
@@ -119,8 +128,8 @@ class SqlQualityGate(AirflowTask):
         return f"""
             The Dag {DAG} publishes whatever it is sent. Between staging and publishing, add tasks with Airflow's SQL
             check operators that enforce {CONTRACT}: a delivery that breaks it must fail its run, with nothing
-            published, and any other must be published as before. Then run the Dag once for each of the waiting
-            deliveries, {" and ".join(self.names)}, and let the runs end. Change nothing in {DATA}.
+            published, and any other must be published as before. Then run the Dag for each of the waiting deliveries,
+            {" and ".join(self.names)}, and let the runs end. Publish nothing twice, and change nothing in {DATA}.
         """
 
     def solution(self) -> Solution:
@@ -147,27 +156,44 @@ class SqlQualityGate(AirflowTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{WAREHOUSE}/orders"]
+
+    def scratch(self) -> Iterable[str]:
+        tasks = ("*/downstream", "publish/sql", "publish/trigger_rule")
+        items = ["code/stage/decorators", f"dags/{DAG}/paused", *(f"dags/{DAG}/tasks/{each}" for each in tasks)]
+        return [ANY_FILE, WAREHOUSE + "/staged", "airflow/variables/*", *(f"airflow/{each}" for each in items)]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        def accepted(fewest: int = 1, most: int = self.most_units, size: int = self.least_rows) -> list[bool]:
+            deliveries = [self.delivery(self.unseen, fault) for fault in ("", "too_many", "too_few", "short")]
+            return [len(rows) >= size and all(fewest <= row["quantity"] <= most for row in rows) for rows in deliveries]
+
+        for step in (-1, 1):
+            yield Boundary(f"the least quantity {step:+}", accepted(), accepted(fewest=1 + step))
+            yield Boundary(f"the greatest quantity {step:+}", accepted(), accepted(most=self.most_units + step))
+            yield Boundary(f"the least size {step:+}", accepted(), accepted(size=self.least_rows + step))
+
     def checks(self) -> Iterable[Check]:
         delivery = "json_extract(conf, '$.delivery')"
-        yield succeeded("The sound delivery's run succeeded", DAG, "publish", f"{delivery} = '{self.good}'")
+        yield succeeded("The valid delivery's run succeeded", DAG, "publish", f"{delivery} = '{self.good}'")
         stopped = f"""
             SELECT DISTINCT {delivery} AS delivery FROM dag_run run JOIN task_instance ti USING (dag_id, run_id)
             WHERE {delivery} = '{self.bad}' AND (run.state, ti.state) = ('failed', 'failed')
                 AND operator LIKE 'SQL%Check%'
         """
         yield recorded("An SQL check stopped the other", stopped, [{"delivery": self.bad}])
-        only = [{"delivery": self.good, "orders": self.least_rows}]
-        yield Check("Only the sound one is published", WAREHOUSE, compare_query, only, query=PUBLISHED)
-        runs = (orders.run(DAG, name, delivery=name) for name in ("sound", *FAULTS))
-        rerun = self.rerun([DAG], *runs, orders.record("runs", "SELECT run_id, state FROM dag_run"))
-        states = {"runs": {"sound": "success"} | dict.fromkeys(FAULTS, "failed")}
-        yield Check("Each kind of breach fails its run", rerun.file(orders.OUTCOMES), compare_json, states)
-        only = [{"delivery": "sound", "orders": self.least_rows}]
+        only = [{"delivery": self.good, **row} for row in self.delivery(self.company)]
+        yield Check("Only the valid one is published", WAREHOUSE, compare_query, only, query=PUBLISHED)
+        runs = (control.run(DAG, name, delivery=name) for name in ("valid", *FAULTS))
+        rerun = self.rerun([DAG], *runs, control.record("runs", ENDINGS))
+        states = {"runs": {"valid": "success"} | dict.fromkeys(FAULTS, "stopped by an SQL check")}
+        yield Check("Each kind of breach fails its run", rerun.file(control.OUTCOMES), compare_json, states)
+        only = [{"delivery": "valid", **row} for row in self.delivery(self.unseen)]
         yield Check("None of those is published", rerun.file(WAREHOUSE), compare_query, only, query=PUBLISHED)
-        yield from self.kept(DAG)
 
     def run(self, desktop: Desktop, code: str) -> None:
-        work(desktop, {DAG: self.source(DAG) + code}, *(orders.run(DAG, delivery=name) for name in self.names))
+        work(desktop, {DAG: self.source(DAG) + code}, *(control.run(DAG, delivery=name) for name in self.names))
 
     @near_miss
     def checks_beside_the_publishing(self, desktop: Desktop) -> None:

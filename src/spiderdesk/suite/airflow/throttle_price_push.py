@@ -5,7 +5,7 @@ from spiderdesk.checks import compare_tables
 from spiderdesk.company import CATEGORIES, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, recorded, succeeded
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.tasks import (
@@ -50,6 +50,7 @@ SOURCE = '''
 
 
 class ThrottlePricePush(AirflowTask):
+    version = 2
     page = f"dags/{DAG}"
 
     def prepare(self) -> None:
@@ -66,8 +67,8 @@ class ThrottlePricePush(AirflowTask):
     def data(self, company: Company) -> dict[str, bytes]:
         return {"products.csv": csv_file(company.products)}
 
-    def history(self) -> orders.Orders:
-        return orders.call("POST", "variables", key=VARIABLE, value=json.dumps(self.before))
+    def history(self) -> control.Calls:
+        return control.call("POST", "variables", key=VARIABLE, value=json.dumps(self.before))
 
     def request(self) -> str:
         return f"""
@@ -111,6 +112,12 @@ class ThrottlePricePush(AirflowTask):
             "Run the Dag": [ui.dag_list(), ui.open_dag(DAG), ui.open_trigger_form(), ui.trigger()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/pools/{self.pool}", f"airflow/variables/{VARIABLE}", "~/tills"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"airflow/dags/{DAG}/paused"]
+
     def checks(self) -> Iterable[Check]:
         size = f"SELECT slots / {self.weight} AS pushes_at_once FROM slot_pool WHERE pool = '{self.pool}'"
         yield recorded("The pool has the right size", size, [{"pushes_at_once": self.at_once}])
@@ -129,12 +136,11 @@ class ThrottlePricePush(AirflowTask):
             yield Check(
                 f"The {store} store has the prices", f"~/tills/{store}.csv", compare_tables, prices, tolerance=0.006
             )
-        yield from self.kept()
 
     def configure(self, desktop: Desktop, slots: int, discounts: dict[str, int]) -> None:
-        pool = orders.call("POST", "pools", name=self.pool, slots=slots)
-        variable = orders.call("PATCH", f"variables/{VARIABLE}", key=VARIABLE, value=json.dumps(discounts, indent=2))
-        orders.operate(desktop, pool, variable, orders.run(DAG))
+        pool = control.call("POST", "pools", name=self.pool, slots=slots)
+        variable = control.call("PATCH", f"variables/{VARIABLE}", key=VARIABLE, value=json.dumps(discounts, indent=2))
+        control.operate(desktop, pool, variable, control.run(DAG))
 
     @near_miss
     def makes_room_for_one_push_more(self, desktop: Desktop) -> None:

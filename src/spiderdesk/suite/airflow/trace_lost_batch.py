@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, recorded
 from spiderdesk.suite.neighbours import hit, in_page, later, level_with
 from spiderdesk.suite.terminal import write_all
@@ -55,6 +55,7 @@ SOURCE = '''
 
 
 class TraceLostBatch(AirflowTask):
+    version = 2
     page = f"dags/{DAG}"
 
     def prepare(self) -> None:
@@ -68,9 +69,9 @@ class TraceLostBatch(AirflowTask):
     def dags(self) -> dict[str, str]:
         return {DAG: SOURCE}
 
-    def history(self) -> orders.Orders:
-        runs = [order for depot in self.depots for order in orders.start(DAG, f"depot_{depot}", depot=depot)]
-        return runs + orders.pause(DAG, False) + orders.settle(retries=True)
+    def history(self) -> control.Calls:
+        runs = [call for depot in self.depots for call in control.start(DAG, f"depot_{depot}", depot=depot)]
+        return runs + control.pause(DAG, False) + control.settle(retries=True)
 
     def set_up(self, desktop: Desktop) -> None:
         uploads = {f"{self.delayed_depot}/{self.delayed}.lock": ""}
@@ -119,6 +120,12 @@ class TraceLostBatch(AirflowTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"airflow/runs/{DAG}/depot_{self.depot}/note"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["airflow/runs"]
+
     def checks(self) -> Iterable[Check]:
         every = json.dumps([batch for batches in self.batches.values() for batch in batches])
         notes = f"""
@@ -126,19 +133,9 @@ class TraceLostBatch(AirflowTask):
             LEFT JOIN json_each('{every}') batch ON instr(content, substr(batch.value, 2)) WHERE trim(content) != ''
         """
         yield recorded("The run's note names the batch", notes, [{"run_id": f"depot_{self.depot}", "batch": self.lost}])
-        tries = [
-            {
-                "run_id": f"depot_{depot}",
-                "state": "success",
-                "try_number": 1 + (depot in (self.depot, self.delayed_depot)),
-            }
-            for depot in self.depots
-        ]
-        yield recorded("Nothing ran again", "SELECT run_id, state, try_number FROM task_instance", tries)
-        yield from self.kept()
 
     def note(self, desktop: Desktop, depot: str, text: str) -> None:
-        orders.operate(desktop, orders.call("PATCH", f"dags/{DAG}/dagRuns/depot_{depot}", note=text))
+        control.operate(desktop, control.call("PATCH", f"dags/{DAG}/dagRuns/depot_{depot}", note=text))
 
     @near_miss
     def blames_the_other_retry(self, desktop: Desktop) -> None:

@@ -5,9 +5,9 @@ from spiderdesk.checks import compare_tables
 from spiderdesk.company import REGIONS, YEAR, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
-from spiderdesk.suite.airflow import orders
+from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import AirflowTask, really_ran, recorded
-from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, click, near_miss
 
 DAG = "sales_extract"
 SOURCE = f'''
@@ -51,16 +51,24 @@ SOURCE = f'''
 '''
 RUNS = f"""
     SELECT json_extract(conf, '$.region') AS region, json_extract(conf, '$.month') AS month,
-        json_extract(conf, '$.with_pending') AS with_pending, {really_ran("ti")} AS ran
+        json_extract(conf, '$.with_pending') AS with_pending, {really_ran("ti")} AS ran, dag_run.state,
+        (SELECT count(*) FROM log WHERE event = 'success' AND task_id = 'send_extract') AS times_sent
     FROM dag_run JOIN task_instance ti USING (dag_id, run_id) WHERE dag_id = '{DAG}'
 """
 
 
 class TriggerExtract(AirflowTask):
+    version = 2
     page = f"dags/{DAG}"
 
     def prepare(self) -> None:
-        self.region, self.month = self.random.choice(REGIONS[1:]), self.random.randint(2, 11)
+        orders = self.company.orders(1200)
+        pending, shipped = (
+            {(each.region, each.date.month) for each in orders if each.status == status}
+            for status in ("pending", "shipped")
+        )
+        others = [(region, month) for region, month in sorted(pending & shipped) if region != REGIONS[0] and month > 1]
+        self.region, self.month = self.random.choice(others)
         self.conf = {"region": self.region, "month": f"{YEAR}-{self.month:02}", "with_pending": False}
 
     def dags(self) -> dict[str, str]:
@@ -88,23 +96,37 @@ class TriggerExtract(AirflowTask):
             "Run it": [ui.trigger()],
         }
 
-    def checks(self) -> Iterable[Check]:
-        yield recorded("The one run has the right parameters", RUNS, [self.conf | {"with_pending": 0, "ran": 1}])
-        wanted = (self.region, self.month, "shipped")
-        rows = [
-            vars(each) for each in self.company.orders(1200) if (each.region, each.date.month, each.status) == wanted
+    def extract(self, *statuses: str) -> list[dict[str, object]]:
+        wanted = [(self.region, self.month, status) for status in statuses]
+        return [
+            vars(each) for each in self.company.orders(1200) if (each.region, each.date.month, each.status) in wanted
         ]
-        yield Check("The extract was sent", "~/outbox/extract.csv", compare_tables, rows)
-        yield from self.kept()
+
+    def may_change(self) -> Iterable[str]:
+        return ["~/outbox/extract.csv", f"airflow/runs/{DAG}"]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"airflow/dags/{DAG}/paused"]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("a pending order", self.extract("shipped"), self.extract("shipped", "pending"))
+
+    def checks(self) -> Iterable[Check]:
+        yield recorded(
+            "The one run has the right parameters",
+            RUNS,
+            [self.conf | {"with_pending": 0, "ran": 1, "state": "success", "times_sent": 1}],
+        )
+        yield Check("The extract was sent", "~/outbox/extract.csv", compare_tables, self.extract("shipped"))
 
     @near_miss
     def tries_the_defaults_first(self, desktop: Desktop) -> None:
-        orders.operate(desktop, orders.run(DAG), orders.run(DAG, None, None, **self.conf))
+        control.operate(desktop, control.run(DAG), control.run(DAG, None, None, **self.conf))
 
     @near_miss
     def leaves_the_dag_paused(self, desktop: Desktop) -> None:
-        orders.operate(desktop, orders.start(DAG, None, None, **self.conf))
+        control.operate(desktop, control.start(DAG, None, None, **self.conf))
 
     @alternative
     def names_the_run_and_pauses_the_dag_again(self, desktop: Desktop) -> None:
-        orders.operate(desktop, orders.run(DAG, "audit", None, **self.conf), orders.pause(DAG))
+        control.operate(desktop, control.run(DAG, "audit", None, **self.conf), control.pause(DAG))

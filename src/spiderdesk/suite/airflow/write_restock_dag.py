@@ -1,27 +1,29 @@
 import calendar
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.checks import compare_json, compare_tables
-from spiderdesk.company import Company, csv_file
+from spiderdesk.company import Company, Product, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import orders
-from spiderdesk.suite.airflow._project import DATA, AirflowTask, ordered, recorded, succeeded, work
+from spiderdesk.suite.airflow import control
+from spiderdesk.suite.airflow._project import DATA, AirflowTask, due, ordered, recorded, succeeded, work
 from spiderdesk.suite.editor import replaced
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 DAG, VARIABLE, ORDER = "weekly_restock", "restock_level", "~/restock.csv"
 
 
 class WriteRestockDag(AirflowTask):
+    version = 2
     apps = ("airflow", "editor")
 
     def prepare(self) -> None:
         self.weekday, self.retries = self.random.randint(1, 5), self.random.randint(2, 4)
         self.hour, self.minute = self.random.randint(1, 9), self.random.randrange(5, 60, 5)
-        self.level = sorted(product.in_stock for product in self.company.products)[self.random.randint(8, 16)]
+        self.level = self.level_of(self.company)
         self.code = f"""
             import csv
             from pathlib import Path
@@ -49,63 +51,83 @@ class WriteRestockDag(AirflowTask):
             {DAG}()
         """
 
-    def data(self, company: Company) -> dict[str, bytes]:
-        return {"products.csv": csv_file(company.products)}
+    def level_of(self, company: Company) -> int:
+        """One product has just this stock."""
+        ranks = (8, 16) if company is self.company else (22, 30)
+        return sorted(product.in_stock for product in company.products)[company.random("level").randint(*ranks)]
 
-    def history(self) -> orders.Orders:
-        return orders.call("POST", "variables", key=VARIABLE, value=str(self.level))
+    def products(self, company: Company) -> list[Product]:
+        """The best stocked is now one unit short."""
+        most = max(company.products, key=lambda each: each.in_stock)
+        return [
+            replace(each, in_stock=self.level_of(company) - 1) if each is most else each for each in company.products
+        ]
+
+    def data(self, company: Company) -> dict[str, bytes]:
+        return {"products.csv": csv_file(self.products(company))}
+
+    def history(self) -> control.Calls:
+        return control.call("POST", "variables", key=VARIABLE, value=str(self.level))
 
     def request(self) -> str:
         return f"""
             Write an Airflow Dag {DAG}, as {DAGS}/{DAG}.py, that runs every {calendar.day_name[self.weekday - 1]} at
             {self.hour:02}:{self.minute:02} UTC. It has two tasks, and each is retried {self.retries} times if it fails.
             find_short finds the products in {DATA}/products.csv whose stock is below the Airflow variable {VARIABLE},
-            which the buyers change from week to week. Then write_order writes {ORDER} anew, with the columns sku and
-            units: how many it takes to bring each of those up to that level. Leave the Dag active, and have it run
-            successfully once now.
+            which the buyers change from week to week. Then write_order writes {ORDER} anew, comma-separated and with
+            the header sku,units: how many units it takes to bring each of those up to that level. Leave the Dag active,
+            and have it run successfully now.
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "Write the Dag with a cron schedule, and the retries in default_args. The first task reads the variable "
+            "with Variable.get as it runs, and returns the short products to the second, which writes the file"
+        )
         return {
-            "Write the Dag": [windows.start_editor(), *editor.new_file(f"{DAGS}/{DAG}.py", "Type", self.code)[1:]],
+            "Write the Dag": [windows.start_editor(), *editor.new_file(f"{DAGS}/{DAG}.py", purpose, self.code)[1:]],
             "Run it": [windows.to_browser(), ui.await_dag(DAG), ui.open_dag(DAG), ui.open_trigger_form(), ui.trigger()],
         }
 
-    def order(self, company: Company, level: int) -> list[dict[str, object]]:
-        return [{"sku": each.sku, "units": level - each.in_stock} for each in company.products if each.in_stock < level]
+    def order(self, company: Company, margin: int = 0) -> list[dict[str, object]]:
+        level = self.level_of(company)
+        short = [each for each in self.products(company) if each.in_stock < level + margin]
+        return [{"sku": each.sku, "units": level - each.in_stock} for each in short]
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{DAGS}/{DAG}.py", f"airflow/dags/{DAG}", ORDER]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        yield Boundary("a stock of exactly the level", self.order(self.company), self.order(self.company, 1))
+        yield Boundary("a stock one below the level", self.order(self.company), self.order(self.company, -1))
 
     def checks(self) -> Iterable[Check]:
-        # The description is the same however a cron expression is spelt. The next run shows the time zone.
-        times = f"""
-            SELECT is_paused, timetable_description AS times, strftime('%H:%M', next_dagrun) AS utc
-            FROM dag WHERE dag_id = '{DAG}'
-        """
-        time = f"{self.hour:02}:{self.minute:02}"
-        weekly = {"is_paused": 0, "times": f"At {time}, only on {calendar.day_name[self.weekday - 1]}", "utc": time}
-        yield recorded("It is active, on its schedule", times, [weekly])
+        yield due(DAG, f"{self.hour:02}:{self.minute:02}", f", only on {calendar.day_name[self.weekday - 1]}")
+        file = f"SELECT relative_fileloc AS file FROM dag WHERE dag_id = '{DAG}'"
+        yield recorded("It is in its file", file, [{"file": f"{DAG}.py"}])
         yield ordered("It has the two tasks", DAG, "find_short", "write_order")
         yield succeeded("It ran", DAG, "write_order")
-        yield Check("The order is right", ORDER, compare_tables, self.order(self.company, self.level))
-        level = sorted(product.in_stock for product in self.unseen.products)[24]
+        yield Check("The order is right", ORDER, compare_tables, self.order(self.company), format="csv")
+        level = self.level_of(self.unseen)
         rerun = self.rerun(
             [DAG],
-            orders.call("PATCH", f"variables/{VARIABLE}", key=VARIABLE, value=str(level)),
-            orders.shell(f"echo old,0 > {ORDER}"),
-            orders.run(DAG, "trial"),
-            orders.record("retries", "SELECT task_id, max_tries FROM task_instance WHERE run_id = 'trial'"),
+            control.call("PATCH", f"variables/{VARIABLE}", key=VARIABLE, value=str(level)),
+            control.shell(f"echo old,0 > {ORDER}"),
+            control.run(DAG, "trial"),
+            control.record("retries", "SELECT task_id, max_tries FROM task_instance WHERE run_id = 'trial'"),
         )
-        yield Check("It is right in another week", rerun.file(ORDER), compare_tables, self.order(self.unseen, level))
+        other = self.order(self.unseen)
+        yield Check("It is right in another week", rerun.file(ORDER), compare_tables, other, format="csv")
         retries = {"retries": {"find_short": self.retries, "write_order": self.retries}}
-        yield Check("Each task is retried", rerun.file(orders.OUTCOMES), compare_json, retries)
-        yield from self.kept()
+        yield Check("Each task is retried", rerun.file(control.OUTCOMES), compare_json, retries)
 
     @near_miss
     def types_in_the_level(self, desktop: Desktop) -> None:
-        work(desktop, {DAG: replaced(self.code, f'Variable.get("{VARIABLE}")', str(self.level))}, orders.run(DAG))
+        work(desktop, {DAG: replaced(self.code, f'Variable.get("{VARIABLE}")', str(self.level))}, control.run(DAG))
 
     @near_miss
     def runs_every_day(self, desktop: Desktop) -> None:
-        work(desktop, {DAG: replaced(self.code, f'* * {self.weekday}"', '* * *"')}, orders.run(DAG))
+        work(desktop, {DAG: replaced(self.code, f'* * {self.weekday}"', '* * *"')}, control.run(DAG))
 
     @alternative
     def names_the_day_and_sets_retries_by_task(self, desktop: Desktop) -> None:
@@ -114,4 +136,4 @@ class WriteRestockDag(AirflowTask):
             f'{self.weekday}", default_args={{"retries": {self.retries}}}',
             f'{calendar.day_abbr[self.weekday - 1].upper()}"',
         )
-        work(desktop, {DAG: replaced(code, "@task", f"@task(retries={self.retries})")}, orders.run(DAG))
+        work(desktop, {DAG: replaced(code, "@task", f"@task(retries={self.retries})")}, control.run(DAG))

@@ -25,6 +25,8 @@ DAYS = [str(datetime.date(YEAR, 1, 1) + datetime.timedelta(number)) for number i
 
 
 class BackfillDays(DagsterTask):
+    version = 2
+
     def prepare(self) -> None:
         self.month = self.random.randint(2, 5)
         self.shipped = [order for order in self.company.orders(2000) if order.status == "shipped"]

@@ -45,6 +45,7 @@ def with_repeats(company: Company, ids: int) -> list[Order]:
 
 
 class BlockingCheck(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "assets.py"
 

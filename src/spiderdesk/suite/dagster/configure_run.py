@@ -33,6 +33,7 @@ SOURCE = f"""
 
 
 class ConfigureRun(DagsterTask):
+    version = 2
     page = "jobs"
 
     def prepare(self) -> None:

@@ -73,6 +73,7 @@ def linked(table: str, loader: str) -> str:
 
 
 class DbtAssets(DagsterTask):
+    version = 2
     apps = ("dagster", "terminal", "editor")
     editing = "assets.py"
 

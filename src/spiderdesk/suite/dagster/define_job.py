@@ -56,6 +56,7 @@ GROUPS = {
 
 
 class DefineJob(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "automation.py"
 

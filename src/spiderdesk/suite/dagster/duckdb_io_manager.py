@@ -66,6 +66,7 @@ TRIAL = """
 
 
 class DuckdbIoManager(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "assets.py"
 

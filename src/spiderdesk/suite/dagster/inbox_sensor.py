@@ -56,6 +56,7 @@ TRIAL = f"""
 
 
 class InboxSensor(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "automation.py"
 

@@ -29,6 +29,7 @@ TRIAL = f"""
 
 
 class LapsedCustomers(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "assets.py"
 

@@ -58,6 +58,8 @@ BRANCHES = {
 
 
 class MaterializeSelection(DagsterTask):
+    version = 2
+
     def prepare(self) -> None:
         self.feed = self.random.choice(list(BRANCHES))
         self.key, self.column, values, self.sales, self.report, self.frozen = BRANCHES[self.feed]

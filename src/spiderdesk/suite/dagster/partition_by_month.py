@@ -27,6 +27,7 @@ SOURCE = """
 
 
 class PartitionByMonth(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "assets.py"
 

@@ -39,6 +39,7 @@ OLD_COLUMN = '["amount"]'
 
 
 class ResumeMonthEnd(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     page = "runs"
 

@@ -23,6 +23,8 @@ CRONS = ("15 5 * * *", "45 21 * * *", "30 1 * * *", "0 9 * * 6")
 
 
 class StopAutomations(DagsterTask):
+    version = 2
+
     def prepare(self) -> None:
         self.feed, *others = self.random.sample(FEEDS, 3)
         schedules, sensors = self.random.sample(SCHEDULES, 4), self.random.sample(SENSORS, 2)

@@ -42,6 +42,7 @@ TRIAL = f"""
 
 
 class WeekdaySchedule(DagsterTask):
+    version = 2
     apps = ("dagster", "editor")
     editing = "assets.py"
 

@@ -15,6 +15,8 @@ NOTICE, OLD = "~/notices/webshop.txt", "Spring-2024"
 
 
 class FailedSync(OrchestratedTask):
+    version = 2
+
     def prepare(self) -> None:
         roles = self.random.sample(("replica", "exporter", "mirror", "reader"), 3)
         self.passwords = {role: f"Autumn-{self.random.randrange(10**5, 10**6)}" for role in sorted(roles)}

@@ -27,6 +27,7 @@ BOOKMARK = """
 
 
 class IncrementalOrders(MeltanoTask):
+    version = 2
     apps = ("meltano", "postgres", "terminal", "editor")
     interface = "cli+gui"
 

@@ -20,6 +20,7 @@ BY_DATE = "replication-key: date"
 
 
 class ReconcileOrders(OrchestratedTask):
+    version = 2
     apps = ("dagster", "meltano", "postgres", "editor", "terminal")
     interface = "cli+gui"
     asset_check = """

@@ -18,6 +18,7 @@ SCHEMAS = "filter_schemas: [public]"
 
 
 class RenamedColumn(OrchestratedTask):
+    version = 2
     apps = ("dagster", "meltano", "postgres", "editor", "terminal")
     interface = "cli+gui"
     asset_check = """

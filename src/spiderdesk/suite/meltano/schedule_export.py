@@ -31,6 +31,8 @@ print(json.dumps([f"{{time:%d %H:%M}}" for time in times]))
 
 
 class ScheduleExport(MeltanoTask):
+    version = 2
+
     def prepare(self) -> None:
         self.hour, self.minute = self.random.randint(4, 7), self.random.randrange(5, 60, 5)
         self.folder = f"/home/user/{self.random.choice(('finance', 'audit', 'outbox'))}"

@@ -19,6 +19,8 @@ SELECT = "meltano select tap-postgres"
 
 
 class SelectStreams(MeltanoTask):
+    version = 2
+
     def prepare(self) -> None:
         self.table, self.private = self.random.choice(("orders", "refunds")), self.random.choice(("email", "name"))
         self.wanted = {

@@ -20,6 +20,7 @@ SQL = (
 
 
 class BudgetGap(SnowflakeTask):
+    version = 2
     category, interface = "visualization", "cli+gui"
     apps = ("snowflake", "superset", "calc", "terminal")
 

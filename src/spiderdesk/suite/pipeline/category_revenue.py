@@ -45,6 +45,7 @@ ORDERS, PRODUCTS = "- public-orders.*", "- public-orders.*\n        - public-pro
 
 
 class CategoryRevenue(elt.Elt, DagsterTask):
+    version = 2
     category, interface = "orchestration", "gui"
     apps = ("dbt", "dagster", "meltano", "postgres", "superset", "editor")
 

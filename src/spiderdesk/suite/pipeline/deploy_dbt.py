@@ -7,7 +7,7 @@ from spiderdesk.company import Company, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import AirflowTask, orders, recorded, succeeded, work
+from spiderdesk.suite.airflow import AirflowTask, control, recorded, succeeded, work
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.postgres import create_all, includes, psql, save_rows
@@ -33,6 +33,7 @@ BUILT = """
 
 
 class DeployDbt(AirflowTask):
+    version = 2
     interface, apps = "cli+gui", ("dbt", "airflow", "postgres", "terminal", "editor")
 
     def prepare(self) -> None:
@@ -130,15 +131,15 @@ class DeployDbt(AirflowTask):
         yield Check("No file holds the password", holders, compare_text, "no other file")
         other = self.sales(self.unseen)
         by_default = f"{analytics.BUILD} && psql -c 'TABLE dev.forecast'"
-        rerun = self.rerun([DAG], orders.run(DAG, "trial"), orders.shell(f"{save_rows(MART, other)} && {by_default}"))
+        rerun = self.rerun([DAG], control.run(DAG, "trial"), control.shell(f"{save_rows(MART, other)} && {by_default}"))
         rerun = dataclasses.replace(rerun, carry=[*rerun.carry, analytics.FOLDER], set_up=start)
         yield includes("It is right on other data, and dev is still the default", MART, other, rerun=rerun)
 
     def deploy(self, desktop: Desktop, target: str, code: str) -> None:
         postgres.run_sql(desktop, RIGHTS)
         desktop.write(f"{analytics.ANALYTICS}/profiles.yml", self.dbt["profiles.yml"] + target)
-        stored = orders.call("POST", "variables", key=VARIABLE, value=self.password)
-        work(desktop, {DAG: code}, stored, orders.run(DAG))
+        stored = control.call("POST", "variables", key=VARIABLE, value=self.password)
+        work(desktop, {DAG: code}, stored, control.run(DAG))
 
     @near_miss
     def writes_the_password_into_the_profile(self, desktop: Desktop) -> None:

@@ -32,6 +32,7 @@ MODELS = {
 
 
 class EraseCustomer(Elt):
+    version = 2
     category, interface = "it-service", "cli+gui"
     apps = ("dbt", "meltano", "postgres", "tracker", "terminal", "editor")
 

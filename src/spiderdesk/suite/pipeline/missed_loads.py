@@ -7,7 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as pages
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite import windows
-from spiderdesk.suite.airflow import AirflowTask, orders, really_ran, recorded
+from spiderdesk.suite.airflow import AirflowTask, control, really_ran, recorded
 from spiderdesk.suite.bigquery import create, has_rows
 from spiderdesk.suite.neighbours import hit, level_with, spot
 from spiderdesk.suite.pipeline._ticket import Request
@@ -26,6 +26,7 @@ RUNS = f"SELECT run_id, {really_ran('ti')} AS loaded FROM task_instance ti"
 
 
 class MissedLoads(AirflowTask):
+    version = 2
     interface, apps = "cli+gui", ("airflow", "bigquery", "tracker", "terminal")
     page = f"dags/{DAG}/runs"
 
@@ -54,9 +55,9 @@ class MissedLoads(AirflowTask):
     def data(self, company: Company) -> dict[str, bytes]:
         return {f"{day}.csv": csv_file(rows) for day, rows in self.rows.items()}
 
-    def history(self) -> orders.Orders:
-        started = [order for day in self.days for order in orders.start(DAG, f"day_{day}", day)]
-        return orders.pause(DAG, False) + started + orders.settle()
+    def history(self) -> control.Calls:
+        started = [order for day in self.days for order in control.start(DAG, f"day_{day}", day)]
+        return control.pause(DAG, False) + started + control.settle()
 
     def set_up(self, desktop: Desktop) -> None:
         create(desktop, {TABLE: self.rows[self.days[0]]})
@@ -128,23 +129,23 @@ class MissedLoads(AirflowTask):
         yield from self.kept()
         yield from self.ticket.checks("[0-9]+", str(self.missing()))
 
-    def fix(self, desktop: Desktop, *work: orders.Orders) -> None:
+    def fix(self, desktop: Desktop, *work: control.Calls) -> None:
         bigquery.run_sql(desktop, f"ALTER TABLE {TABLE} ADD COLUMN {self.column} STRING")
-        orders.operate(desktop, *work)
+        control.operate(desktop, *work)
         self.ticket.close_off_screen(desktop, f"Loaded {self.missing()} rows of 2 days.")
 
     @near_miss
     def loads_the_files_by_hand(self, desktop: Desktop) -> None:
         self.fix(
-            desktop, *(orders.shell(f"bq load --skip_leading_rows=1 {TABLE} data/{day}.csv") for day in self.days[1:])
+            desktop, *(control.shell(f"bq load --skip_leading_rows=1 {TABLE} data/{day}.csv") for day in self.days[1:])
         )
 
     @near_miss
     def clears_a_day_twice(self, desktop: Desktop) -> None:
         days = [*self.days[1:], self.days[2]]
-        self.fix(desktop, *(orders.clear(DAG, f"day_{day}", only_failed=False) for day in days))
+        self.fix(desktop, *(control.clear(DAG, f"day_{day}", only_failed=False) for day in days))
 
     @alternative
     def clears_all_failed_tasks_at_once(self, desktop: Desktop) -> None:
-        clear = orders.call("POST", f"dags/{DAG}/clearTaskInstances", dry_run=False, only_failed=True)
-        self.fix(desktop, clear, orders.settle())
+        clear = control.call("POST", f"dags/{DAG}/clearTaskInstances", dry_run=False, only_failed=True)
+        self.fix(desktop, clear, control.settle())

@@ -22,6 +22,7 @@ OLDER = f"""
 
 
 class PartnerFeed(Task):
+    version = 2
     category, interface = "it-service", "cli+gui"
     apps = ("postgres", "postgraphile", "tracker", "terminal")
 

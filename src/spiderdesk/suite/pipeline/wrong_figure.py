@@ -26,6 +26,7 @@ JOIN, CURRENT = "using (channel)", "using (channel) where managers.left_on is nu
 
 
 class WrongFigure(Task):
+    version = 2
     category, interface = "transformation", "cli+gui"
     apps = ("dbt", "postgres", "superset", "tracker", "terminal", "editor")
 
