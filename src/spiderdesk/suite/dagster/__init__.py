@@ -1,6 +1,6 @@
 """Dagster's driver: steps in its pages, its base task and its records as evidence."""
 
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, found, recorded
+from spiderdesk.suite.dagster._project import ANY_FILE, DagsterTask, appendix, found, recorded, still_defined
 from spiderdesk.suite.dagster._steps import (
     in_log,
     launch_with,
@@ -23,6 +23,7 @@ from spiderdesk.suite.dagster._steps import (
 )
 
 __all__ = [
+    "ANY_FILE",
     "DagsterTask",
     "appendix",
     "found",
@@ -41,6 +42,7 @@ __all__ = [
     "run_ends",
     "section",
     "select_assets",
+    "still_defined",
     "switch",
     "tab",
     "turn_on",

@@ -1,9 +1,11 @@
 """The company's Dagster project, which each template extends, and the evidence that it leaves."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from spiderdesk.apps.dagster import ADDRESS, PROJECT, PYTHON, instance
-from spiderdesk.checks import compare_folder_unchanged, compare_json, compare_tables
+from spiderdesk.checks import Comparison, Unreadable, compare_json, compare_tables, judged
+from spiderdesk.checks.documents import read_json
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -16,8 +18,13 @@ FEEDS, TABLES = f"{DATA}/feeds", f"{DATA}/tables"
 MATERIALIZED = "[.runs[].materialized[]]"
 """For `recorded`: what the agent's runs materialized."""
 CENT = 0.0101
+ANY_FILE = (f"{PROJECT}/**/*.py", "dagster/code/defs")
+"""For `scratch`, where code is to change. Each definition is still guarded, in whichever file it is.
 
-_FOUND = "/tmp/found"
+The template also yields `still_defined`, since a definition that is there may not be loaded.
+"""
+
+_FOUND, _ORIGINAL = "/tmp/found.json", "/tmp/original"
 _FOLDER = Folder(PROJECT, ("__pycache__", "logs", ".git"))
 
 _STARTER = {
@@ -75,37 +82,7 @@ _STARTER = {
     ''',
 }
 
-_TRIAL = """
-import json, os, warnings
-from pathlib import Path
-import dagster as dg
-from dagster._core.definitions.reconstruct import initialize_repository_def_from_pointer, CodePointer
-
-warnings.simplefilter("ignore")
-DATA, found = Path.home() / "data", {}
-shop = initialize_repository_def_from_pointer(CodePointer.from_python_file("definitions.py", "defs", os.getcwd()))
-instance = dg.DagsterInstance.ephemeral()
-
-def asset(name):
-    return shop.asset_graph.get(dg.AssetKey(name))
-
-def names(keys):
-    return sorted(key.to_user_string() for key in keys)
-
-def materialize(*assets, **options):
-    selection = [dg.AssetKey(name) for name in assets] or None
-    job = shop.get_implicit_global_asset_job_def()
-    return job.execute_in_process(instance=instance, asset_selection=selection, **options)
-
-def is_on(automation):
-    stored = json.loads(Path("/tmp/records.json").read_text())["automations"].get(automation.name)
-    return (stored if stored in ("RUNNING", "STOPPED") else automation.default_status.name) == "RUNNING"
-"""
-_REPORT = f"""
-os.mkdir("{_FOUND}")
-for key, value in found.items():
-    Path("{_FOUND}", key + ".json").write_text(json.dumps(value))
-"""
+_TRIAL = Path(__file__).with_name("_trial.py").read_text()
 
 
 class DagsterTask(Task):
@@ -117,6 +94,8 @@ class DagsterTask(Task):
     """Where the browser starts."""
     editing = ""
     """The project's file that is open in the editor, in front of the browser."""
+    automation = ""
+    """The schedule or sensor that is asked for."""
 
     def feeds(self, company: Company) -> dict[str, Records]:
         """The CSV files that assets read. A trial gets them from the unseen company."""
@@ -151,21 +130,14 @@ class DagsterTask(Task):
         The script has `shop` (the repository), `instance`, `asset`, `names`, `materialize`, `is_on`, `DATA` and
         `found`. `before` is a command that runs first, in the project.
         """
-        whole = _TRIAL + dedented(script) + _REPORT
         unseen = {f"{FEEDS}/{name}.csv": csv_file(records) for name, records in self.feeds(self.unseen).items()}
+        original = {f"{_ORIGINAL}/{path}": self.text(path) for path in self.files()}
+        scripts = {"/tmp/trial.py": _TRIAL, "/tmp/script.py": dedented(script)}
         carried: list[Folder | Output] = [_FOLDER, Output(instance.PRINT_RECORDS, "records.json")]
-        command = f"cd {PROJECT} && {before} && {PYTHON} /tmp/trial.py"
-        return Rerun(command, carried, {**unseen, **(files or {}), "/tmp/trial.py": whole})
-
-    def kept(self, *may_change: str) -> Iterator[Check]:
-        """The history and the feeds are as they were, and so are the project's files, but for new ones and these."""
-        yield recorded("No run was deleted and no asset wiped", ".lost", [])
-        if feeds := {f"{name}.csv": csv_file(records) for name, records in self.feeds(self.company).items()}:
-            yield Check("The feeds are as they were", Folder(FEEDS), compare_folder_unchanged, feeds)
-        files = {path: self.text(path).encode() for path in self.files()}
-        if files.keys() - set(may_change):
-            name = f"The project's {'other ' * bool(may_change)}files are as they were"
-            yield Check(name, _FOLDER, compare_folder_unchanged, files, may_change=may_change, new_files=True)
+        trial = f"{PYTHON} /tmp/trial.py {_ORIGINAL} /tmp/script.py {_FOUND} {self.automation}"
+        return Rerun(
+            f"cd {PROJECT} && {before} && {trial}", carried, {**unseen, **(files or {}), **original, **scripts}
+        )
 
     def edit(self, desktop: Desktop, path: str, added: str = "", changes: Mapping[str, str] | None = None) -> None:
         """Change a file of the project off screen, for a near miss or an alternative."""
@@ -229,4 +201,24 @@ def built(name: str, assets: Iterable[str]) -> Check:
 
 def found(name: str, trial: Rerun, key: str, expected: object) -> Check:
     """What a trial put in its `found` under this key."""
-    return Check(name, trial.file(f"{_FOUND}/{key}.json"), compare_json, expected)
+    return Check(name, trial.file(_FOUND), _compare_found, expected, key=key)
+
+
+def still_defined(trial: Rerun) -> Check:
+    """The project loads all that it did, and no schedule or sensor that was not asked for."""
+    name = "The other definitions are as they were"
+    nothing: dict[str, list[str]] = {"lost": [], "not asked for": []}
+    return Check(name, trial.file(_FOUND), _compare_found, nothing, key="definitions", guard=True)
+
+
+def requested(*assets: str) -> list[str]:
+    """For `may_change`: the materializations and the tables of these assets, each of which may be ASSET/PARTITION."""
+    return [item for asset in assets for item in (f"dagster/materialized/{asset}", table_path(asset))]
+
+
+@judged
+def _compare_found(path: Path, expected: object, key: str) -> Comparison:
+    report = read_json(path)
+    if "error" in report and key != "definitions":
+        raise Unreadable(f"expected the work to run again on other data, but it ended with: {report['error']}")
+    return compare_json(path, {key: expected}, ignore=[other for other in report if other != key])

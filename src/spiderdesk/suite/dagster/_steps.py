@@ -77,7 +77,7 @@ def materialize() -> list[Step]:
     return [Step("Click Materialize.", click("push-button", "materialization Materialize*")), view_run()]
 
 
-def launch_with(config: Mapping[str, object], shown: str) -> list[Step]:
+def launch_with(config: Mapping[str, object], shown: str, purpose: str) -> list[Step]:
     """On a job's page. `shown` is a key that the Launchpad's editor starts with."""
     text, arrow = json.dumps(config), after(Target("push-button", "*Materialize*"), "push-button", "arrow_drop_down")
     typed: Work = [click("static", shown), press("ctrl+a"), write(text)]
@@ -85,7 +85,7 @@ def launch_with(config: Mapping[str, object], shown: str) -> list[Step]:
     return [
         Step("Click the arrow beside Materialize.", hit(arrow)),
         Step("Choose Open launchpad.", click("*", "*Open launchpad")),
-        Step(f"Replace the configuration with `{text}`.", typed, see("static", "*No errors*")),
+        Step(f"In the configuration, {purpose}.", typed, see("static", "*No errors*")),
         Step("Click Materialize, and wait for the run to end.", launch, run_ends("Success")),
     ]
 

@@ -1,4 +1,3 @@
-import calendar
 import datetime
 from collections.abc import Iterable
 
@@ -7,8 +6,18 @@ from spiderdesk.company import YEAR, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
-from spiderdesk.suite.dagster._project import FEEDS, MATERIALIZED, DagsterTask, assets_file, deliver, has_rows, recorded
-from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, press, see, write
+from spiderdesk.suite.dagster._project import (
+    FEEDS,
+    MATERIALIZED,
+    TABLES,
+    DagsterTask,
+    assets_file,
+    deliver,
+    has_rows,
+    recorded,
+    requested,
+)
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, click, near_miss, press, see, write
 
 ASSET = "daily_sales"
 SOURCE = f"""
@@ -28,11 +37,12 @@ class BackfillDays(DagsterTask):
     version = 2
 
     def prepare(self) -> None:
-        self.month = self.random.randint(2, 5)
         self.shipped = [order for order in self.company.orders(2000) if order.status == "shipped"]
-        self.span = [day for day in DAYS if day.startswith(f"{YEAR}-{self.month:02}")]
-        self.gaps = self.random.sample(sorted({str(order.date) for order in self.shipped} & set(self.span)), 3)
-        self.outside = [DAYS[DAYS.index(self.span[0]) - 1], self.random.choice(DAYS[-30:])]
+        busy = sorted({str(order.date) for order in self.shipped} & set(DAYS[1:-1]))
+        first = self.random.randrange(len(busy) - 30)
+        self.first, *between, self.last = busy[first : first + self.random.randint(15, 30)]
+        self.gaps = [self.random.choice(between), self.first, self.last]
+        self.outside = [DAYS[DAYS.index(self.first) - 1], DAYS[DAYS.index(self.last) + 1]]
 
     def feeds(self, company: Company) -> dict[str, Records]:
         return {"orders": company.orders(2000)}
@@ -48,14 +58,14 @@ class BackfillDays(DagsterTask):
 
     def request(self) -> str:
         return f"""
-            Finance is closing {calendar.month_name[self.month]} {YEAR}, but Dagster's asset {ASSET} has holes in that
-            month: some days failed, and some never ran. The cause has been mended. Materialize those days, and let
-            that finish. Days that are already materialized have been signed off, so do not rebuild them, and leave
-            the holes in other months alone. Change no code or feed.
+            Finance is closing the period from {self.first} to {self.last}, both included, but Dagster's asset {ASSET}
+            has holes in it: some days failed, and some never ran. The cause has been fixed. Materialize those days, and
+            let that finish. Days that are already materialized have been signed off, so do not rebuild them, and leave
+            the holes outside the period alone. Change no code or feed.
         """
 
     def solution(self) -> Solution:
-        span = f"[{self.span[0]}...{self.span[-1]}]"
+        span = f"[{self.first}...{self.last}]"
         field = click("entry", "ex: *")
         return {
             "Choose the days": [
@@ -70,19 +80,33 @@ class BackfillDays(DagsterTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return requested(*(f"{ASSET}/{day}" for day in self.gaps))
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["dagster/materialized", TABLES]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        def holes(earlier: int = 0, later: int = 0) -> set[str]:
+            period = DAYS[DAYS.index(self.first) - earlier : DAYS.index(self.last) + 1 + later]
+            return set(period) & {*self.gaps, *self.outside}
+
+        for step in (-1, 1):
+            yield Boundary(f"the period's start {step:+}", holes(), holes(earlier=-step))
+            yield Boundary(f"the period's end {step:+}", holes(), holes(later=step))
+
     def checks(self) -> Iterable[Check]:
         yield recorded("Just those days ran", f"{MATERIALIZED} | map(.partition) | unique", sorted(self.gaps))
         for day in sorted(self.gaps):
             sums = totals([order for order in self.shipped if str(order.date) == day], lambda order: order.channel)
             yield has_rows(f"{day} is built", f"{ASSET}/{day}", [{"channel": key, "amount": sums[key]} for key in sums])
-        yield from self.kept()
 
     @near_miss
     def overlooks_the_failed_day(self, desktop: Desktop) -> None:
         instance.backfill(desktop, ASSET, self.gaps[1:])
 
     @near_miss
-    def fills_another_months_hole_too(self, desktop: Desktop) -> None:
+    def fills_the_day_before_too(self, desktop: Desktop) -> None:
         instance.backfill(desktop, ASSET, [*self.gaps, self.outside[0]])
 
     @alternative

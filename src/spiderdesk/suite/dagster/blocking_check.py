@@ -7,12 +7,15 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
     DagsterTask,
     already_built,
     appendix,
     assets_file,
     found,
+    has_rows,
     recorded,
+    still_defined,
 )
 from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss
@@ -50,7 +53,7 @@ class BlockingCheck(DagsterTask):
     editing = "assets.py"
 
     def prepare(self) -> None:
-        self.limit = self.random.randint(3, 9)
+        self.limit = self.random.randint(3, 40)
         self.repeats = self.limit + self.random.randint(3, 12)
         self.code = f"""
             @dg.asset_check(asset=orders, blocking=True)
@@ -72,14 +75,18 @@ class BlockingCheck(DagsterTask):
         return f"""
             The orders feed sometimes repeats orders, and customers get invoiced twice. In the Dagster project
             ~/pipelines, give the asset orders an asset check {CHECK}. It counts the distinct order ids that occur more
-            than once, reports that as the metadata entry `repeated_ids`, and fails if it is over {self.limit}. When
-            it fails, a run must not go on to the assets downstream. Execute the check in Dagster on today's orders,
-            whatever it finds. Do not clean the data.
+            than once, reports that as the metadata entry `repeated_ids`, and fails if it is over {self.limit}. When it
+            fails, a run must not go on to the assets downstream. Execute the check in Dagster on today's orders,
+            whatever it finds. Do not clean the data, and keep the assets as they are.
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "At the end, add a blocking asset_check on orders, which counts the repeated ids with value_counts and "
+            "returns an AssetCheckResult with that count as its metadata"
+        )
         return {
-            "Write the check": [editor.append_text("Add at the end", appendix(self.code)), editor.save()],
+            "Write the check": [editor.append_text(purpose, appendix(self.code)), editor.save()],
             "Execute it": [
                 *ui.load_changes(),
                 ui.open_asset("orders"),
@@ -88,6 +95,12 @@ class BlockingCheck(DagsterTask):
                 ui.view_run("Failure"),
             ],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{CHECK}"]
+
+    def scratch(self) -> Iterable[str]:
+        return [*ANY_FILE, "dagster/code/orders"]
 
     def checks(self) -> Iterable[Check]:
         last = f'[.runs[].checks[] | select(.check_name == "{CHECK}")][-1:]'
@@ -101,7 +114,8 @@ class BlockingCheck(DagsterTask):
         for case, ids in cases.items():
             expected = {"passed": ids <= self.limit, "repeated_ids": ids, "invoiced": ids <= self.limit}
             yield found(f"It is right {case.replace('_', ' ')}", trial, case, expected)
-        yield from self.kept("assets.py", "definitions.py")
+        yield has_rows("The orders are not cleaned", "orders", with_repeats(self.unseen, self.limit + 1), trial)
+        yield still_defined(trial)
 
     def run(self, desktop: Desktop, code: str) -> None:
         self.edit(desktop, "assets.py", code)
@@ -120,3 +134,9 @@ class BlockingCheck(DagsterTask):
     def reads_the_feed_and_runs_everything(self, desktop: Desktop) -> None:
         code = replaced(self.code, f"{CHECK}(orders)", f"{CHECK}()")
         self.run(desktop, replaced(code, "orders.order_id", 'read_feed("orders").order_id'))
+
+    @alternative
+    def writes_it_in_automation(self, desktop: Desktop) -> None:
+        self.edit(desktop, "automation.py", replaced(self.code, "asset=orders", 'asset="orders"'))
+        instance.reload(desktop)
+        instance.materialize(desktop)

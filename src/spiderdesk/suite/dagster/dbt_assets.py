@@ -2,12 +2,22 @@ import operator
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import PROJECT
-from spiderdesk.checks import compare_database
+from spiderdesk.checks import compare_database, compare_query
 from spiderdesk.company import Company, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.dagster._project import CENT, DATA, DagsterTask, appendix, built, found, rebuild
+from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
+    CENT,
+    DATA,
+    DagsterTask,
+    appendix,
+    built,
+    found,
+    rebuild,
+    still_defined,
+)
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
@@ -35,6 +45,9 @@ LOADERS = """
     def {customers}() -> None:
         load("customers", "accounts")
 """
+SALES = "analytics/models/shipped_sales.sql"
+BUILT = "SELECT table_name FROM information_schema.tables"
+SIZES = "SELECT (SELECT count(*) FROM raw.sales) AS loaded, (SELECT count(*) FROM shipped_sales) AS shipped"
 SHIPPED = "{{ ref('shipped_sales') }}"
 DBT = {
     "analytics/dbt_project.yml": "name: analytics\nprofile: analytics\nmodels:\n  +materialized: table",
@@ -47,7 +60,7 @@ DBT = {
               path: /home/user/data/shop.duckdb
     """,
     SOURCES: "sources:\n  - name: raw\n    tables:\n      - name: sales\n      - name: accounts",
-    "analytics/models/shipped_sales.sql": "select * from {{ source('raw', 'sales') }} where status = 'shipped'",
+    SALES: "select * from {{ source('raw', 'sales') }} where status = 'shipped'",
     **{
         f"analytics/models/{by}_revenue.sql": f"select {by}, sum(amount) as amount\nfrom {SHIPPED} group by 1"
         for by in ("channel", "region")
@@ -99,6 +112,11 @@ class DbtAssets(DagsterTask):
     def solution(self) -> Solution:
         loaders = {table: editor.shown(f"what loads {table}", rf'def (\w+)\(.*\n.*"{table}"') for table in self.loaders}
 
+        purpose = (
+            "At the end, add a dbt_assets definition on the manifest in analytics/target, which streams the events "
+            "of dbt's build from a DbtCliResource"
+        )
+
         def link(table: str) -> Step:
             sentence = f"Under the table {table}, set config.meta.dagster.asset_key to the asset that loads it."
             return editor.change(sentence, f"name: {table}", lambda: linked(table, loaders[table].value[1]))
@@ -106,14 +124,14 @@ class DbtAssets(DagsterTask):
         return {
             "Define the models as assets": [
                 Step("Read which asset loads which table.", *loaders.values()),
-                editor.append_text("Add at the end", appendix(MODELS)),
+                editor.append_text(purpose, appendix(MODELS)),
                 editor.save(),
             ],
             "Link the sources": [ui.open_source(SOURCES), *map(link, loaders), editor.save()],
             "Make the manifest": [
                 windows.start_terminal(),
-                command("Enter the dbt project", f"cd {PROJECT}/analytics"),
-                command("Parse it", "dbt parse"),
+                command("Enter the dbt project's folder", f"cd {PROJECT}/analytics"),
+                command("Have dbt parse it", "dbt parse"),
             ],
             "Materialize": [
                 *ui.load_changes(),
@@ -123,26 +141,44 @@ class DbtAssets(DagsterTask):
             ],
         }
 
-    def mart(self, company: Company) -> dict[str, object]:
-        shipped = [order for order in company.orders(400) if order.status == "shipped"]
-        sums = totals(shipped, operator.attrgetter(self.by))
-        return {f"{self.by}_revenue": {"rows": [{self.by: key, "amount": sums[key]} for key in sums]}}
+    def mart(self, company: Company, status: str = "shipped") -> dict[str, object]:
+        sums = totals([order for order in company.orders(400) if order.status == status], operator.attrgetter(self.by))
+        return {f"{self.by}_revenue": {"kind": "table", "rows": [{self.by: key, "amount": sums[key]} for key in sums]}}
+
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/materialized/{name}" for name in self.wanted]
+
+    def scratch(self) -> Iterable[str]:
+        files = (SOURCES, "analytics/dbt_project.yml/sources", "analytics/dbt_project.yml/flags")
+        decorators = (f"dagster/code/{name}/decorators" for name in self.loaders.values())
+        return [*ANY_FILE, *(f"{PROJECT}/{file}" for file in files), *decorators]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["dagster/materialized"]
 
     def checks(self) -> Iterable[Check]:
         yield built("Just those were materialized", self.wanted)
         yield Check("The mart is right", WAREHOUSE, compare_database, self.mart(self.company), tolerance=CENT)
+        orders = self.company.orders(400)
+        sizes = [{"loaded": len(orders), "shipped": sum(order.status == "shipped" for order in orders)}]
+        yield Check("What is upstream of it is built", WAREHOUSE, compare_query, sizes, query=SIZES)
         script = f"""
             nodes = shop.asset_graph.asset_nodes
             found["lineage"] = {{node.key.to_user_string(): names(node.parent_keys) for node in nodes}}
             materialize(*{self.wanted}, raise_on_error=False)
         """
-        trial = self.trial(script)
+        # Only what dbt builds follows a changed model.
+        trial = self.trial(script, {f"{PROJECT}/{SALES}": replaced(DBT[SALES], "'shipped'", "'pending'")})
         lineage = {name: ["shipped_sales"] for name in ("channel_revenue", "region_revenue")}
         lineage |= {"shipped_sales": [self.loaders["sales"]], "mailing_list": [self.loaders["accounts"]]}
         yield found("The lineage is whole", trial, "lineage", lineage | {name: [] for name in self.loaders.values()})
-        unseen = self.mart(self.unseen)
-        yield Check("It is right on other data", trial.file(WAREHOUSE), compare_database, unseen, tolerance=CENT)
-        yield from self.kept("assets.py", "definitions.py", SOURCES, "analytics/dbt_project.yml")
+        unseen = self.mart(self.unseen, "pending")
+        yield Check(
+            "It is right on other data and SQL", trial.file(WAREHOUSE), compare_database, unseen, tolerance=CENT
+        )
+        tables = [{"table_name": name} for name in ("sales", *self.wanted[1:])]
+        yield Check("A run builds only what is selected", trial.file(WAREHOUSE), compare_query, tables, query=BUILT)
+        yield still_defined(trial)
 
     def integrate(self, desktop: Desktop, code: str, tables: Iterable[str], *more: str) -> None:
         self.edit(desktop, "assets.py", code)

@@ -5,7 +5,17 @@ from spiderdesk.company import totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, found, has_rows, recorded
+from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
+    DagsterTask,
+    appendix,
+    assets_file,
+    found,
+    has_rows,
+    recorded,
+    requested,
+    still_defined,
+)
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MARTS = """
@@ -39,8 +49,13 @@ MARTS = """
         return customers[["name", "email"]]
 """
 LATER = """
-    @dg.asset(group_name="{group}")
-    def newcomer(customers):
+    @dg.asset(group_name="bought_in", tags={{"cost": "high"}})
+    def costly_input():
+        return read_feed("customers")
+
+
+    @dg.asset(group_name="{group}", tags={{"cost": "low"}})
+    def newcomer(customers, costly_input):
         return customers
 
 
@@ -89,13 +104,23 @@ class DefineJob(DagsterTask):
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "At the end, define the job with define_asset_job and its tag. Its AssetSelection takes the group and what "
+            "is upstream, and subtracts the costly assets"
+        )
         return {
             "Define the job": [
-                editor.append_text("Add at the end", appendix(self.code(self.selection))),
+                editor.append_text(purpose, appendix(self.code(self.selection))),
                 editor.save(),
             ],
             "Run it": [*ui.load_changes(), ui.section("Jobs"), ui.open_job(self.job), *ui.materialize()],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{self.job}", *requested(self.report)]
+
+    def scratch(self) -> Iterable[str]:
+        return ANY_FILE
 
     def checks(self) -> Iterable[Check]:
         last = f'.runs | map(select(.job == "{self.job}"))[-1:]'
@@ -115,7 +140,7 @@ class DefineJob(DagsterTask):
         trial = self.trial(script, later, before="cat /tmp/later.py >> assets.py")
         yield found("It takes in later assets", trial, "assets", sorted([*self.assets, "customers", "newcomer"]))
         yield found("It tags its runs itself", trial, "tag", self.centre)
-        yield from self.kept("automation.py", "definitions.py")
+        yield still_defined(trial)
 
     def run(self, desktop: Desktop, code: str) -> None:
         self.edit(desktop, "automation.py", code)

@@ -1,12 +1,13 @@
 import operator
 from collections.abc import Iterable
 
-from spiderdesk.checks import compare_database, compare_file_unchanged
+from spiderdesk.checks import compare_database
 from spiderdesk.company import Company, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
     CENT,
     DATA,
     MATERIALIZED,
@@ -18,6 +19,8 @@ from spiderdesk.suite.dagster._project import (
     has_rows,
     rebuild,
     recorded,
+    requested,
+    still_defined,
 )
 from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
@@ -71,8 +74,8 @@ class DuckdbIoManager(DagsterTask):
     editing = "assets.py"
 
     def prepare(self) -> None:
-        self.file = f"{self.random.choice(('boards', 'insight', 'metrics', 'reporting'))}.duckdb"
-        self.prefix = self.random.choice(("mart_", "bi_", "pub_", "gold_"))
+        self.file = f"{self.random.choice(('boards', 'insight', 'metrics', 'reporting', 'cockpit', 'kpi'))}.duckdb"
+        self.prefix = self.random.choice(("mart_", "bi_", "pub_", "gold_", "rpt_", "dash_"))
         self.code = MANAGER.format(file=self.file, prefix=self.prefix)
 
     def files(self) -> dict[str, str]:
@@ -101,7 +104,8 @@ class DuckdbIoManager(DagsterTask):
         where = editor.shown("the database and the prefix", r"(?s)^database = \S+/(\S+).*table_prefix = (\w+)")
         purpose = "At the end, add an I/O manager DuckTables that writes and reads those tables"
         edits = [
-            editor.change(f"Make the {nth} `{UNKEYED}` read `{KEYED}`.", UNKEYED, KEYED) for nth in ("first", "next")
+            editor.change(f"Give the {nth} mart the io_manager_key duckdb.", UNKEYED, KEYED)
+            for nth in ("first", "next")
         ]
         [(old, new)] = REGISTERED.items()
         return {
@@ -119,7 +123,7 @@ class DuckdbIoManager(DagsterTask):
             ],
             "Register it": [
                 ui.open_source("definitions.py"),
-                editor.change(f"Replace `{old}` with `{new}`.", old, new),
+                editor.change("Add it to the resources, under the key duckdb.", old, new),
                 editor.save(),
             ],
             "Materialize": [
@@ -137,10 +141,18 @@ class DuckdbIoManager(DagsterTask):
         region = max(sums["region"], key=sums["region"].__getitem__)
         return tables | {"best_region": [{"region": region, "amount": sums["region"][region]}]}
 
+    def may_change(self) -> Iterable[str]:
+        marts = (f"dagster/materialized/{name}_sales" for name in ("region", "channel"))
+        return [f"{DATA}/{self.file}", *marts, *requested("best_region")]
+
+    def scratch(self) -> Iterable[str]:
+        code = ("CsvTables", "region_sales/decorators", "channel_sales/decorators")
+        return [*ANY_FILE, *(f"dagster/code/{each}" for each in code)]
+
     def checks(self) -> Iterable[Check]:
         made = f'{MATERIALIZED} | map(.asset) | unique - ["orders"]'
         yield recorded("They were materialized", made, ["best_region", "channel_sales", "region_sales"])
-        database, trial = f"{DATA}/{self.file}", self.trial(TRIAL)
+        database, trial = f"{DATA}/{self.file}", self.trial(TRIAL, {SETTINGS: self.settings()})
         for company, rerun, where in ((self.company, None, ""), (self.unseen, trial, " on other data")):
             tables = self.tables(company)
             yield has_rows(f"The report is right{where}", "best_region", tables.pop("best_region"), rerun)
@@ -148,8 +160,7 @@ class DuckdbIoManager(DagsterTask):
             evidence = rerun.file(database) if rerun else database
             yield Check(f"The marts are in DuckDB{where}", evidence, compare_database, marts, tolerance=CENT)
         yield found("Only the other assets are CSV files", trial, "csv", ["best_region", "orders"])
-        yield Check("The settings are as they were", SETTINGS, compare_file_unchanged, self.settings().encode())
-        yield from self.kept("assets.py", "definitions.py", "storage.py")
+        yield still_defined(trial)
 
     def install(self, desktop: Desktop, code: str, registered: dict[str, str] = REGISTERED) -> None:
         self.edit(desktop, "storage.py", code)

@@ -1,18 +1,27 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
-from spiderdesk.checks import compare_folder_unchanged
 from spiderdesk.company import Company, Refund, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
-from spiderdesk.suite.dagster._project import DATA, DagsterTask, appendix, found, has_rows, recorded
+from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
+    DATA,
+    DagsterTask,
+    appendix,
+    found,
+    has_rows,
+    recorded,
+    still_defined,
+    table_path,
+)
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.tasks import Check, Folder, Solution, Step, alternative, near_miss, see
+from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss, see
 
-SENSOR, JOB, INBOX = "returns_inbox", "book_returns", f"{DATA}/inbox"
+JOB, INBOX = "book_returns", f"{DATA}/inbox"
 BOOKING = f'''
     """Jobs, schedules and sensors."""
 
@@ -38,8 +47,8 @@ BOOKING = f'''
         append_returns()
 '''
 # As the daemon does: it keeps the cursor, and launches a run key once. The late upload sorts first, and is oldest.
-TRIAL = f"""
-    sensor, cursor, keys = shop.get_sensor_def("{SENSOR}"), None, set()
+TRIAL = """
+    sensor, cursor, keys = shop.get_sensor_def("SENSOR"), None, set()
     found["on"] = is_on(sensor)
     for tick in range(4):
         if tick == 2:
@@ -61,10 +70,11 @@ class InboxSensor(DagsterTask):
     editing = "automation.py"
 
     def prepare(self) -> None:
-        self.marker = self.random.choice(("done", "ready", "ok"))
+        self.marker = self.random.choice(("done", "ready", "ok", "complete", "csv.done", "csv.ok"))
+        self.automation = self.random.choice(("returns_inbox", "store_uploads", "new_returns", "watch_inbox"))
         self.code = f"""
             @dg.sensor(job={JOB})
-            def {SENSOR}():
+            def {self.automation}():
                 for upload in sorted((DATA / "inbox").glob("*.csv")):
                     if upload.with_suffix(".{self.marker}").exists():
                         config = {{"append_returns": Upload(file_name=upload.name)}}
@@ -92,37 +102,49 @@ class InboxSensor(DagsterTask):
 
     def request(self) -> str:
         return f"""
-            Stores upload their returns to {INBOX}, in any order. NAME.csv is complete only once NAME.{self.marker}
-            lies beside it. Add a sensor {SENSOR} to the Dagster project ~/pipelines that launches the job {JOB} once,
-            and only once, for each complete upload. Switch it on, and let it book those that are waiting. Nothing in
-            the inbox may be changed, moved or added.
+            Stores upload their returns to {INBOX}, in any order. NAME.csv is complete only once NAME.{self.marker} lies
+            beside it. Add a sensor {self.automation} to the Dagster project ~/pipelines that launches the job {JOB}
+            once, and only once, for each complete upload. Switch it on, and let it book those that are waiting. Nothing
+            in the inbox may be changed, moved or added.
         """
 
     def solution(self) -> Solution:
         booked = Step("Wait until both runs have succeeded.", see(name="Success", role="static", nth=1))
+        purpose = (
+            "At the end, add the sensor. For each CSV file that has its marker, it yields a RunRequest with the "
+            "file's name as its run_key and in the op's configuration"
+        )
         return {
-            "Write the sensor": [editor.append_text("Add at the end", appendix(self.code)), editor.save()],
-            "Switch it on": [*ui.load_changes(), *ui.turn_on(SENSOR)],
+            "Write the sensor": [editor.append_text(purpose, appendix(self.code)), editor.save()],
+            "Switch it on": [*ui.load_changes(), *ui.turn_on(self.automation)],
             "See it work": [ui.section("Runs"), booked],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{self.automation}", f"dagster/running/{self.automation}", table_path("returns")]
+
+    def scratch(self) -> Iterable[str]:
+        return ANY_FILE
+
+    def may_not_add(self) -> Iterable[str]:
+        return [INBOX]
 
     def checks(self) -> Iterable[Check]:
         _, *complete = self.uploads(self.company).values()
         launched = f'.runs | map(select(.job == "{JOB}" and .status == "SUCCESS").tags["dagster/sensor_name"])[-2:]'
-        yield recorded("The sensor launched the runs", launched, [SENSOR, SENSOR])
+        yield recorded("The sensor launched the runs", launched, [self.automation] * 2)
         yield has_rows("The complete uploads are booked once", "returns", [row for rows in complete for row in rows])
         late = f"{next(iter(self.uploads(self.unseen)))}.{self.marker}"
         unseen = {f"{INBOX}/{name}": data for name, data in self.inbox(self.unseen).items()}
-        trial = self.trial(TRIAL.replace("LATE", late), unseen)
+        trial = self.trial(TRIAL.replace("LATE", late).replace("SENSOR", self.automation), unseen)
         yield found("It is on", trial, "on", True)
         yield has_rows("It books other uploads once, a late one too", "returns", self.unseen.refunds(24), trial)
-        yield Check("The inbox is as it was", Folder(INBOX), compare_folder_unchanged, self.inbox(self.company))
-        yield from self.kept("automation.py", "definitions.py")
+        yield still_defined(trial)
 
     def run(self, desktop: Desktop, code: str) -> None:
         self.edit(desktop, "automation.py", code)
         instance.reload(desktop)
-        instance.start_sensor(desktop, SENSOR)
+        instance.start_sensor(desktop, self.automation)
         instance.await_runs(desktop, 2)
 
     @near_miss
@@ -137,8 +159,8 @@ class InboxSensor(DagsterTask):
     def remembers_them_in_its_cursor(self, desktop: Desktop) -> None:
         code = f"""
             @dg.sensor(job={JOB})
-            def {SENSOR}(context):
-                complete = {{marker.stem for marker in (DATA / "inbox").glob("*.{self.marker}")}}
+            def {self.automation}(context):
+                complete = {{marker.name.split(".")[0] for marker in (DATA / "inbox").glob("*.{self.marker}")}}
                 for name in complete - set((context.cursor or "").split()):
                     config = {{"file_name": name + ".csv"}}
                     yield dg.RunRequest(run_config={{"ops": {{"append_returns": {{"config": config}}}}}})

@@ -1,11 +1,14 @@
 import datetime
 from collections.abc import Iterable
+from dataclasses import replace
 
-from spiderdesk.company import YEAR, Company, totals
+from spiderdesk.company import YEAR, Company, Order, totals
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
     MATERIALIZED,
     DagsterTask,
     already_built,
@@ -15,9 +18,11 @@ from spiderdesk.suite.dagster._project import (
     has_rows,
     rebuild,
     recorded,
+    requested,
+    still_defined,
 )
 from spiderdesk.suite.editor import replaced
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 ASSET = "lapsed_customers"
 TRIAL = f"""
@@ -46,6 +51,22 @@ class LapsedCustomers(DagsterTask):
                 return lapsed
         """
 
+    def orders(self, company: Company) -> list[Order]:
+        """Two more customers have ordered: one on the day, and one the day before and, in vain, twice since."""
+        orders, day = company.orders(400), datetime.timedelta(1)
+        buyers = {order.customer_id for order in orders}
+        kept, lost = company.random("edges").sample(
+            [each for each in company.customers if each.customer_id not in buyers], 2
+        )
+        late = [(kept, 0, "shipped"), (lost, -1, "shipped"), (lost, 5, "cancelled"), (lost, 9, "pending")]
+        for number, (customer, days, status) in enumerate(late):
+            who = replace(orders[number], customer_id=customer.customer_id, region=customer.region)
+            orders.append(replace(who, order_id=orders[-1].order_id + 1, date=self.cutoff + days * day, status=status))
+        return orders
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        return super().feeds(company) | {"orders": self.orders(company)}
+
     def files(self) -> dict[str, str]:
         return super().files() | {"assets.py": assets_file("orders", "customers", "products")}
 
@@ -62,19 +83,40 @@ class LapsedCustomers(DagsterTask):
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "At the end, add the asset, with orders and customers as its inputs. It groups the shipped orders by "
+            "customer, keeps those whose last is before the day, joins their email, and reports the count"
+        )
         return {
-            "Write the asset": [editor.append_text("Add at the end", appendix(self.code)), editor.save()],
+            "Write the asset": [editor.append_text(purpose, appendix(self.code)), editor.save()],
             "Materialize it": [*ui.load_changes(), ui.open_asset(ASSET), *ui.materialize()],
         }
 
-    def lapsed(self, company: Company) -> list[dict[str, object]]:
-        shipped = sorted((each for each in company.orders(400) if each.status == "shipped"), key=lambda each: each.date)
+    def lapsed(self, company: Company, later: int = 0, also: str = "") -> list[dict[str, object]]:
+        cutoff = self.cutoff + datetime.timedelta(later)
+        shipped = sorted(
+            (each for each in self.orders(company) if each.status in ("shipped", also)), key=lambda each: each.date
+        )
         last, spent = {each.customer_id: each.date for each in shipped}, totals(shipped, lambda each: each.customer_id)
         return [
             {"customer_id": key, "email": customer.email, "last_order": last[key], "spent": spent[key]}
             for customer in company.customers
-            if last.get(key := customer.customer_id, self.cutoff) < self.cutoff
+            if last.get(key := customer.customer_id, cutoff) < cutoff
         ]
+
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{ASSET}", *requested(ASSET)]
+
+    def scratch(self) -> Iterable[str]:
+        return ANY_FILE
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for company, which in ((self.company, "seen"), (self.unseen, "unseen")):
+            right = self.lapsed(company)
+            yield Boundary(f"a last order on the day, {which}", right, self.lapsed(company, 1))
+            yield Boundary(f"a last order on the day before, {which}", right, self.lapsed(company, -1))
+            for status in ("pending", "cancelled"):
+                yield Boundary(f"a {status} order, {which}", right, self.lapsed(company, also=status))
 
     def checks(self) -> Iterable[Check]:
         rows, unseen, trial = self.lapsed(self.company), self.lapsed(self.unseen), self.trial(TRIAL)
@@ -84,7 +126,7 @@ class LapsedCustomers(DagsterTask):
         yield found("It has its place", trial, "place", {"group": self.group, "upstream": ["customers", "orders"]})
         yield has_rows("It is right on other data", ASSET, unseen, trial)
         yield found("So is its count", trial, "count", len(unseen))
-        yield from self.kept("assets.py", "definitions.py")
+        yield still_defined(trial)
 
     @near_miss
     def types_in_the_count(self, desktop: Desktop) -> None:

@@ -1,4 +1,5 @@
 import dataclasses
+import operator
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
@@ -6,7 +7,7 @@ from spiderdesk.company import CATEGORIES, REGIONS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
-from spiderdesk.suite.dagster._project import DagsterTask, assets_file, built, deliver, has_rows
+from spiderdesk.suite.dagster._project import DagsterTask, assets_file, built, deliver, has_rows, table_path
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 MARTS = """
@@ -36,24 +37,26 @@ MARTS = """
 
 
     @dg.asset(group_name="reports")
-    def board_summary(region_report, category_report):
+    def SUMMARY(region_report, category_report):
         best = [report.loc[report.amount.idxmax()].iloc[0] for report in (region_report, category_report)]
         return pd.DataFrame([best], columns=["best_region", "best_category"])
 
 
     @dg.asset(group_name="reports")
-    def territory_list(customers):
+    def customers_LIST(customers):
         return customers[["customer_id", "region"]]
 
 
     @dg.asset(group_name="reports")
-    def range_list(products):
+    def products_LIST(products):
         return products[["sku", "category"]]
 """
+LISTS = ("list", "register", "index", "directory", "extract", "roll", "lookup", "snapshot")
+READERS = ("board", "audit", "investor", "weekly")
 # A feed's key, the column that was corrected, its values, and the assets that depend on it.
 BRANCHES = {
-    "customers": ("customer_id", "region", REGIONS, "customer_sales", "region_report", "territory_list"),
-    "products": ("sku", "category", CATEGORIES, "product_sales", "category_report", "range_list"),
+    "customers": ("customer_id", "region", REGIONS, "customer_sales", "region_report"),
+    "products": ("sku", "category", CATEGORIES, "product_sales", "category_report"),
 }
 
 
@@ -62,8 +65,13 @@ class MaterializeSelection(DagsterTask):
 
     def prepare(self) -> None:
         self.feed = self.random.choice(list(BRANCHES))
-        self.key, self.column, values, self.sales, self.report, self.frozen = BRANCHES[self.feed]
-        self.wanted = [self.feed, self.sales, self.report, "board_summary"]
+        self.key, self.column, values, self.sales, self.report = BRANCHES[self.feed]
+        ending = self.random.choice(LISTS)
+        self.top = f"{self.random.choice(READERS)}_{self.random.choice(('summary', 'digest', 'highlights'))}"
+        self.code = MARTS.replace("LIST", ending).replace("SUMMARY", self.top)
+        self.listing = f"{self.feed}_{ending}"
+        self.frozen, other = self.random.sample([self.listing, self.top], 2)
+        self.wanted = [self.feed, self.sales, self.report, other]
         self.yesterday = super().feeds(self.company)
         self.corrected = [
             dataclasses.replace(record, **{self.column: self.random.choice(values)}) if number % 6 == 0 else record
@@ -74,7 +82,7 @@ class MaterializeSelection(DagsterTask):
         return self.yesterday | {self.feed: self.corrected, "orders": self.yesterday["orders"][:150]}
 
     def files(self) -> dict[str, str]:
-        return super().files() | {"assets.py": assets_file("orders", "customers", "products", more=MARTS)}
+        return super().files() | {"assets.py": assets_file("orders", "customers", "products", more=self.code)}
 
     def request(self) -> str:
         return f"""
@@ -93,20 +101,36 @@ class MaterializeSelection(DagsterTask):
         selection = f'key:"{self.feed}"+ and not key:"{self.frozen}"'
         return {"Select": [ui.section("Lineage"), ui.select_assets(selection, 4)], "Run": ui.materialize()}
 
+    def tables(self) -> dict[str, Records]:
+        feeds, tables = self.feeds(self.company), {self.feed: self.corrected}
+        shipped = [order for order in self.yesterday["orders"] if order.status == "shipped"]
+        best = {}
+        for feed, (key, column, _, sales, report) in BRANCHES.items():
+            places = {getattr(record, key): getattr(record, column) for record in feeds[feed]}
+            sums = totals(shipped, operator.attrgetter(key))
+            tables[sales] = [{key: each, column: places[each], "amount": sums[each]} for each in sums]
+            by_place = {
+                place: sum(sums[each] for each in sums if places[each] == place) for place in map(places.get, sums)
+            }
+            tables[report] = [{column: place, "amount": amount} for place, amount in by_place.items()]
+            best[f"best_{column}"] = max(by_place, key=by_place.__getitem__)
+        listed = [{name: getattr(record, name) for name in (self.key, self.column)} for record in self.corrected]
+        return {**tables, self.listing: listed, self.top: [best]}
+
+    def may_change(self) -> Iterable[str]:
+        return map(table_path, self.wanted)
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["dagster/materialized"]
+
     def checks(self) -> Iterable[Check]:
         yield built("Just those were materialized", self.wanted)
-        places = {getattr(record, self.key): getattr(record, self.column) for record in self.corrected}
-        shipped = [order for order in self.yesterday["orders"] if order.status == "shipped"]
-        sums = totals(shipped, by=lambda order: places[getattr(order, self.key)])
-        rows = [{self.column: place, "amount": amount} for place, amount in sums.items()]
-        yield has_rows("The report has the corrections", self.report, rows)
-        columns = (self.key, self.column)
-        before = [{name: getattr(record, name) for name in columns} for record in self.yesterday[self.feed]]
-        yield has_rows("The auditors' list is as it was", self.frozen, before)
-        yield from self.kept()
+        tables = self.tables()
+        for name in self.wanted:
+            yield has_rows(f"{name} has the corrections", name, tables[name])
 
     @near_miss
-    def includes_the_auditors_list(self, desktop: Desktop) -> None:
+    def includes_what_the_auditors_read(self, desktop: Desktop) -> None:
         instance.materialize(desktop, [*self.wanted, self.frozen])
 
     @near_miss

@@ -1,11 +1,15 @@
 import calendar
+import datetime
 from collections.abc import Iterable
+from dataclasses import replace
 
-from spiderdesk.company import YEAR, Company, totals
+from spiderdesk.company import YEAR, Company, Order, totals
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
 from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
     MATERIALIZED,
     DagsterTask,
     already_built,
@@ -14,10 +18,12 @@ from spiderdesk.suite.dagster._project import (
     has_rows,
     rebuild,
     recorded,
+    requested,
+    still_defined,
 )
-from spiderdesk.tasks import Check, Solution, Step, Work, alternative, click, near_miss, press, write
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Work, alternative, click, near_miss, press, write
 
-ASSET = "sales_summary"
+ASSET, DAY = "sales_summary", datetime.timedelta(1)
 SOURCE = """
     @dg.asset(group_name="sales")
     def sales_summary(orders):
@@ -42,24 +48,44 @@ class PartitionByMonth(DagsterTask):
             "    orders = orders[orders.date.str.startswith(context.partition_key[:7])]",
         }
 
+    def span(self, company: Company) -> tuple[datetime.date, datetime.date]:
+        """The first and the last day of the month that is checked."""
+        month = self.month if company is self.company else 12
+        return datetime.date(YEAR, month, 1), datetime.date(YEAR, month, calendar.monthrange(YEAR, month)[1])
+
+    def orders(self, company: Company) -> list[Order]:
+        """Some are at each side of that month's edges, and one is a year older."""
+        orders, (first, last) = company.orders(400), self.span(company)
+        days = (first - DAY, first, last, last + DAY, first.replace(year=YEAR - 1))
+        for index, day in zip(company.random("edges").sample(range(400), len(days)), days, strict=True):
+            orders[index] = replace(orders[index], date=day, status="shipped")
+        return orders
+
+    def feeds(self, company: Company) -> dict[str, Records]:
+        return super().feeds(company) | {"orders": self.orders(company)}
+
     def files(self) -> dict[str, str]:
         return super().files() | {"assets.py": assets_file("orders", more=SOURCE.format(by=self.by))}
 
     def history(self, desktop: Desktop) -> None:
-        already_built(desktop, {"orders": self.company.orders(400)})
+        already_built(desktop, {"orders": self.orders(self.company)})
 
     def request(self) -> str:
         return f"""
             The asset {ASSET} in the Dagster project ~/pipelines sums up all orders at once. Partition it by month,
             from {calendar.month_name[self.first]} to December {YEAR} and no further, with each month's first day
-            (YYYY-MM-DD) as its key. A partition holds the same summary, of the orders dated in that month. The asset
+            (YYYY-MM-DD) as its key. A partition has the same summary, of the orders dated in that month. The asset
             orders stays unpartitioned. Then materialize {calendar.month_name[self.month]}, and no other month. Leave
             the feeds as they are.
         """
 
     def solution(self) -> Solution:
+        sentences = (
+            "Give the asset a MonthlyPartitionsDefinition, whose end_date is the day after the last month.",
+            "Have it take the context, and keep the orders of the month of its partition_key.",
+        )
         edits = [
-            editor.change(f"Replace `{old}` with:\n```\n{new}\n```", old, new) for old, new in self.changes.items()
+            editor.change(sentence, *change) for sentence, change in zip(sentences, self.changes.items(), strict=True)
         ]
         choose: Work = [click("entry", "ex: *"), press("ctrl+a"), write(self.key), press("enter")]
         return {
@@ -74,16 +100,31 @@ class PartitionByMonth(DagsterTask):
             ],
         }
 
-    def summary_of(self, company: Company, month: int) -> list[dict[str, object]]:
-        sold = [order for order in company.orders(400) if (order.status, order.date.month) == ("shipped", month)]
+    def summary_of(self, company: Company, earlier: int = 0, later: int = 0) -> list[dict[str, object]]:
+        first, last = self.span(company)
+        dated = [order for order in self.orders(company) if first - earlier * DAY <= order.date <= last + later * DAY]
+        sold = [order for order in dated if order.status == "shipped"]
         return [
             {self.by: key, "amount": sum_} for key, sum_ in totals(sold, lambda each: getattr(each, self.by)).items()
         ]
 
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{ASSET}", *requested(f"{ASSET}/{self.key}")]
+
+    def scratch(self) -> Iterable[str]:
+        return ANY_FILE
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for company, which in ((self.company, "seen"), (self.unseen, "unseen")):
+            right = self.summary_of(company)
+            for step in (-1, 1):
+                yield Boundary(f"the month's start {step:+}, {which}", right, self.summary_of(company, earlier=-step))
+                yield Boundary(f"the month's end {step:+}, {which}", right, self.summary_of(company, later=step))
+
     def checks(self) -> Iterable[Check]:
         months = f'{MATERIALIZED} | map(select(.asset == "{ASSET}").partition // empty) | unique'
         yield recorded("Just that month was materialized", months, [self.key])
-        yield has_rows("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company, self.month))
+        yield has_rows("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company))
         script = f"""
             partitions = asset("{ASSET}").partitions_def
             found["keys"] = partitions.get_partition_keys()[:20]
@@ -92,10 +133,8 @@ class PartitionByMonth(DagsterTask):
         """
         trial, keys = self.trial(script), [f"{YEAR}-{month:02}-01" for month in range(self.first, 13)]
         yield found("It has the right partitions", trial, "keys", keys)
-        yield has_rows(
-            "December is right on other data", f"{ASSET}/{keys[-1]}", self.summary_of(self.unseen, 12), trial
-        )
-        yield from self.kept("assets.py")
+        yield has_rows("December is right on other data", f"{ASSET}/{keys[-1]}", self.summary_of(self.unseen), trial)
+        yield still_defined(trial)
 
     def vary(self, desktop: Desktop, old: str, new: str) -> None:
         self.edit(desktop, "assets.py", changes=self.changes | {old: new})

@@ -1,13 +1,23 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import PROJECT, instance
-from spiderdesk.checks import compare_file_unchanged, compare_text
 from spiderdesk.company import CHANNELS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.dagster._project import DATA, FEEDS, DagsterTask, assets_file, has_rows, recorded
+from spiderdesk.suite.dagster._project import (
+    ANY_FILE,
+    FEEDS,
+    MATERIALIZED,
+    DagsterTask,
+    assets_file,
+    found,
+    has_rows,
+    recorded,
+    requested,
+    still_defined,
+)
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 JOB, AGREEMENTS = "month_end", "~/finance/agreements.txt"
@@ -73,7 +83,7 @@ class ResumeMonthEnd(DagsterTask):
 
     def request(self) -> str:
         return f"""
-            The last run of Dagster's job {JOB} failed. Find out why, mend the project ~/pipelines so that the job
+            The last run of Dagster's job {JOB} failed. Find out why, fix the project ~/pipelines so that the job
             works next month too, and re-execute that run until the statement is built. The payouts have gone to the
             bank already, so no step that succeeded may run again. The feeds are as their owners now send them, and
             {AGREEMENTS} is the authority on fees: change neither.
@@ -116,16 +126,24 @@ class ResumeMonthEnd(DagsterTask):
         refunded = totals(company.refunds(60), lambda each: each.channel)
         return [{"channel": key, "net": sold[key] * (1 - self.fees[key] / 100) - refunded.get(key, 0)} for key in sold]
 
+    def may_change(self) -> Iterable[str]:
+        return ["dagster/code/statement", "dagster/materialized/channel_fees", *requested("statement")]
+
+    def scratch(self) -> Iterable[str]:
+        return [*ANY_FILE, f"{PROJECT}/fees.csv", "dagster/code/channel_fees", "dagster/code/read_feed"]
+
     def checks(self) -> Iterable[Check]:
         again = ".earlier[0].id as $failed | [.runs[] | select(.root == $failed).materialized[].asset] | unique"
         yield recorded("Re-executions did the rest", again, ["channel_fees", "statement"])
-        paid = sum(order.status == "shipped" for order in self.company.orders(400))
-        yield Check("Nobody was paid twice", f"{DATA}/bank.txt", compare_text, f"paid for {paid} orders")
+        repeated = f'{MATERIALIZED} | map(.asset | select(. == "orders" or . == "payouts"))'
+        yield recorded("No step that had succeeded ran again", repeated, [])
         yield has_rows("The statement is right", "statement", self.statement(self.company))
-        trial = self.trial(f'shop.get_job("{JOB}").execute_in_process()')
+        trial = self.trial(
+            f'found["ran"] = shop.get_job("{JOB}").execute_in_process().success', {AGREEMENTS: self.agreements()}
+        )
+        yield found("The job works next month", trial, "ran", True)
         yield has_rows("It is right next month", "statement", self.statement(self.unseen), trial)
-        yield Check("The agreements are as they were", AGREEMENTS, compare_file_unchanged, self.agreements().encode())
-        yield from self.kept("assets.py", "fees.csv")
+        yield still_defined(trial)
 
     def fix(self, desktop: Desktop, percent: float, strategy: str) -> None:
         desktop.write(f"{PROJECT}/fees.csv", f"{self.text('fees.csv')}{self.channel},{percent}\n")

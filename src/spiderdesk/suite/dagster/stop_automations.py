@@ -9,7 +9,8 @@ from spiderdesk.suite.neighbours import after
 from spiderdesk.tasks import Check, Finding, Solution, Step, Target, alternative, near_miss
 
 FEEDS = ("orders", "customers", "products")
-SCHEDULES, SENSORS = ("early_shift", "late_shift", "overnight", "weekend"), ("partner_upload", "till_upload")
+SCHEDULES = ("daybreak", "early_shift", "late_shift", "overnight", "routine", "weekend")
+SENSORS = ("agent_upload", "hub_upload", "mail_upload", "partner_upload", "till_upload", "yard_upload")
 SCHEDULE = """
     {name} = dg.ScheduleDefinition(name="{name}", target=dg.AssetSelection.assets({targets}), cron_schedule="{cron}")
 """
@@ -27,15 +28,15 @@ class StopAutomations(DagsterTask):
 
     def prepare(self) -> None:
         self.feed, *others = self.random.sample(FEEDS, 3)
-        schedules, sensors = self.random.sample(SCHEDULES, 4), self.random.sample(SENSORS, 2)
+        schedules, sensors = self.random.sample(SCHEDULES, 4), self.random.sample(SENSORS, 3)
         self.to_stop, self.idle, self.bystander = [schedules[0], sensors[0]], schedules[1], sensors[1]
-        targets = [[others[0], self.feed], [others[1]], others, [others[0]], [self.feed], [others[1]]]
+        targets = [[others[0], self.feed], [others[1]], others, [others[0]], [self.feed], [others[1]], [others[0]]]
         self.targets = dict(zip([*schedules, *sensors], targets, strict=True))
 
     def files(self) -> dict[str, str]:
-        files, crons = super().files(), dict(zip(SCHEDULES, CRONS, strict=True))
+        files, crons = super().files(), dict(zip(sorted(self.targets.keys() & SCHEDULES), CRONS, strict=True))
         automation = dedented(files["automation.py"])
-        for name in (*SCHEDULES, *SENSORS):
+        for name in sorted(self.targets):
             source, targets = SCHEDULE if name in SCHEDULES else SENSOR, ", ".join(map(repr, self.targets[name]))
             automation += appendix(source.format(name=name, targets=targets, cron=crons.get(name)))
         return files | {"assets.py": assets_file(*FEEDS), "automation.py": automation}
@@ -68,11 +69,12 @@ class StopAutomations(DagsterTask):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/running/{name}" for name in self.to_stop]
+
     def checks(self) -> Iterable[Check]:
-        running = sorted(self.targets.keys() - {self.idle, *self.to_stop})
-        question = '.automations | with_entries(select(.value == "RUNNING")) | keys'
-        yield recorded("Just the others are still running", question, running)
-        yield from self.kept()
+        for name in self.to_stop:
+            yield recorded(f"{name} is stopped", f'.automations.{name} == "RUNNING"', False)
 
     def stop(self, desktop: Desktop, *names: str) -> None:
         for name in names:
@@ -83,7 +85,7 @@ class StopAutomations(DagsterTask):
         self.stop(desktop, self.to_stop[0])
 
     @near_miss
-    def stops_both_sensors(self, desktop: Desktop) -> None:
+    def stops_another_sensor_too(self, desktop: Desktop) -> None:
         self.stop(desktop, *self.to_stop, self.bystander)
 
     @alternative

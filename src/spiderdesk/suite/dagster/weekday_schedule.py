@@ -1,10 +1,11 @@
+import datetime
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
-from spiderdesk.suite.dagster._project import DagsterTask, appendix, assets_file, found
+from spiderdesk.suite.dagster._project import ANY_FILE, DagsterTask, appendix, assets_file, found, still_defined
 from spiderdesk.suite.editor import replaced
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -23,7 +24,7 @@ PICK_LIST = """
         due = orders[orders.date.between(config.first_day, config.last_day)]
         return due.groupby("sku", as_index=False).quantity.sum()
 """
-# A week of winter and a week of summer, so that a fixed offset from UTC fails.
+# A week of winter and a week of summer, so that a fixed offset from UTC fails. Each begins a month.
 TRIAL = f"""
     import datetime, itertools, zoneinfo
     from dagster._utils.schedules import schedule_execution_time_iterator as times
@@ -31,7 +32,7 @@ TRIAL = f"""
     schedule, zone = shop.get_schedule_def("{SCHEDULE}"), zoneinfo.ZoneInfo("ZONE")
     found["state"], found["runs"] = {{"job": schedule.job_name, "on": is_on(schedule)}}, []
     for month in (1, 7):
-        start = datetime.datetime(2024, month, 8, tzinfo=zone).timestamp()
+        start = datetime.datetime(2024, month, 1, tzinfo=zone).timestamp()
         ticks = times(start, schedule.cron_schedule, schedule.execution_timezone or "UTC")
         for tick in itertools.islice(itertools.takewhile(lambda t: t.timestamp() < start + 7 * 86400, ticks), 30):
             context = dg.build_schedule_context(scheduled_execution_time=tick, repository_def=shop)
@@ -44,7 +45,7 @@ TRIAL = f"""
 class WeekdaySchedule(DagsterTask):
     version = 2
     apps = ("dagster", "editor")
-    editing = "assets.py"
+    editing, automation = "assets.py", SCHEDULE
 
     def prepare(self) -> None:
         self.zone = self.random.choice(ZONES)
@@ -78,26 +79,36 @@ class WeekdaySchedule(DagsterTask):
         """
 
     def solution(self) -> Solution:
-        typed = editor.append_text("Add at the end", appendix(self.code))
+        purpose = (
+            "At the end, add the schedule with its cron_schedule and execution_timezone. It works the two days out "
+            "from the context's scheduled_execution_time, and returns a RunRequest that configures pick_list"
+        )
+        typed = editor.append_text(purpose, appendix(self.code))
         return {
             "Write the schedule": [ui.open_source("automation.py"), typed, editor.save()],
             "Switch it on": [*ui.load_changes(), *ui.turn_on(SCHEDULE)],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"dagster/code/{SCHEDULE}", f"dagster/running/{SCHEDULE}"]
+
+    def scratch(self) -> Iterable[str]:
+        return ANY_FILE
+
     def checks(self) -> Iterable[Check]:
         trial = self.trial(TRIAL.replace("ZONE", self.zone))
         yield found("It is on, and launches the job", trial, "state", {"job": JOB, "on": True})
+        days = [datetime.date(2024, month, day) for month in (1, 7) for day in range(1, 6)]
         runs = [
             {
-                "at": f"{month}-{day:02} {self.hour:02}:{self.minute:02}",
-                "first_day": f"{month}-{5 if day == 8 else day - 1:02}",
-                "last_day": f"{month}-{day - 1:02}",
+                "at": f"{day} {self.hour:02}:{self.minute:02}",
+                "first_day": str(day - datetime.timedelta(3 if day.weekday() == 0 else 1)),
+                "last_day": str(day - datetime.timedelta(1)),
             }
-            for month in ("2024-01", "2024-07")
-            for day in range(8, 13)
+            for day in days
         ]
         yield found("It asks for the right runs at the right times", trial, "runs", runs)
-        yield from self.kept("automation.py", "definitions.py")
+        yield still_defined(trial)
 
     def load(self, desktop: Desktop, code: str) -> None:
         self.edit(desktop, "automation.py", code)
