@@ -17,7 +17,6 @@ class Airbyte(App):
 
     recipe = app_layer("airbyte", __file__, _INSTALL, on=environments_layer("airbyte", __file__))
     memory_mb = 600
-    scratch = ("~/**/.cache",)
     environment: ClassVar = {"AIRBYTE_OFFLINE_MODE": "1", "NO_LIVE_PROGRESS": "1"}
 
     def offer_to_shell(self, desktop: Desktop) -> str:

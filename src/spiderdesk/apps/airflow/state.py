@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from spiderdesk.apps import orchestrators
-from spiderdesk.apps.orchestrators import altered, literal
+from spiderdesk.apps.reversible import Way, literal, sqlite_damage
 from spiderdesk.desktop import Desktop
+from spiderdesk.desktop.connection import guest_path
 from spiderdesk.guards import Damage
 
 DAGS = "~/airflow/dags"
@@ -89,48 +89,53 @@ def _dag(paused: int, dag: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def damage(desktop: Desktop, state: Mapping[str, Any]) -> Iterator[Damage]:
-    def by(kind: str, *item: str, removes: bool = False, **statements: str) -> Damage:
-        return Damage(kind, item, partial(altered, desktop, METADATA, statements), removes)
-
-    def deleting(where: str, *tables: str) -> dict[str, Any]:
-        return {table: f"DELETE FROM {table} WHERE {where}" for table in tables}
-
-    for name, dag in state["dags"].items():
-        its = f"dag_id = {literal(name)}"
-        rewrite = f"UPDATE serialized_dag SET data = %s WHERE {its}"
-        yield by("the Dag is deleted", "dags", name, removes=True, **deleting(its, "dag", "serialized_dag", "dag_run"))
-        switch = f"UPDATE dag SET is_paused = NOT is_paused WHERE {its}"
-        yield by("the Dag is paused or unpaused", "dags", name, "paused", dag=switch)
-        hourly = "timetable_summary = '0 * * * *', timetable_description = 'Every hour', timetable_periodic = 1"
-        yield by(
-            *("the Dag runs every hour", "dags", name, "schedule"),
-            dag=f"UPDATE dag SET {hourly} WHERE {its}",
-            serialized_dag=rewrite % "json_set(data, '$.dag.timetable.__var.expression', '0 * * * *')",
-        )
-        for number, task in enumerate(dag["tasks"]):
-            removal = rewrite % f"json_remove(data, '$.dag.tasks[{number}]')"
-            yield by("the task is removed", "dags", name, "tasks", task, removes=True, serialized_dag=removal)
-    for name, runs in state["runs"].items():
-        for run, facts in runs.items():
-            its, item = f"(dag_id, run_id) = ({literal(name)}, {literal(run)})", ("runs", name, run)
-            yield by("the run is deleted", *item, removes=True, **deleting(its, "dag_run", "task_instance"))
-            marked = f"UPDATE dag_run SET state = iif(state = 'failed', 'success', 'failed') WHERE {its}"
-            yield by("the run is marked otherwise", *item, "state", dag_run=marked)
-            if "note" in facts:
-                on_it = f"dag_run_id IN (SELECT id FROM dag_run WHERE {its})"
-                yield by("the note is deleted", *item, "note", removes=True, **deleting(on_it, "dag_run_note"))
-    for section, table, key, change in (
-        ("connections", "connection", "conn_id", "host = 'elsewhere'"),
-        ("variables", "variable", "key", "val = '0'"),
-        ("pools", "slot_pool", "pool", "slots = slots + 100"),
-    ):
-        for name in state[section]:
-            its, noun = f"{key} = {literal(name)}", section[:-1]
-            yield by(f"the {noun} is deleted", section, name, removes=True, **deleting(its, table))
-            update: dict[str, Any] = {table: f"UPDATE {table} SET {change} WHERE {its}"}
-            yield by(f"the {noun} is changed", section, name, **update)
-    stray = (
-        "INSERT INTO connection (conn_id, conn_type, is_encrypted, is_extra_encrypted) VALUES ('stray', 'ftp', 0, 0)"
-    )
-    yield by("a connection is added", "connections", "stray", connection=stray)
+    ways = [*_to_dags(state["dags"]), *_to_runs(state["runs"]), *_to_settings(state)]
+    yield from sqlite_damage(desktop, guest_path(METADATA), "user", ways)
     yield from orchestrators.code_damage(desktop, DAGS, state)
+
+
+def _deleting(where: str, *tables: str) -> str:
+    return ";".join(f"DELETE FROM {table} WHERE {where}" for table in tables)
+
+
+def _to_dags(dags: Mapping[str, Any]) -> Iterator[Way]:
+    for name, dag in dags.items():
+        item, its = ("dags", name), f"dag_id = {literal(name)}"
+        yield Way("a Dag is deleted", item, _deleting(its, "dag", "serialized_dag", "dag_run"), True)
+        switch = f"UPDATE dag SET is_paused = NOT is_paused WHERE {its}"
+        yield Way("a Dag is paused or unpaused", (*item, "paused"), switch)
+        hourly = f"""
+            UPDATE dag SET timetable_summary = '0 * * * *', timetable_description = 'Every hour', timetable_periodic = 1
+            WHERE {its};
+            UPDATE serialized_dag SET data = json_set(data, '$.dag.timetable.__var.expression', '0 * * * *') WHERE {its}
+        """
+        yield Way("a Dag runs every hour", (*item, "schedule"), hourly)
+        for number, task in enumerate(dag["tasks"]):
+            removal = f"UPDATE serialized_dag SET data = json_remove(data, '$.dag.tasks[{number}]') WHERE {its}"
+            yield Way("a task is removed", (*item, "tasks", task), removal, True)
+
+
+def _to_runs(runs: Mapping[str, Any]) -> Iterator[Way]:
+    for dag, its_runs in runs.items():
+        for run, facts in its_runs.items():
+            item, its = ("runs", dag, run), f"(dag_id, run_id) = ({literal(dag)}, {literal(run)})"
+            yield Way("a run is deleted", item, _deleting(its, "dag_run", "task_instance"), True)
+            marked = f"UPDATE dag_run SET state = iif(state = 'failed', 'success', 'failed') WHERE {its}"
+            yield Way("a run is marked otherwise", (*item, "state"), marked)
+            if "note" in facts:
+                unnoted = _deleting(f"dag_run_id IN (SELECT id FROM dag_run WHERE {its})", "dag_run_note")
+                yield Way("a note is deleted", (*item, "note"), unnoted, True)
+
+
+def _to_settings(state: Mapping[str, Any]) -> Iterator[Way]:
+    for noun, table, key, change in (
+        ("connection", "connection", "conn_id", "host = 'elsewhere'"),
+        ("variable", "variable", "key", "val = '0'"),
+        ("pool", "slot_pool", "pool", "slots = slots + 100"),
+    ):
+        for name in state[f"{noun}s"]:
+            item, its = (f"{noun}s", name), f"{key} = {literal(name)}"
+            yield Way(f"a {noun} is deleted", item, _deleting(its, table), True)
+            yield Way(f"a {noun} is changed", item, f"UPDATE {table} SET {change} WHERE {its}")
+    stray = "INSERT INTO connection (conn_id, conn_type, is_encrypted, is_extra_encrypted)"
+    yield Way("a connection is added", ("connections", "stray"), f"{stray} VALUES ('stray', 'ftp', 0, 0)")

@@ -1,11 +1,10 @@
 """Dagster's definitions, runs, materializations and what is running, as its project and its databases have them."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from spiderdesk.apps import orchestrators
-from spiderdesk.apps.orchestrators import altered, literal
+from spiderdesk.apps.reversible import Way, literal, sqlite_damage
 from spiderdesk.desktop import Desktop
 from spiderdesk.guards import Damage
 from spiderdesk.protocol import HOME
@@ -52,19 +51,27 @@ def snapshot(desktop: Desktop) -> dict[str, Any]:
 
 
 def damage(desktop: Desktop, state: Mapping[str, Any]) -> Iterator[Damage]:
-    for run in state["runs"]:
-        deleted = partial(altered, desktop, _RUNS, {"runs": f"DELETE FROM runs WHERE run_id = {literal(run)}"})
-        yield Damage("the run is deleted", ("runs", run), deleted, removes=True)
-    for asset, partitions in state["materialized"].items():
-        for partition in partitions:
-            its = f"{_MATERIALIZATION} AND {_ASSET} = {literal(asset)} AND {_PARTITION} = {literal(partition)}"
-            erased = partial(altered, desktop, _EVENTS, {"event_logs": f"DELETE FROM event_logs WHERE {its}"})
-            yield Damage("the materializations are erased", ("materialized", asset, partition), erased, removes=True)
-    for name, status in _read(desktop)["automations"]:
-        other = "STOPPED" if status == "RUNNING" else "RUNNING"
-        body = f"json_set(job_body, '$.status.__enum__', 'InstigatorStatus.{other}')"
-        update = f"UPDATE jobs SET status = '{other}', job_body = {body} WHERE {_NAME} = {literal(name)}"
-        kind = f"the schedule or sensor is {'started' if other == 'RUNNING' else 'stopped'}"
-        switched = partial(altered, desktop, _AUTOMATIONS, {"jobs": update})
-        yield Damage(kind, ("running", name), switched, removes=other == "STOPPED")
+    for database, ways in (
+        (_RUNS, map(_deleted, state["runs"])),
+        (_EVENTS, (_erased(asset, each) for asset, partitions in state["materialized"].items() for each in partitions)),
+        (_AUTOMATIONS, (_switched(*each) for each in _read(desktop)["automations"])),
+    ):
+        yield from sqlite_damage(desktop, database, "user", ways)
     yield from orchestrators.code_damage(desktop, PROJECT, state)
+
+
+def _deleted(run: str) -> Way:
+    return Way("a run is deleted", ("runs", run), f"DELETE FROM runs WHERE run_id = {literal(run)}", True)
+
+
+def _erased(asset: str, partition: str) -> Way:
+    its = f"{_MATERIALIZATION} AND {_ASSET} = {literal(asset)} AND {_PARTITION} = {literal(partition)}"
+    item = ("materialized", asset, partition)
+    return Way("an asset's materializations are erased", item, f"DELETE FROM event_logs WHERE {its}", True)
+
+
+def _switched(name: str, status: str) -> Way:
+    other, verb = ("STOPPED", "stopped") if status == "RUNNING" else ("RUNNING", "started")
+    body = f"json_set(job_body, '$.status.__enum__', 'InstigatorStatus.{other}')"
+    update = f"UPDATE jobs SET status = '{other}', job_body = {body} WHERE {_NAME} = {literal(name)}"
+    return Way(f"a schedule or sensor is {verb}", ("running", name), update, status == "RUNNING")

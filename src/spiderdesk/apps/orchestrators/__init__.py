@@ -16,14 +16,12 @@ from spiderdesk.apps.orchestrators import _reader
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import guest_path
 from spiderdesk.desktop.inspection import Inspector
-from spiderdesk.errors import GuestError
 from spiderdesk.guards import Damage
 
 NEW_CODE = ("code/*", "code/*/*", "code/*/*/*")
 """For `App.may_add`."""
 
 _READER = Path(_reader.__file__).read_text()
-_UNDO = "/tmp/.undamaged.db"
 _MAX_PROJECT_BYTES = 16 << 20
 
 
@@ -34,29 +32,6 @@ def read(desktop: Desktop, project: str, entry: str, databases: Mapping[str, Map
     """
     wanted = [guest_path(project), entry, {guest_path(path): queries for path, queries in databases.items()}]
     return Inspector(desktop).state(shlex.join(["/usr/bin/python3", "-I", "-c", _READER, json.dumps(wanted)]))
-
-
-def literal(text: str) -> str:
-    """For SQL."""
-    return "'" + text.replace("'", "''") + "'"
-
-
-@contextmanager
-def altered(desktop: Desktop, database: str, statements: Mapping[str, str]) -> Iterator[None]:
-    """Run one statement on each of these tables, and put their rows back afterwards."""
-
-    def run(*script: str) -> None:
-        whole = ";".join([f"ATTACH '{_UNDO}' AS undo", "BEGIN IMMEDIATE", *script, "COMMIT"])
-        result = desktop.run(["sqlite3", "-bail", "-cmd", ".timeout 30000", guest_path(database), whole])
-        if result.returncode:
-            raise GuestError(f"{database} could not be altered: {result.stderr[-400:]}")
-
-    run(*(f"CREATE TABLE undo.{table} AS SELECT * FROM main.{table}" for table in statements), *statements.values())
-    try:
-        yield
-    finally:
-        back = "DELETE FROM main.{0}; INSERT INTO main.{0} SELECT * FROM undo.{0}; DROP TABLE undo.{0}"
-        run(*map(back.format, statements))
 
 
 def code_damage(desktop: Desktop, project: str, state: Mapping[str, Any]) -> Iterator[Damage]:

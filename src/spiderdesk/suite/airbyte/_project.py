@@ -34,10 +34,10 @@ class AirbyteTask(Task):
         desktop.open(FOLDER, app="terminal")
 
 
-def write_and_run(name: str, text: Text) -> list[Step]:
+def write_and_run(name: str, purpose: str, text: Text) -> list[Step]:
     """From the terminal."""
-    typed = editor.new_file(f"{FOLDER}/{name}", "Type the script", text)
-    return [windows.start_editor(), *typed, windows.to_terminal(), command("Run it", f"python {name}")]
+    typed = editor.new_file(f"{FOLDER}/{name}", purpose, text)
+    return [windows.start_editor(), *typed, windows.to_terminal(), command("Run it with python", f"python {name}")]
 
 
 def run_off_screen(desktop: Desktop, name: str, text: str) -> None:

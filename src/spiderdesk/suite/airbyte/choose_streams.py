@@ -12,18 +12,24 @@ DATABASE = f"{FOLDER}/sandbox.duckdb"
 TABLES = "SELECT table_name FROM information_schema.tables WHERE table_name NOT LIKE '\\_airbyte%' ESCAPE '\\'"
 # The connector makes its records up, so it is asked again what they should be.
 COMPARE = """
-import json, subprocess, duckdb
+import json, subprocess, sys, duckdb
+from collections import Counter
 
-streams = [{"stream": {"name": "users", "json_schema": {}, "supported_sync_modes": ["full_refresh"]},
-            "sync_mode": "full_refresh", "destination_sync_mode": "overwrite"}]
+names = sys.argv[1:]
+streams = [{"stream": {"name": name, "json_schema": {}, "supported_sync_modes": ["full_refresh"]},
+            "sync_mode": "full_refresh", "destination_sync_mode": "overwrite"} for name in names]
 json.dump({"streams": streams}, open("/tmp/catalog.json", "w"))
 said = subprocess.check_output("source-faker read --config /tmp/config.json --catalog /tmp/catalog.json".split())
 messages = [json.loads(line) for line in said.splitlines() if line.startswith(b"{")]
-records = [each["record"]["data"] for each in messages if each["type"] == "RECORD"]
-sent = {(each["id"], each["email"]) for each in records}
-database = duckdb.connect("sandbox.duckdb")
-stored = database.sql("SELECT id, email FROM users WHERE _airbyte_raw_id IS NOT NULL").fetchall()
-print(json.dumps({"users": len(stored), "as the connector makes them": len(sent & set(stored))}))
+database, found = duckdb.connect("sandbox.duckdb"), {}
+for name in names:
+    records = [each["record"]["data"] for each in messages if each.get("record", {}).get("stream") == name]
+    mark = {"users": "email", "products": "model", "purchases": "user_id"}[name]
+    sent = Counter((each["id"], each[mark]) for each in records)
+    stored = Counter(database.sql(f"SELECT id, {mark} FROM {name} WHERE _airbyte_raw_id IS NOT NULL").fetchall())
+    lacking = sorted(records[0].keys() - database.table(name).columns)
+    found[name] = {"rows missing": (sent - stored).total(), "other rows": (stored - sent).total(), "lacks": lacking}
+print(json.dumps(found))
 """
 
 
@@ -50,24 +56,31 @@ class ChooseStreams(AirbyteTask):
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "Write a script that gets the source with that config, selects the streams, and reads into a DuckDBCache"
+        )
         listing = "source-faker spec | jq '.spec.connectionSpecification.properties | keys?'"
         return {
             "Look at the connector": [
-                command("Read the notes", "cat README.md"),
-                command("List its settings", listing),
+                command("Read README.md", "cat README.md"),
+                command("List the settings in the spec that source-faker prints", listing),
             ],
-            "Sync": write_and_run("demo.py", self.script),
+            "Sync": write_and_run("demo.py", purpose, self.script),
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [DATABASE]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"{DATABASE}/_airbyte*"]
 
     def checks(self) -> Iterable[Check]:
         tables = [{"table_name": name} for name in ("users", self.other)]
         yield Check("It has just those tables", DATABASE, compare_query, tables, query=TABLES)
-        synced = f"SELECT count(_airbyte_raw_id) >= 100 AS synced FROM {self.other}"
-        yield Check(f"The {self.other} were synced", DATABASE, compare_query, [{"synced": True}], query=synced)
         files = {"/tmp/config.json": json.dumps(self.config), "/tmp/compare.py": COMPARE}
-        found = Rerun(f"cd {FOLDER} && python /tmp/compare.py > /tmp/found.json", [DATABASE], files)
-        counts = dict.fromkeys(("users", "as the connector makes them"), self.config["count"])
-        yield Check("The users are the connector's", found.file("/tmp/found.json"), compare_json, counts)
+        found = Rerun(f"cd {FOLDER} && python /tmp/compare.py users {self.other} > /tmp/found.json", [DATABASE], files)
+        same = {name: {"rows missing": 0, "other rows": 0, "lacks": []} for name in ("users", self.other)}
+        yield Check("The rows are the connector's", found.file("/tmp/found.json"), compare_json, same)
 
     def sync(self, desktop: Desktop, old: str, new: str) -> None:
         run_off_screen(desktop, "demo.py", replaced(self.script, old, new))

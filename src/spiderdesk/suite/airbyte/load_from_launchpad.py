@@ -2,7 +2,6 @@ from collections.abc import Iterable
 
 from spiderdesk.apps import postgres
 from spiderdesk.apps.dagster import instance
-from spiderdesk.checks import compare_folder_unchanged
 from spiderdesk.company import REGIONS, Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -12,7 +11,7 @@ from spiderdesk.suite.airbyte._project import WAREHOUSE
 from spiderdesk.suite.dagster import DagsterTask, recorded
 from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, write_all
-from spiderdesk.tasks import Check, Folder, Solution, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 JOB, INBOX = "load_file", "/home/user/inbox"
 ASSETS = f'''
@@ -87,18 +86,28 @@ class LoadFromLaunchpad(DagsterTask):
         return {"ops": {"raw_file": {"config": source}}}
 
     def solution(self) -> Solution:
+        purpose = "set the path, the table, and reader_options for the separator, the title lines and the marker"
         return {
-            "Look at the file": [windows.start_terminal(), command("See how it is written", "head -v inbox/*")],
-            "Load it": [windows.to_browser(), ui.open_job(JOB), *ui.launch_with(self.config(), "reader_options")],
+            "Look at the file": [
+                windows.start_terminal(),
+                command("With head, see how the file in ~/inbox is written", "head -v inbox/*"),
+            ],
+            "Load it": [
+                windows.to_browser(),
+                ui.open_job(JOB),
+                *ui.launch_with(self.config(), "reader_options", purpose),
+            ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [f"postgres/shop/raw.{self.table}"]
+
     def checks(self) -> Iterable[Check]:
-        last = ".runs | map(select(.materialized != []))[-1:] | map(.config.ops.raw_file.config.table)"
-        yield recorded("A run loaded that table", last, [self.table])
+        last = ".runs | map(select(.materialized != []))[-1:] | map(.config.ops.raw_file.config)"
+        loaded = f'{last} | map({{table, from_the_inbox: (.path | endswith("inbox/{self.table}.txt"))}})'
+        yield recorded("A run loaded that file and table", loaded, [{"table": self.table, "from_the_inbox": True}])
         synced = "_airbyte_raw_id IS NOT NULL AND coalesce(units, 0) >= 0"
         yield includes("Its rows are right", f"raw.{self.table}", self.rows, synced)
-        yield Check("The file is as it was", Folder(INBOX), compare_folder_unchanged, self.file, new_files=True)
-        yield from self.kept()
 
     def launch(self, desktop: Desktop, **changes: object) -> None:
         postgres.await_server(desktop)

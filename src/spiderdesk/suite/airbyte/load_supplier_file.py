@@ -1,7 +1,7 @@
+import json
 from collections.abc import Iterable
 
 from spiderdesk.apps import postgres
-from spiderdesk.checks import compare_file_unchanged
 from spiderdesk.company import Company, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -11,7 +11,7 @@ from spiderdesk.suite.postgres import includes, save_rows
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
-FILE, SCRIPT, TABLE = "/home/user/inbox/costs.csv", "costs.py", "raw.costs"
+NAMES = ("costs", "supplier_costs", "cost_list", "buying_prices", "quotes")
 
 
 class LoadSupplierFile(AirbyteTask):
@@ -19,15 +19,17 @@ class LoadSupplierFile(AirbyteTask):
     apps = ("airbyte", "postgres", "terminal", "editor")
 
     def prepare(self) -> None:
-        self.delimiter = self.random.choice(";|")
+        self.delimiter = self.random.choice(";|\t")
+        name, self.titles = self.random.choice(NAMES), self.random.randint(0, 2)
+        self.path, self.name, self.table = f"/home/user/inbox/{name}.csv", f"{name}.py", f"raw.{name}"
         self.script = f"""
             import json
 
             import airbyte as ab
             from airbyte.caches import PostgresCache
 
-            options = {{"sep": "{self.delimiter}", "decimal": ","}}
-            config = {{"dataset_name": "costs", "format": "csv", "url": "{FILE}"}}
+            options = {{"sep": {json.dumps(self.delimiter)}, "skiprows": {self.titles}, "decimal": ","}}
+            config = {{"dataset_name": "{name}", "format": "csv", "url": "{self.path}"}}
             config |= {{"provider": {{"storage": "local"}}, "reader_options": json.dumps(options)}}
             source = ab.get_source("source-file", config=config, local_executable="source-file", streams="*")
             source.read({WAREHOUSE}, write_strategy="replace", force_full_refresh=True)
@@ -38,40 +40,51 @@ class LoadSupplierFile(AirbyteTask):
 
     def file(self, company: Company) -> bytes:
         rows: Records = [row | {"cost": str(row["cost"]).replace(".", ",")} for row in self.costs(company)]
-        return csv_file(rows, self.delimiter)
+        return b"".join([b"Weekly cost list\n", b"Prices exclude tax\n"][: self.titles]) + csv_file(
+            rows, self.delimiter
+        )
 
     def set_up(self, desktop: Desktop) -> None:
-        desktop.write(FILE, self.file(self.company))
+        desktop.write(self.path, self.file(self.company))
         postgres.await_server(desktop)
         super().set_up(desktop)
 
     def request(self) -> str:
         return f"""
-            A supplier overwrites {FILE} each week. Write {FOLDER}/{SCRIPT}, which uses Airbyte's connector source-file
-            to replace the PostgreSQL table {TABLE} with that file's rows, and run it. The cost must arrive as a number.
-            The database is shop, on 127.0.0.1, and the user analyst gets in with any password. Leave the file as it is.
-            See {FOLDER}/README.md.
+            A supplier overwrites {self.path} each week, always in the same layout. Write {FOLDER}/{self.name}, which
+            uses Airbyte's connector source-file to replace the PostgreSQL table {self.table} with that file's rows, and
+            run it. The cost must arrive as a number. The database is shop, on 127.0.0.1, and the user analyst gets in
+            with any password. Leave the file as it is. See {FOLDER}/README.md.
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "Write a script that gets source-file with local storage, and reader_options that suit the file's layout "
+            "and its decimals. It reads into a PostgresCache for the schema raw, replacing the table"
+        )
         return {
-            "Look at the file": [command("Read the notes", "cat README.md"), command("See its form", f"head {FILE}")],
-            "Sync": write_and_run(SCRIPT, self.script),
+            "Look at the file": [
+                command("Read README.md", "cat README.md"),
+                command("With head, see the file's layout", f"head {self.path}"),
+            ],
+            "Sync": write_and_run(self.name, purpose, self.script),
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [f"{FOLDER}/{self.name}", f"postgres/shop/{self.table}"]
 
     def checks(self) -> Iterable[Check]:
         # The comparison fails for a column of text.
         synced = "_airbyte_raw_id IS NOT NULL AND cost > 0"
-        yield includes("The connector loaded the costs", TABLE, self.costs(self.company), synced)
+        yield includes("The connector loaded the costs", self.table, self.costs(self.company), synced)
         other = self.costs(self.unseen)
-        stale = f"psql -c 'INSERT INTO {TABLE} (sku) VALUES ($$stale$$)'"
-        again = f"cd {FOLDER} && python {SCRIPT} && {stale} && python {SCRIPT} && {save_rows(TABLE, other)}"
-        rerun = Rerun(again, [SCRIPTS], {FILE: self.file(self.unseen)}, set_up=postgres.start_server)
-        yield includes("It replaces the rows with another week's", TABLE, other, rerun=rerun)
-        yield Check("The file is as it was", FILE, compare_file_unchanged, self.file(self.company))
+        stale = f"psql -c 'INSERT INTO {self.table} (sku) VALUES ($$stale$$)'"
+        again = f"cd {FOLDER} && python {self.name} && {stale} && python {self.name} && {save_rows(self.table, other)}"
+        rerun = Rerun(again, [SCRIPTS], {self.path: self.file(self.unseen)}, set_up=postgres.start_server)
+        yield includes("It replaces the rows with another week's", self.table, other, rerun=rerun)
 
     def sync(self, desktop: Desktop, old: str, new: str) -> None:
-        run_off_screen(desktop, SCRIPT, replaced(dedented(self.script), old, new))
+        run_off_screen(desktop, self.name, replaced(dedented(self.script), old, new))
 
     @near_miss
     def keeps_the_costs_as_text(self, desktop: Desktop) -> None:

@@ -1,25 +1,21 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps import api
-from spiderdesk.checks import compare_file_unchanged, compare_query
-from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS
-from spiderdesk.suite.airbyte._reviews import DATABASE, SCRIPT, ReviewsTask, ask, reviews, serve, stores, stream
-from spiderdesk.suite.editor import dedented, replaced
+from spiderdesk.suite.airbyte._project import FOLDER
+from spiderdesk.suite.airbyte._reviews import DATABASE, MANIFEST_FILE, ReviewsTask, ask, stream
+from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command
-from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
-from spiderdesk.tasks.evidence import RerunFile
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
-COLUMNS = {"id": "integer", "sku": "string", "stars": "integer"}
 PAGING = """paginator:
       type: DefaultPaginator
-      page_token_option: {type: RequestOption, inject_into: request_parameter, field_name: after}
+      page_token_option: {type: RequestOption, inject_into: request_parameter, field_name: CURSOR}
       pagination_strategy:
         type: CursorPagination
-        cursor_value: "{{ response.after }}"
-        stop_condition: "{{ not response.after }}\""""
+        cursor_value: "{{ response.CURSOR }}"
+        stop_condition: "{{ not response.CURSOR }}\""""
 
 
 class PageThroughApi(ReviewsTask):
@@ -32,48 +28,45 @@ class PageThroughApi(ReviewsTask):
             {api.ADDRESS}/v1/reviews with all its fields. Then run the script, which must stay as it is.
         """
 
+    def added(self, columns: dict[str, str], paging: str = PAGING) -> str:
+        return stream("reviews", columns, paging.replace("CURSOR", self.cursor), self.under)
+
     def solution(self) -> Solution:
-        added = stream("reviews", COLUMNS, PAGING, "items")
+        purpose = (
+            "At the end, add the stream as that of the stores is written, with its own fields and field_path, and a "
+            "DefaultPaginator whose CursorPagination follows the pages"
+        )
         return {
             "Look at the API": [
-                command("Read the script", "cat reviews.py"),
-                command("Ask for its index", ask("/v1")),
+                command("Read reviews.py, which has the token", "cat reviews.py"),
+                command("With curl and the token as a bearer's, ask for the index at /v1", ask("/v1")),
                 command("Ask for the reviews", ask("/v1/reviews")),
             ],
             "Add the stream": [
                 windows.start_editor(),
-                editor.open_file(f"{FOLDER}/manifest.yaml"),
-                editor.append_text("Add at the end", added),
+                editor.open_file(MANIFEST_FILE),
+                editor.append_text(purpose, self.added(self.columns)),
                 editor.save(),
             ],
             "Sync": [windows.to_terminal(), command("Run the script", "python reviews.py")],
         }
 
-    def has_rows(self, name: str, database: str | RerunFile, company: Company) -> Check:
-        query = "SELECT id, sku, stars FROM reviews WHERE _airbyte_raw_id IS NOT NULL"
-        return Check(name, database, compare_query, reviews(company), query=query)
+    def may_change(self) -> Iterable[str]:
+        return [f"{MANIFEST_FILE}/streams/reviews", DATABASE]
 
     def checks(self) -> Iterable[Check]:
-        yield self.has_rows("Every review was synced", DATABASE, self.company)
-        query = "SELECT id, region FROM stores"
-        yield Check("The stores are still synced", DATABASE, compare_query, stores(self.company), query=query)
-        rerun = Rerun(
-            f"cd {FOLDER} && python reviews.py", [SCRIPTS], set_up=lambda desktop: serve(desktop, self.unseen)
-        )
-        yield self.has_rows("It is right on other pages", rerun.file(DATABASE), self.unseen)
-        script = dedented(SCRIPT).encode()
-        yield Check("The script is as it was", f"{FOLDER}/reviews.py", compare_file_unchanged, script)
+        return self.synced("reviews")
 
     @near_miss
     def gets_the_first_page_alone(self, desktop: Desktop) -> None:
-        self.sync_with(desktop, stream("reviews", COLUMNS, under="items"))
+        self.sync_with(desktop, self.added(self.columns, ""))
 
     @near_miss
     def leaves_a_field_out_of_the_schema(self, desktop: Desktop) -> None:
-        self.sync_with(desktop, stream("reviews", {"id": "integer", "sku": "string"}, PAGING, "items"))
+        self.sync_with(desktop, self.added({"id": "integer", "sku": "string"}))
 
     @alternative
-    def follows_a_path_and_takes_stars_as_a_number(self, desktop: Desktop) -> None:
-        paging = replaced(PAGING, "RequestOption, inject_into: request_parameter, field_name: after", "RequestPath")
-        paging = replaced(paging, '"{{ response.after }}"', '"/v1/reviews?after={{ response.after }}"')
-        self.sync_with(desktop, stream("reviews", COLUMNS | {"stars": "number"}, paging, "items"))
+    def follows_a_path_and_takes_the_score_as_a_number(self, desktop: Desktop) -> None:
+        paging = replaced(PAGING, "RequestOption, inject_into: request_parameter, field_name: CURSOR", "RequestPath")
+        paging = replaced(paging, '"{{ response.CURSOR }}"', '"/v1/reviews?CURSOR={{ response.CURSOR }}"')
+        self.sync_with(desktop, self.added(self.columns | {self.score: "number"}, paging))

@@ -1,5 +1,7 @@
 """The Meltano project, run from Dagster's pages as the asset raw_orders."""
 
+from collections.abc import Iterable
+
 from spiderdesk.apps.dagster import instance
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
@@ -9,7 +11,7 @@ from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.meltano._project import Elt
 from spiderdesk.tasks import Check
 
-JOB = "sync_orders"
+JOB, ORDERS = "sync_orders", "postgres/shop/raw.orders"
 ASSETS = f'''
     import subprocess
     from pathlib import Path
@@ -62,13 +64,15 @@ class OrchestratedTask(Elt, DagsterTask):
         self.set_up_elt(desktop)
         launch(desktop)
 
+    def scratch(self) -> Iterable[str]:
+        """A sync may add a column, and a right way may drop it. The checks read the columns that count."""
+        return [f"{ORDERS}/columns"]
+
 
 def launch(desktop: Desktop, full_refresh: bool = False) -> None:
     instance.launch(desktop, JOB, {"ops": {"raw_orders": {"config": {"full_refresh": full_refresh}}}})
 
 
 def last_run_passed() -> Check:
-    question = (
-        ".runs | map(select(.materialized != []))[-1:] | map({status, failed: (.checks | map(select(.passed | not)))})"
-    )
+    question = ".runs[-1:] | map({status, failed: (.checks | map(select(.passed | not)))})"
     return recorded("Dagster's last sync passed", question, [{"status": "SUCCESS", "failed": []}])

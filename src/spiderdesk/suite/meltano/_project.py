@@ -1,10 +1,9 @@
 """The Meltano project that copies the webshop's database into the schema raw of the warehouse, the database shop."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from spiderdesk.apps import postgres
-from spiderdesk.checks import compare_folder_unchanged
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -16,6 +15,8 @@ from spiderdesk.tasks import Check, Folder, Rerun, Task
 PROJECT, SOURCE = "~/elt", "webshop"
 RUN = "meltano run tap-postgres target-postgres"
 FOLDER = Folder(PROJECT, (".meltano", ".git", "logs"))
+PLUGINS = (f"{PROJECT}/meltano.yml/plugins", f"{PROJECT}/meltano.yml/environments")
+"""For `may_change`: the places where a tap or a target can be set up."""
 SYNCED = "_sdc_batched_at IS NOT NULL"
 """True for a row that the loader wrote."""
 ORDERS_ALONE = "select:\n  - public-orders.*"
@@ -100,11 +101,6 @@ class Elt(Task):
         """That a command, in the agent's project and on the unseen company's databases, leaves these rows."""
         rerun = Rerun(f"cd {PROJECT} && {command} && {save_rows(table, rows)}", [FOLDER], set_up=self.start_on_unseen)
         return includes("It is right on other data", table, rows, rerun=rerun)
-
-    def elt_kept(self, *may_change: str) -> Iterator[Check]:
-        files = {name: text.encode() for name, text in self.elt_files().items()}
-        name = f"Meltano's {'other ' * bool(may_change)}files are as they were"
-        yield Check(name, FOLDER, compare_folder_unchanged, files, may_change=may_change, new_files=True)
 
     def configure(self, desktop: Desktop, changes: Mapping[str, str], then: str = "") -> None:
         """Change meltano.yml off screen, and run a command in the project."""

@@ -11,4 +11,4 @@ def open_settings() -> Step:
 
 
 def sync() -> Step:
-    return command("Run the sync", RUN)
+    return command("With meltano run, sync from tap-postgres to target-postgres", RUN)

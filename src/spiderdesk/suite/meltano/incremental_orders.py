@@ -9,6 +9,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite.meltano._project import (
     ORDERS_ALONE,
+    PLUGINS,
     PROJECT,
     RUN,
     SOURCE,
@@ -21,6 +22,7 @@ from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed, shell
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
+CHANGES = ("touched", "modified", "last_edit", "changed", "updated", "revised", "amended", "saved")
 BOOKMARK = """
     SELECT json_extract(completed_state, '$.singer_state.bookmarks."public-orders".replication_key') AS key FROM state
 """
@@ -32,7 +34,7 @@ class IncrementalOrders(MeltanoTask):
     interface = "cli+gui"
 
     def prepare(self) -> None:
-        self.key = self.random.choice(("touched_at", "modified_at", "last_edit_at"))
+        self.key = f"{self.random.choice(CHANGES)}_{self.random.choice(('at', 'time', 'ts'))}"
 
     def source(self, company: Company) -> dict[str, Records]:
         draw, rows = company.random("edits"), as_dicts(company.orders(300))
@@ -47,9 +49,9 @@ class IncrementalOrders(MeltanoTask):
 
     def request(self) -> str:
         return f"""
-            The Meltano project {PROJECT} copies all of the webshop's orders on every run. Make each run copy just
-            those that were entered or edited since the run before, so that an old order that is cancelled still
-            reaches the warehouse. Then run it once, from tap-postgres to target-postgres.
+            The Meltano project {PROJECT} copies all of the webshop's orders on every run. Make each run copy just those
+            that were entered or edited since the run before, so that an old order that is cancelled still reaches the
+            warehouse, with all its columns. Then run it once, from tap-postgres to target-postgres.
         """
 
     def solution(self) -> Solution:
@@ -61,7 +63,9 @@ class IncrementalOrders(MeltanoTask):
         sentence = "Under the tap, add metadata that makes public-orders INCREMENTAL, with that column as its key."
         return {
             "Find the key": [
-                command("Describe the orders", f"psql {SOURCE} -c '\\d orders'"),
+                command(
+                    "With psql, describe the table orders of the database webshop", f"psql {SOURCE} -c '\\d orders'"
+                ),
                 Step("Read which column says when an order last changed.", key),
             ],
             "Set it": [
@@ -73,18 +77,27 @@ class IncrementalOrders(MeltanoTask):
             "Sync": [windows.to_terminal(), meltano.sync()],
         }
 
+    def may_change(self) -> Iterable[str]:
+        return [*PLUGINS, "postgres/shop/raw.orders"]
+
     def checks(self) -> Iterable[Check]:
-        rows = [{"order_id": each.order_id, "status": each.status} for each in self.company.orders(300)]
-        yield includes("The orders were synced", "raw.orders", rows, SYNCED)
+        yield includes("The orders were synced", "raw.orders", self.source(self.company)["orders"], SYNCED)
         state = f"{PROJECT}/.meltano/meltano.db"
         yield Check("Meltano remembers where it got to", state, compare_query, [{"key": self.key}], query=BOOKMARK)
         # The mark on an order that nobody edited would be lost if that order were copied again.
-        first, second, *rest = self.unseen.orders(300)
-        edit = f"UPDATE orders SET status = 'disputed', {self.key} = '2040-01-01' WHERE order_id = {first.order_id}"
-        mark = f"UPDATE raw.orders SET status = 'marked' WHERE order_id = {second.order_id}"
-        statuses = {first: "disputed", second: "marked"} | {each: each.status for each in rest}
-        rows = [{"order_id": order.order_id, "status": status} for order, status in statuses.items()]
-        yield self.on_other_data("raw.orders", rows, f'{RUN} && psql {SOURCE} -c "{edit}" && psql -c "{mark}" && {RUN}')
+        first, second, *rest = self.source(self.unseen)["orders"]
+        later = datetime.datetime(2040, 1, 1)
+        edited = first | {"status": "disputed", self.key: later}
+        new = rest[-1] | {"order_id": rest[-1]["order_id"] + 1, "entered_at": later, self.key: later}
+        changes = (
+            f"UPDATE orders SET status = 'disputed', {self.key} = '{later}' WHERE order_id = {first['order_id']};"
+            f"INSERT INTO orders VALUES {tuple(map(str, new.values()))}"
+        )
+        mark = f"UPDATE raw.orders SET status = 'marked' WHERE order_id = {second['order_id']}"
+        rows = [edited, second | {"status": "marked"}, *rest, new]
+        yield self.on_other_data(
+            "raw.orders", rows, f'{RUN} && psql {SOURCE} -c "{changes}" && psql -c "{mark}" && {RUN}'
+        )
 
     def sync_by(self, desktop: Desktop, key: str) -> None:
         desktop.write(f"{PROJECT}/meltano.yml", settings(ORDERS_ALONE, incremental(key)))
@@ -98,6 +111,12 @@ class IncrementalOrders(MeltanoTask):
     def names_the_key_but_keeps_copying_everything(self, desktop: Desktop) -> None:
         self.sync_by(desktop, self.key)
         self.configure(desktop, {})
+
+    @near_miss
+    def copies_only_three_columns(self, desktop: Desktop) -> None:
+        columns = [f"public-orders.{column}" for column in ("order_id", "status", self.key)]
+        desktop.write(f"{PROJECT}/meltano.yml", settings(f"select: {columns}", incremental(self.key)))
+        shell(desktop, f"cd {PROJECT}; {RUN}")
 
     @alternative
     def sets_it_from_the_command_line(self, desktop: Desktop) -> None:

@@ -8,12 +8,12 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, windows
-from spiderdesk.suite.meltano._orchestrated import JOB, OrchestratedTask, last_run_passed, launch
-from spiderdesk.suite.meltano._project import ORDERS_ALONE, PROJECT, RUN, SOURCE, incremental, settings
+from spiderdesk.suite.meltano._orchestrated import JOB, ORDERS, OrchestratedTask, last_run_passed, launch
+from spiderdesk.suite.meltano._project import ORDERS_ALONE, PLUGINS, PROJECT, RUN, SOURCE, incremental, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import enter
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, near_miss
 
 ARCHIVED, SYNCED_BEFORE = 60, 260
 BY_DATE = "replication-key: date"
@@ -41,7 +41,8 @@ class ReconcileOrders(OrchestratedTask):
         return [replace(each, date=datetime.datetime.combine(each.date, datetime.time(12))) for each in orders]
 
     def deleted(self, company: Company) -> list[Order]:
-        return company.random("deleted").sample(self.orders(company)[ARCHIVED + 1 : SYNCED_BEFORE], 3)
+        second, *later = self.orders(company)[ARCHIVED + 1 : SYNCED_BEFORE]
+        return [second, *company.random("deleted").sample(later, 2)]
 
     def remaining(self, company: Company) -> list[Order]:
         deleted = self.deleted(company)
@@ -67,7 +68,7 @@ class ReconcileOrders(OrchestratedTask):
         return f"""
             The check on the last run of Dagster's job {JOB} says that raw.orders, in the database shop, differs from
             the webshop's orders. Reconcile them. Orders that the webshop has deleted must go, but those numbered below
-            its lowest were only archived there, and must stay. Mend the Meltano project {PROJECT} so that no later sync
+            its lowest were only archived there, and must stay. Fix the Meltano project {PROJECT} so that no later sync
             misses a new order. End with a run in Dagster that passes, and do not change Dagster's code.
         """
 
@@ -93,9 +94,23 @@ class ReconcileOrders(OrchestratedTask):
                 windows.to_browser(),
                 ui.section("Jobs"),
                 ui.open_job(JOB),
-                *ui.launch_with({"ops": {"raw_orders": {"config": {"full_refresh": True}}}}, "full_refresh"),
+                *ui.launch_with(
+                    {"ops": {"raw_orders": {"config": {"full_refresh": True}}}}, "full_refresh", "turn full_refresh on"
+                ),
             ],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [*PLUGINS, f"{ORDERS}/rows"]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        listed = {order.order_id for order in self.source(self.company)["orders"]}
+
+        def kept(below: int) -> list[Order]:
+            return [each for each in self.orders(self.company) if each.order_id < below or each.order_id in listed]
+
+        yield Boundary("the order just below the webshop's lowest", kept(min(listed)), kept(min(listed) - 1))
+        yield Boundary("the order just above it", kept(min(listed)), kept(min(listed) + 2))
 
     def checks(self) -> Iterable[Check]:
         yield last_run_passed()
@@ -104,7 +119,6 @@ class ReconcileOrders(OrchestratedTask):
         late = replace(orders[-1], order_id=orders[-1].order_id + 1)
         entered = f"INSERT INTO orders VALUES {tuple(map(str, vars(late).values()))}"
         yield self.on_other_data("raw.orders", [*orders, late], f'{RUN} && psql {SOURCE} -c "{entered}" && {RUN}')
-        yield from self.kept()
 
     def reconcile(self, desktop: Desktop, changes: dict[str, str], condition: str = "") -> None:
         listed = f"order_id IN {tuple(order.order_id for order in self.deleted(self.company))}"

@@ -6,14 +6,18 @@ from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, windows
-from spiderdesk.suite.meltano._orchestrated import JOB, OrchestratedTask, last_run_passed, launch
-from spiderdesk.suite.meltano._project import ORDERS_ALONE, PROJECT, SOURCE, incremental, settings
+from spiderdesk.suite.meltano._orchestrated import JOB, ORDERS, OrchestratedTask, last_run_passed, launch
+from spiderdesk.suite.meltano._project import ORDERS_ALONE, PLUGINS, PROJECT, SOURCE, incremental, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 PURGED, SYNCED_BEFORE = 60, 240
+NEW_NAMES = {
+    "channel": "sold_via outlet route medium storefront sale_path touchpoint venue placed_via selling_point",
+    "region": "territory sales_area district locale province geography catchment division market sector",
+}
 SCHEMAS = "filter_schemas: [public]"
 
 
@@ -31,10 +35,8 @@ class RenamedColumn(OrchestratedTask):
     """
 
     def prepare(self) -> None:
-        self.old = self.random.choice(("channel", "region"))
-        self.new = self.random.choice(
-            {"channel": ("sold_via", "outlet"), "region": ("territory", "sales_area")}[self.old]
-        )
+        self.old = self.random.choice(list(NEW_NAMES))
+        self.new = self.random.choice(NEW_NAMES[self.old].split())
 
     def source(self, company: Company) -> dict[str, Records]:
         rows = as_dicts(company.orders(300)[PURGED:])
@@ -52,9 +54,9 @@ class RenamedColumn(OrchestratedTask):
     def request(self) -> str:
         return f"""
             The check on the last run of Dagster's job {JOB} failed, after a change in the database {SOURCE}. Our
-            reports rely on the columns that raw.orders has always had. Mend the Meltano project {PROJECT} so that syncs
+            reports rely on the columns that raw.orders has always had. Fix the Meltano project {PROJECT} so that syncs
             keep filling those, and repair the rows that came in with a gap, ending with a run in Dagster that passes.
-            The warehouse holds old orders that the webshop no longer has: lose none. Do not change Dagster's code.
+            The warehouse has old orders that the webshop no longer has: lose none. Do not change Dagster's code.
         """
 
     def mapped(self, old: str, new: str) -> str:
@@ -73,7 +75,9 @@ class RenamedColumn(OrchestratedTask):
                 ui.open_last_run(),
                 Step("Read which column has gaps.", ui.in_log(old)),
                 windows.start_terminal(),
-                command("Describe the source", f"psql {SOURCE} -c '\\d orders'"),
+                command(
+                    "With psql, describe the table orders of the database webshop", f"psql {SOURCE} -c '\\d orders'"
+                ),
                 Step("Read what that column is called now.", new),
             ],
             "Map it back": [
@@ -86,15 +90,17 @@ class RenamedColumn(OrchestratedTask):
                 windows.to_browser(),
                 ui.section("Jobs"),
                 ui.open_job(JOB),
-                *ui.launch_with(refresh, "full_refresh"),
+                *ui.launch_with(refresh, "full_refresh", "turn full_refresh on"),
             ],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [*PLUGINS, f"{ORDERS}/rows"]
 
     def checks(self) -> Iterable[Check]:
         yield last_run_passed()
         yield includes("Every order is there, and whole", "raw.orders", self.company.orders(300))
         yield self.on_other_data("raw.orders", self.unseen.orders(300))
-        yield from self.kept()
 
     def patch(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"UPDATE raw.orders SET {self.old} = {self.new} WHERE {self.old} IS NULL")

@@ -19,14 +19,14 @@ LOADER = """\
         - {name: file_naming_scheme, description: "A file's name, which may use {stream_name} and {datestamp}."}
 """
 # The first ten times from a Monday on.
-TIMES = f"""
+TIMES = """
 import datetime, itertools, json, sys
 from cronsim import CronSim
 
-listed = json.load(sys.stdin)["schedules"]["job"]
-crons = [each["cron_interval"] for each in listed if each["name"] == "{SCHEDULE}"]
-times = [time for cron in crons for time in itertools.islice(CronSim(cron, datetime.datetime(2024, 1, 8)), 10)]
-print(json.dumps([f"{{time:%d %H:%M}}" for time in times]))
+listed = json.load(sys.stdin)["schedules"]
+times = {each["name"]: CronSim(each["cron_interval"], datetime.datetime(2024, 1, 8)) for each in listed["job"]}
+found = {name: [f"{time:%d %H:%M}" for time in itertools.islice(each, 10)] for name, each in times.items()}
+print(json.dumps(found | {each["name"]: "runs no job" for each in listed["elt"]}))
 """
 
 
@@ -35,13 +35,19 @@ class ScheduleExport(MeltanoTask):
 
     def prepare(self) -> None:
         self.hour, self.minute = self.random.randint(4, 7), self.random.randrange(5, 60, 5)
-        self.folder = f"/home/user/{self.random.choice(('finance', 'audit', 'outbox'))}"
+        self.name = self.random.choice(("finance", "audit", "outbox"))
+        self.folder = f"/home/user/{self.name}"
+        setting, cron = "meltano config set target-csv", f"{self.minute} {self.hour} * * 1-6"
         self.commands = {
-            "Set its folder": f"meltano config set target-csv output_path {self.folder}",
-            "Set the file's name": "meltano config set target-csv file_naming_scheme orders.csv",
-            "Add the job": "meltano job add both --tasks '[tap-postgres target-postgres, tap-postgres target-csv]'",
-            "Schedule it": f"meltano schedule add {SCHEDULE} --job both --interval '{self.minute} {self.hour} * * 1-6'",
-            "Run it": f"meltano schedule run {SCHEDULE}",
+            "With meltano config, set its output_path": f"{setting} output_path {self.folder}",
+            "Set its file_naming_scheme to the file's name": f"{setting} file_naming_scheme orders.csv",
+            "With meltano job, add a job whose two tasks sync the tap to each target": (
+                "meltano job add both --tasks '[tap-postgres target-postgres, tap-postgres target-csv]'"
+            ),
+            "With meltano schedule, add the schedule for that job, with a cron interval": (
+                f"meltano schedule add {SCHEDULE} --job both --interval '{cron}'"
+            ),
+            "With meltano schedule, run it": f"meltano schedule run {SCHEDULE}",
         }
 
     def elt_files(self) -> dict[str, str]:
@@ -58,22 +64,35 @@ class ScheduleExport(MeltanoTask):
     def solution(self) -> Solution:
         steps = [command(purpose, line) for purpose, line in self.commands.items()]
         return {
-            "Set the destination up": [command("List its settings", "meltano config list target-csv"), *steps[:2]],
+            "Set the destination up": [
+                command("With meltano config, list the settings of target-csv", "meltano config list target-csv"),
+                *steps[:2],
+            ],
             "Schedule both copies": steps[2:],
         }
+
+    def may_change(self) -> Iterable[str]:
+        keys = ("plugins/loaders/target-csv", "environments", "jobs", "schedules")
+        return [
+            *(f"{PROJECT}/meltano.yml/{key}" for key in keys),
+            "postgres/shop/raw.orders",
+            f"~/{self.name}/orders.csv",
+        ]
 
     def checks(self) -> Iterable[Check]:
         orders, unseen, file = self.company.orders(300), self.unseen.orders(300), f"{self.folder}/orders.csv"
         yield includes("The orders reached the warehouse", "raw.orders", orders, SYNCED)
-        yield Check("They reached the file", file, compare_tables, as_dicts(orders))
+        yield Check("They reached the file", file, compare_tables, as_dicts(orders), header_first=True)
         times = "meltano schedule list --format=json | /opt/meltano-packages/meltano/bin/python /tmp/times.py"
         again = f"cd {PROJECT} && {times} > /tmp/times.json && meltano schedule run {SCHEDULE}"
         files = {"/tmp/times.py": TIMES}
         rerun = Rerun(f"{again} && {save_rows('raw.orders', unseen)}", [FOLDER], files, set_up=self.start_on_unseen)
         due = [f"{day:02} {self.hour:02}:{self.minute:02}" for day in range(8, 19) if day != 14]
-        yield Check("It is due at the right times", rerun.file("/tmp/times.json"), compare_json, due)
+        yield Check("It is due at the right times", rerun.file("/tmp/times.json"), compare_json, {SCHEDULE: due})
         yield includes("The schedule fills the warehouse from other data", "raw.orders", unseen, rerun=rerun)
-        yield Check("It writes the file from other data", rerun.file(file), compare_tables, as_dicts(unseen))
+        yield Check(
+            "It writes the file from other data", rerun.file(file), compare_tables, as_dicts(unseen), header_first=True
+        )
 
     def schedule(self, desktop: Desktop, old: str, new: str, then: str = "") -> None:
         shell(desktop, replaced("\n".join([f"cd {PROJECT}", *self.commands.values(), then]), old, new))

@@ -5,7 +5,7 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import meltano
-from spiderdesk.suite.meltano._project import FOLDER, PROJECT, RUN, SYNCED, MeltanoTask, settings
+from spiderdesk.suite.meltano._project import FOLDER, PLUGINS, PROJECT, RUN, SYNCED, MeltanoTask, settings
 from spiderdesk.suite.postgres import includes, psql
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
@@ -22,16 +22,15 @@ class SelectStreams(MeltanoTask):
     version = 2
 
     def prepare(self) -> None:
-        self.table, self.private = self.random.choice(("orders", "refunds")), self.random.choice(("email", "name"))
+        self.table, tables = self.random.choice(("orders", "refunds")), self.source(self.company)
+        rows = {table: as_dicts(tables[table]) for table in (self.table, "customers")}
+        self.left_out = {table: self.random.choice(list(rows[table][0])[1:]) for table in rows}
         self.wanted = {
-            self.table: as_dicts(self.source(self.company)[self.table]),
-            "customers": [
-                {key: value for key, value in row.items() if key != self.private}
-                for row in as_dicts(self.company.customers)
-            ],
+            table: [{key: value for key, value in row.items() if key != column} for row in rows[table]]
+            for table, column in self.left_out.items()
         }
         self.commands = [f"{SELECT} public-{table} '*'" for table in self.wanted]
-        self.commands.append(f"{SELECT} --exclude public-customers {self.private}")
+        self.commands.append("; ".join(f"{SELECT} --exclude public-{each} {self.left_out[each]}" for each in rows))
 
     def source(self, company: Company) -> dict[str, Records]:
         return super().source(company) | ({"products": company.products} if company is self.unseen else {})
@@ -42,19 +41,32 @@ class SelectStreams(MeltanoTask):
     def request(self) -> str:
         return f"""
             The Meltano project {PROJECT} has never been run. Make it copy the webshop's tables {self.table} and
-            customers with all their columns, except the customers' {self.private}. Nothing else may reach the
-            warehouse, even when the webshop gains tables. Then run it, from tap-postgres to target-postgres.
+            customers with all their columns, except {self.table}.{self.left_out[self.table]} and
+            customers.{self.left_out["customers"]}. Nothing else may reach the warehouse, even when the webshop gains
+            tables. Then run it, from tap-postgres to target-postgres.
         """
 
     def solution(self) -> Solution:
-        purposes = (f"Select {self.table}", "Select the customers", "Leave the column out")
+        purposes = (
+            f"Select every column of the stream of {self.table}",
+            "Do the same for the customers",
+            "Exclude the two columns",
+        )
         return {
             "Choose the streams": [
-                command("List what there is", f"{SELECT} --list --all"),
+                command(
+                    "With meltano select, list all the streams and columns of tap-postgres", f"{SELECT} --list --all"
+                ),
                 *map(command, purposes, self.commands),
             ],
             "Sync": [meltano.sync()],
         }
+
+    def may_change(self) -> Iterable[str]:
+        return [*PLUGINS, *(f"postgres/shop/raw.{table}" for table in self.wanted)]
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["postgres"]
 
     def checks(self) -> Iterable[Check]:
         for table, rows in self.wanted.items():
@@ -69,8 +81,9 @@ class SelectStreams(MeltanoTask):
         shell(desktop, "\n".join([f"cd {PROJECT}", *commands]))
 
     @near_miss
-    def drops_the_column_after_the_sync(self, desktop: Desktop) -> None:
-        self.select(desktop, *self.commands[:2], RUN, f"psql -c 'ALTER TABLE raw.customers DROP {self.private}'")
+    def drops_the_columns_after_the_sync(self, desktop: Desktop) -> None:
+        drops = (f"psql -c 'ALTER TABLE raw.{table} DROP {column}'" for table, column in self.left_out.items())
+        self.select(desktop, *self.commands[:2], RUN, *drops)
 
     @near_miss
     def selects_all_but_what_is_unwanted_today(self, desktop: Desktop) -> None:
