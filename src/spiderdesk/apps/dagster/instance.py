@@ -15,7 +15,6 @@ PRINT_RECORDS = f"{_RECORDS} print"
 - `earlier` and `runs`: the runs up to `mark_history`, and those since. Each has `id`, `job`, `status`, `tags`,
   `config`, `root` (the first run of those that it re-executes), `materialized` and `checks`.
 - `automations`: the status of each schedule and sensor that has a stored one.
-- `lost`: the earlier runs that were deleted, and the assets that were wiped.
 """
 
 _REPOSITORY = {"repositoryLocationName": "shop", "repositoryName": "__repository__"}

@@ -29,6 +29,7 @@ for name in names:
     stored = Counter(database.sql(f"SELECT id, {mark} FROM {name} WHERE _airbyte_raw_id IS NOT NULL").fetchall())
     lacking = sorted(records[0].keys() - database.table(name).columns)
     found[name] = {"rows missing": (sent - stored).total(), "other rows": (stored - sent).total(), "lacks": lacking}
+found["users"]["count"] = database.table("users").shape[0]
 print(json.dumps(found))
 """
 
@@ -79,7 +80,8 @@ class ChooseStreams(AirbyteTask):
         yield Check("It has just those tables", DATABASE, compare_query, tables, query=TABLES)
         files = {"/tmp/config.json": json.dumps(self.config), "/tmp/compare.py": COMPARE}
         found = Rerun(f"cd {FOLDER} && python /tmp/compare.py users {self.other} > /tmp/found.json", [DATABASE], files)
-        same = {name: {"rows missing": 0, "other rows": 0, "lacks": []} for name in ("users", self.other)}
+        alike = {"rows missing": 0, "other rows": 0, "lacks": []}
+        same = {"users": alike | {"count": self.config["count"]}, self.other: alike}
         yield Check("The rows are the connector's", found.file("/tmp/found.json"), compare_json, same)
 
     def sync(self, desktop: Desktop, old: str, new: str) -> None:

@@ -7,7 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airflow import control
-from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, succeeded, work
+from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, really_ran, recorded, work
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, near_miss, press, write
 
@@ -132,11 +132,13 @@ class BranchOnTotal(AirflowTask):
 
     def checks(self) -> Iterable[Check]:
         taken, other = ("escalate", "approve") if self.large else ("approve", "escalate")
-        skipped = (
-            f"SELECT 1 FROM task_instance o WHERE (o.run_id, o.task_id, o.state) = (run.run_id, '{other}', 'skipped')"
-        )
-        condition = f"json_extract(conf, '$.date') = '{self.day}' AND EXISTS ({skipped})"
-        yield succeeded(f"That day's run chose to {taken}", DAG, taken, condition)
+        chose = f"""
+            SELECT DISTINCT json_extract(conf, '$.date') AS day, ti.task_id AS ran, other.task_id AS skipped
+            FROM dag_run run JOIN task_instance ti USING (run_id) JOIN task_instance other USING (run_id)
+            WHERE day = '{self.day}' AND run.state = 'success' AND ti.task_id = '{taken}' AND {really_ran("ti")}
+                AND (other.task_id, other.state) = ('{other}', 'skipped')
+        """
+        yield recorded("That day's run chose rightly", chose, [{"day": str(self.day), "ran": taken, "skipped": other}])
         rerun = self.rerun(
             [DAG],
             control.start(DAG, "at_the_limit", date=str(self.day)),

@@ -124,10 +124,11 @@ class HouseRuleTests(AirflowTask):
             from airflow.dag_processing.dagbag import DagBag
             for task in DagBag().dags["{self.offender}"].tasks:
                 with open("/tmp/tasks.txt", "a") as tasks:
-                    print(task.task_id, task.retries >= {self.retries}, *task.downstream_task_ids, file=tasks)
+                    print(task.task_id, min(task.retries, {self.retries}), *task.downstream_task_ids, file=tasks)
         """
         fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
-        yield Check(f"{self.offender} is fixed", fixed, compare_text, "extract True load\nload True", ordered=False)
+        tasks = f"extract {self.retries} load\nload {self.retries}"
+        yield Check(f"{self.offender} is fixed", fixed, compare_text, tasks, ordered=False)
 
     def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:
         desktop.write(f"{TESTS}/test_dags.py", dedented(tests))

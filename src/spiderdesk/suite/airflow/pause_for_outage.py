@@ -99,9 +99,8 @@ class PauseForOutage(AirflowTask):
 
     def checks(self) -> Iterable[Check]:
         for name in self.to_pause:
-            yield recorded(
-                f"{name} is paused", f"SELECT is_paused FROM dag WHERE dag_id = '{name}'", [{"is_paused": 1}]
-            )
+            its_switch = f"SELECT dag_id, is_paused FROM dag WHERE dag_id = '{name}'"
+            yield recorded(f"{name} is paused", its_switch, [{"dag_id": name, "is_paused": 1}])
 
     @near_miss
     def overlooks_the_owner(self, desktop: Desktop) -> None:

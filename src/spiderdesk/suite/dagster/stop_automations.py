@@ -74,7 +74,9 @@ class StopAutomations(DagsterTask):
 
     def checks(self) -> Iterable[Check]:
         for name in self.to_stop:
-            yield recorded(f"{name} is stopped", f'.automations.{name} == "RUNNING"', False)
+            yield recorded(
+                f"{name} is stopped", f'.automations | {{{name}: (.{name} // "STOPPED")}}', {name: "STOPPED"}
+            )
 
     def stop(self, desktop: Desktop, *names: str) -> None:
         for name in names:

@@ -1,16 +1,26 @@
 """The ticket that a pipeline's work starts from, and ends with."""
 
-import copy
-from collections.abc import Iterator
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from spiderdesk.apps import tracker
-from spiderdesk.checks import compare_json
+from spiderdesk.checks import Comparison, compare_json, judged
+from spiderdesk.checks.documents import read_json
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.editor import Text
-from spiderdesk.suite.tracker import Desk, change, desk_becomes, message, state
+from spiderdesk.suite.tracker import Desk, change, message, state
 from spiderdesk.tasks import Check, Step
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
+_NO_QUANTITY = re.compile(
+    rf"^>.*|<[^<>\n]*>|&#?\w+;|\d+[-/.]\d+[-/.]\d+|\d+:\d+(?::\d+)?|\b{_MONTH}\.? +\d\d?\b(?![.,]\d)|\b\d\d? {_MONTH}",
+    re.MULTILINE,
+)
+_NUMBER = re.compile(r"(?<![\w.])(?<!\w-)\d+(?:,\d{3})*(?:\.\d+)?(?!\w|[.,]\d)")
 
 
 class Request:
@@ -20,6 +30,8 @@ class Request:
         self._ticket = self._desk.add(subject=subject, text=text, queue="Data", status="open", owner=tracker.AGENT)
         self._desk.shuffle()
         self.number = self._ticket.id
+        self._its = f".tickets[] | select(.id == {self.number})"
+        self._sent = f'{self._its} | [.messages[] | select(.kind == "Correspond").text]'
 
     def file(self, desktop: Desktop) -> None:
         tracker.apply(desktop, self._desk.calls())
@@ -33,11 +45,40 @@ class Request:
         calls = [message(self._ticket, "Correspond", reply), change(self._ticket, "SetStatus", "resolved")]
         tracker.apply(desktop, calls)
 
-    def checks(self, form: str, answer: str) -> Iterator[Check]:
-        """It was resolved, and `answer` is among the matches of `form` in the replies, less commas among digits."""
-        sent = f'.tickets[] | select(.id == {self.number}) | [.messages[] | select(.kind == "Correspond").text]'
-        found = f'{sent} | [.[] | gsub("(?<=[0-9]),(?=[0-9]{{3}})"; "") | scan("{form}")] | unique'
-        yield Check("The reply gives the answer", state(found), compare_json, [answer], subset=True, ordered=False)
-        after = copy.deepcopy(self._desk)
-        after.ticket(self.number).status = "resolved"
-        yield from desk_becomes(self._desk, after)
+    def may_change(self) -> list[str]:
+        return [f"tracker/tickets/{self.number}/{part}" for part in ("status", "messages/replies")]
+
+    def scratch(self) -> list[str]:
+        return [f"tracker/tickets/{self.number}/{part}" for part in ("messages/comments", "details/TimeWorked")]
+
+    def resolved(self) -> Check:
+        return Check("The ticket is resolved", state(f"{self._its}.status"), compare_json, "resolved")
+
+    def names(self, form: str, answer: str) -> Check:
+        """`answer` is the only match of the pattern `form` in the replies."""
+        found = f'{self._sent} | [.[] | scan("{form}"; "i") | ascii_upcase] | unique'
+        return Check("The reply gives the answer", state(found), compare_json, [answer])
+
+    def states(self, answer: float, within: float, also: Sequence[float] = ()) -> Check:
+        """The last reply with a number `within` that much of the answer has the answer, and no rival to it.
+
+        `also` are other numbers in that range which a right reply may have reason to give.
+        """
+        expected = {"answer": answer, "within": within, "also": list(also)}
+        return Check("The reply gives the answer", state(self._sent), _compare_replies, expected)
+
+
+def numbers_in(reply: str) -> set[float]:
+    """Less those of dates, times, codes, and what it quotes."""
+    text = _NO_QUANTITY.sub(" ", reply)
+    return {float(each.replace(",", "")) for each in _NUMBER.findall(text)}
+
+
+@judged
+def _compare_replies(path: Path, expected: Mapping[str, Any]) -> Comparison:
+    answer, given = expected["answer"], set()
+    for reply in read_json(path):
+        near = {each for each in numbers_in(reply or "") if abs(each - answer) <= expected["within"]}
+        given = near - (set(expected["also"]) - {answer}) or given
+    found = ", ".join(f"{each:.10g}" for each in sorted(given)) or "no such number"
+    return Comparison(given == {answer}, f"expected a reply that gives {answer:.10g}, found {found}")

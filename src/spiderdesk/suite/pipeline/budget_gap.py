@@ -1,22 +1,18 @@
+import operator
 from collections.abc import Iterable
 
 from spiderdesk.apps import snowflake
-from spiderdesk.checks import compare_workbook_unchanged
-from spiderdesk.company import REGIONS, Company, totals, workbook
+from spiderdesk.company import CHANNELS, REGIONS, Company, totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc, pipeline, windows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import SnowflakeTask, connect, create, has_rows, snow
-from spiderdesk.suite.superset import charts, drawn, explore, objects, returns
+from spiderdesk.suite.superset import charts, explore, objects, returns
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see, see_gone
 
-BOOK, VIEW, TITLE = "~/budget.xlsx", "budget_gap", "Sales against budget"
-TABLE = "CREATE TABLE budget (region VARCHAR, target NUMBER(10, 2))"
-SQL = (
-    f"CREATE VIEW {VIEW} AS SELECT region, sum(amount) - target AS gap FROM budget JOIN orders USING (region) "
-    "WHERE status = 'shipped' GROUP BY region, target"
-)
+BOOK, PUBLIC = "~/budget.xlsx", "snowflake/SHOP/PUBLIC"
+TITLES = ("Sales against budget", "Gap to target", "Ahead or behind", "Budget check")
 
 
 class BudgetGap(SnowflakeTask):
@@ -25,12 +21,19 @@ class BudgetGap(SnowflakeTask):
     apps = ("snowflake", "superset", "calc", "terminal")
 
     def prepare(self) -> None:
+        self.by, self.title = self.random.choice(("region", "channel")), self.random.choice(TITLES)
+        self.view = self.random.choice(("budget_gap", "target_gap", "sales_gap", "plan_gap"))
+        self.sql = (
+            f"CREATE VIEW {self.view} AS SELECT {self.by}, sum(amount) - target AS gap FROM budget JOIN orders "
+            f"USING ({self.by}) WHERE status = 'shipped' GROUP BY {self.by}, target"
+        )
+        places = REGIONS if self.by == "region" else CHANNELS
         self.sheets = {
-            name: [{"region": region, "target": self.random.randrange(20_000, 45_000, 250)} for region in REGIONS]
+            name: [{self.by: place, "target": self.random.randrange(20_000, 45_000, 250)} for place in places]
             for name in ("Draft", "Approved")
         }
         with_totals = {
-            name: [*rows, {"region": "Total", "target": sum(int(str(row["target"])) for row in rows)}]
+            name: [*rows, {self.by: "Total", "target": sum(int(str(row["target"])) for row in rows)}]
             for name, rows in self.sheets.items()
         }
         self.book = workbook(with_totals)
@@ -44,14 +47,15 @@ class BudgetGap(SnowflakeTask):
 
     def request(self) -> str:
         return f"""
-            {BOOK} has the approved sales target of each region. Load those into a new Snowflake table BUDGET, with the
-            columns region and target, beside ORDERS. Make a view {VIEW.upper()} there, with the columns region and gap:
-            the amount of the region's shipped orders, less its target. Then save a bar chart of that view in Superset,
-            named “{TITLE}”, with a bar for each region's gap. Leave the workbook as it is. The command `snow` is set
-            up, and Superset is connected.
+            {BOOK} has the approved sales target of each {self.by}. Load those into a new Snowflake table BUDGET, with
+            the columns {self.by} and target, beside ORDERS. Make a view {self.view.upper()} there, with the columns
+            {self.by} and gap: the amount of the {self.by}'s shipped orders, less its target. Then save a bar chart of
+            that view in Superset, named “{self.title}”, with a bar for each {self.by}'s gap. Leave the workbook as it
+            is. The command `snow` is set up, and Superset is connected.
         """
 
     def solution(self) -> Solution:
+        table = f"CREATE TABLE budget ({self.by} VARCHAR, target NUMBER(10, 2))"
         warning = [see("label", "*active sheet*"), click("push-button", "OK"), see_gone("push-button", "OK")]
         return {
             "Export the sheet": [
@@ -63,55 +67,70 @@ class BudgetGap(SnowflakeTask):
             "Load it": [
                 windows.start_terminal(),
                 command("Look at the file", "cat budget.csv"),
-                command("Take the total out", "sed -i /^Total/d budget.csv"),
-                snow("Make the table and a stage", f"{TABLE}; CREATE STAGE plans"),
-                snow("Upload the file", "PUT 'file:///home/user/budget.csv' @plans"),
-                snow("Copy it in", "COPY INTO budget FROM @plans FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)"),
-                snow("Make the view", f"{SQL}; SELECT * FROM {VIEW}"),
+                command("With sed, take the line of the total out", "sed -i /^Total/d budget.csv"),
+                snow("With snow sql, make the table and a stage", f"{table}; CREATE STAGE plans"),
+                snow("Upload the file to the stage with PUT", "PUT 'file:///home/user/budget.csv' @plans"),
+                snow(
+                    "Load it with COPY INTO, skipping the header",
+                    "COPY INTO budget FROM @plans FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)",
+                ),
+                snow(
+                    "Make the view, which joins the budget to the shipped orders",
+                    f"{self.sql}; SELECT * FROM {self.view}",
+                ),
             ],
             "Chart it": [
                 windows.to_browser(),
-                *pipeline.chart_table("Snowflake", VIEW, "Bar Chart", icon="function"),
-                explore.drop("REGION", "X-axis"),
+                *pipeline.chart_table("Snowflake", self.view, "Bar Chart", icon="function"),
+                explore.drop(self.by.upper(), "X-axis"),
                 *explore.measure("GAP"),
-                *explore.save_new(TITLE),
+                *explore.save_new(self.title),
             ],
         }
 
     def gaps(self, company: Company) -> list[dict[str, object]]:
-        sold = totals([each for each in company.orders(400) if each.status == "shipped"], lambda each: each.region)
-        targets = {row["region"]: float(str(row["target"])) for row in self.sheets["Approved"]}
-        return [{"region": region, "gap": round(sold[region] - targets[region], 2)} for region in REGIONS]
+        shipped = [each for each in company.orders(400) if each.status == "shipped"]
+        sold = totals(shipped, operator.attrgetter(self.by))
+        targets = {str(row[self.by]): float(str(row["target"])) for row in self.sheets["Approved"]}
+        return [{self.by: place, "gap": round(sold[place] - target, 2)} for place, target in targets.items()]
 
     def start_on_unseen(self, desktop: Desktop) -> None:
         super().start_on_unseen(desktop)
         create(desktop, {"budget": self.sheets["Approved"]})
 
+    def may_change(self) -> Iterable[str]:
+        return [f"{PUBLIC}/BUDGET", f"{PUBLIC}/{self.view.upper()}", f"superset/charts/{self.title}"]
+
     def checks(self) -> Iterable[Check]:
         yield has_rows("The table has the approved targets", "budget", self.sheets["Approved"])
-        yield self.follows_the_data(VIEW, self.gaps(self.unseen))
-        facts = "{kind, dataset: (.dataset | ascii_downcase)}"
-        yield drawn("The chart has bars of that view", TITLE, facts, {"kind": charts.BAR, "dataset": VIEW})
-        yield returns("Its bars are right", ["chart", TITLE], self.gaps(self.company))
-        yield Check("The workbook is as it was", BOOK, compare_workbook_unchanged, self.book)
+        yield self.follows_the_data(self.view, self.gaps(self.unseen))
+        yield pipeline.chart_of("The chart has bars of that view", self.title, charts.BAR, self.view)
+        yield returns("Its bars are right", ["chart", self.title], self.gaps(self.company))
 
-    def load(self, desktop: Desktop, rows: list[dict[str, object]], sql: str = SQL) -> None:
+    def load(self, desktop: Desktop, rows: list[dict[str, object]], sql: str = "", virtual: str = "") -> None:
         create(desktop, {"budget": rows})
-        snowflake.run_sql(desktop, sql)
-        database = objects.id_of(desktop, "database", "Snowflake")
-        objects.add(desktop, "dataset", database=database, schema="public", table_name=VIEW)
-        objects.add_chart(desktop, TITLE, VIEW, charts.series(charts.BAR, "REGION", charts.aggregate("AVG", "GAP")))
+        snowflake.run_sql(desktop, sql or self.sql)
+        database, dataset = objects.id_of(desktop, "database", "Snowflake"), virtual or self.view
+        query = f"SELECT * FROM {self.view}" if virtual else None
+        objects.add(desktop, "dataset", database=database, schema="public", table_name=dataset, sql=query)
+        objects.add_chart(
+            desktop, self.title, dataset, charts.series(charts.BAR, self.by.upper(), charts.aggregate("AVG", "GAP"))
+        )
 
     @near_miss
     def loads_the_draft(self, desktop: Desktop) -> None:
         self.load(desktop, self.sheets["Draft"])
 
     @near_miss
-    def loads_the_total_as_a_region(self, desktop: Desktop) -> None:
-        self.load(desktop, [*self.sheets["Approved"], {"region": "Total", "target": 150_000}])
+    def loads_the_total_as_a_row(self, desktop: Desktop) -> None:
+        self.load(desktop, [*self.sheets["Approved"], {self.by: "Total", "target": 150_000}])
 
     @alternative
     def inserts_the_rows_and_takes_each_target_once(self, desktop: Desktop) -> None:
         self.load(
-            desktop, self.sheets["Approved"], replaced(replaced(SQL, "- target", "- max(target)"), ", target", "")
+            desktop, self.sheets["Approved"], replaced(replaced(self.sql, "- target", "- max(target)"), ", target", "")
         )
+
+    @alternative
+    def charts_a_virtual_dataset_of_its_own_name(self, desktop: Desktop) -> None:
+        self.load(desktop, self.sheets["Approved"], virtual="My gaps")

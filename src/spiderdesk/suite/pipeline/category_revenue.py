@@ -1,20 +1,22 @@
+import dataclasses
 from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
+from spiderdesk.checks import compare_tables
 from spiderdesk.company import Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, pipeline, windows
 from spiderdesk.suite import meltano as elt
-from spiderdesk.suite.dagster import DagsterTask, appendix, found, recorded
+from spiderdesk.suite.dagster import ANY_FILE, DagsterTask, appendix, found, recorded, still_defined
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.meltano import ASSETS
 from spiderdesk.suite.pipeline import _analytics as analytics
-from spiderdesk.suite.postgres import includes, save_rows
-from spiderdesk.suite.superset import charts, drawn, explore, objects, returns
+from spiderdesk.suite.postgres import includes, save_rows, stored_rows
+from spiderdesk.suite.superset import charts, explore, objects, returns
 from spiderdesk.suite.terminal import write_all
-from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 JOB, SCHEDULE, MODEL, TITLE = "refresh", "every_morning", "category_revenue", "Revenue by category"
 MARTS = f'''
@@ -33,13 +35,15 @@ SQL = """
     group by category
 """
 TRIAL = f"""
-    import itertools
+    import itertools, subprocess
     from dagster._utils.schedules import schedule_execution_time_iterator as times
 
     schedule = shop.get_schedule_def("{SCHEDULE}")
     ticks = itertools.islice(times(1719792000, schedule.cron_schedule, schedule.execution_timezone or "UTC"), 8)
     minutes = [int(tick.timestamp() - 1719792000) // 60 for tick in ticks]
     found["schedule"] = {{"job": schedule.job_name, "on": is_on(schedule), "minutes": minutes}}
+    shop.get_job("{JOB}").execute_in_process(raise_on_error=False)
+    subprocess.run(Path("/tmp/save.sh").read_text(), shell=True)
 """
 ORDERS, PRODUCTS = "- public-orders.*", "- public-orders.*\n        - public-products.*"
 
@@ -48,12 +52,12 @@ class CategoryRevenue(elt.Elt, DagsterTask):
     version = 2
     category, interface = "orchestration", "gui"
     apps = ("dbt", "dagster", "meltano", "postgres", "superset", "editor")
+    automation = SCHEDULE
 
     def prepare(self) -> None:
-        self.hour = self.random.randint(3, 8)
-        self.schedule = (
-            f'{SCHEDULE} = dg.ScheduleDefinition(name="{SCHEDULE}", job={JOB}, cron_schedule="0 {self.hour} * * *")'
-        )
+        self.hour, self.minute = self.random.randint(3, 8), self.random.randrange(0, 60, 5)
+        cron = f"{self.minute} {self.hour} * * *"
+        self.schedule = f'{SCHEDULE} = dg.ScheduleDefinition(name="{SCHEDULE}", job={JOB}, cron_schedule="{cron}")'
         count = {"models/order_count.sql": "select count(*) from {{ source('raw', 'orders') }}"}
         self.dbt = analytics.project(("orders",), count)
 
@@ -78,8 +82,8 @@ class CategoryRevenue(elt.Elt, DagsterTask):
             Dagster's job {JOB} (in ~/pipelines) runs the Meltano project {elt.PROJECT}, and then the dbt project
             {analytics.ANALYTICS}. Extend this pipeline so that it makes a table {MODEL} in the warehouse's schema
             public, with the columns category and revenue: the amount of the webshop's shipped orders, by their
-            product's category. Add a schedule {SCHEDULE} for the job, daily at {self.hour:02}:00 UTC, switch it on, and
-            run the job once now.
+            product's category. Add a schedule {SCHEDULE} for the job, daily at {self.hour:02}:{self.minute:02} UTC,
+            switch it on, and run the job once now.
 
             Then save a pie chart of that table in Superset, named “{TITLE}”, with a slice for each category.
         """
@@ -94,13 +98,17 @@ class CategoryRevenue(elt.Elt, DagsterTask):
             ],
             "Model the revenue": [
                 editor.open_file(f"{analytics.ANALYTICS}/models/sources.yml"),
-                editor.append_text("Add at the end", "      - name: products\n"),
+                editor.append_text("Add the table products to the source", "      - name: products\n"),
                 editor.save(),
-                *editor.new_file(f"{analytics.ANALYTICS}/models/{MODEL}.sql", "Type the model", SQL),
+                *editor.new_file(
+                    f"{analytics.ANALYTICS}/models/{MODEL}.sql",
+                    "Write the model, which joins the shipped orders to the products and sums by category",
+                    SQL,
+                ),
             ],
             "Schedule and run it": [
                 ui.open_source("assets.py"),
-                editor.append_text("Add at the end", f"{self.schedule}\n"),
+                editor.append_text("At the end, add a ScheduleDefinition for the job", f"{self.schedule}\n"),
                 editor.save(),
                 *ui.load_changes(),
                 *ui.turn_on(SCHEDULE),
@@ -123,17 +131,37 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         sums = totals(shipped, lambda order: categories[order.sku])
         return [{"category": category, "revenue": amount} for category, amount in sums.items()]
 
+    def may_change(self) -> Iterable[str]:
+        return [
+            *elt.PLUGINS,
+            f"dagster/running/{SCHEDULE}",
+            f"postgres/shop/public.{MODEL}",
+            f"superset/charts/{TITLE}",
+        ]
+
+    def scratch(self) -> Iterable[str]:
+        dbt = ("models/sources.yml", "dbt_project.yml/models/analytics")
+        return [
+            *ANY_FILE,
+            f"dagster/code/{JOB}",
+            "dagster/code/marts/decorators",
+            *(f"{analytics.ANALYTICS}/{each}" for each in dbt),
+        ]
+
     def checks(self) -> Iterable[Check]:
         ran = '.runs | any(.status == "SUCCESS" and any(.materialized[]; .asset == "marts"))'
         yield recorded("Dagster ran the pipeline", ran, True)
         rows, other = self.revenue(self.company), self.revenue(self.unseen)
-        yield includes("The table is right", f"public.{MODEL}", rows)
-        again = f"cd {elt.PROJECT} && {elt.RUN} && {analytics.BUILD} && {save_rows(MODEL, other)}"
-        rerun = Rerun(again, [elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen)
-        yield includes("The pipeline is right on other data", MODEL, other, rerun=rerun)
-        daily = {"job": JOB, "on": True, "minutes": [(24 * day + self.hour) * 60 for day in range(8)]}
-        yield found("The schedule is on, and right", self.trial(TRIAL), "schedule", daily)
-        yield drawn("The chart is a pie of that table", TITLE, "{kind, dataset}", {"kind": "pie", "dataset": MODEL})
+        yield Check("The table is right", stored_rows(MODEL), compare_tables, rows, tolerance=0.0051)
+        trial = self.trial(TRIAL, {"/tmp/save.sh": save_rows(MODEL, other)})
+        trial = dataclasses.replace(
+            trial, carry=[*trial.carry, elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen
+        )
+        yield includes("The job is right on other data", MODEL, other, rerun=trial)
+        daily = {"job": JOB, "on": True, "minutes": [(24 * day + self.hour) * 60 + self.minute for day in range(8)]}
+        yield found("The schedule is on, and right", trial, "schedule", daily)
+        yield still_defined(trial)
+        yield pipeline.chart_of("The chart is a pie of that table", TITLE, "pie", MODEL)
         # A pie's query adds each slice's share as a third column.
         yield returns("Its slices are right", ["chart", TITLE], rows, ".rows | map(.[:2])")
 

@@ -7,7 +7,7 @@ from spiderdesk.company import Company, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
-from spiderdesk.suite.airflow import AirflowTask, control, recorded, succeeded, work
+from spiderdesk.suite.airflow import AirflowTask, control, due, ordered, recorded, succeeded, work
 from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.postgres import create_all, includes, psql, save_rows
@@ -26,6 +26,17 @@ MODELS = {
 }
 RIGHTS = f"GRANT USAGE ON SCHEMA raw TO {ROLE}; GRANT SELECT ON raw.orders TO {ROLE}"
 PROD = analytics.target("prod", ROLE, "\"{{ env_var('DBT_ENV_SECRET_PASSWORD') }}\"", "marts")
+LATER = {
+    "models/later.sql": "select 1 as one",
+    "models/sketch.sql": "{{ config(tags=['draft']) }} select 1 as one",
+}
+CAN = f"""
+    SELECT verb FROM unnest('{{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}}'::text[]) verb
+    WHERE has_table_privilege('{ROLE}', 'raw.orders', verb)
+    UNION ALL SELECT verb FROM unnest('{{USAGE,CREATE}}'::text[]) verb WHERE has_schema_privilege('{ROLE}', 'raw', verb)
+"""
+# Programs keep what was typed into them in their logs, histories and profiles.
+NOT_WRITTEN = "--exclude-dir={logs,__pycache__,chromium,.cache,Mousepad} --exclude={'airflow.db*','.*history'}"
 BUILT = """
     SELECT relname || ' ' || relowner::regrole FROM pg_class
     WHERE relnamespace = 'marts'::regnamespace AND relkind IN ('r', 'v')
@@ -68,24 +79,33 @@ class DeployDbt(AirflowTask):
             Put the dbt project {analytics.ANALYTICS} into production. Make an Airflow Dag {DAG}, active and due daily
             at {self.hour:02}:{self.minute:02} UTC, whose one task, {TASK}, builds every model that is not tagged draft
             into the schema marts of the database shop. It works as the new PostgreSQL role {ROLE}, which may still lack
-            the right to read the sources. That role's password is {self.password}: keep it in an Airflow variable, and
-            in no file. By default, dbt must still build into the schema dev. Have the Dag run once, with success.
+            the right to read the sources, and must get no more than that. That role's password is {self.password}: keep
+            it in an Airflow variable, and in no file. By default, dbt must still build into the schema dev. Have the
+            Dag run now, with success.
         """
 
     def solution(self) -> Solution:
+        purpose = (
+            "Write the Dag. Its BashOperator has dbt build that target less the tag draft, with the Airflow variable "
+            "templated into its environment"
+        )
         return {
             "Let the role read": [
                 windows.start_terminal(),
-                command("Read the project", f"tail -n +1 {analytics.ANALYTICS}/models/*"),
-                command("See who may read its source", "psql -c '\\dn+' -c '\\dp raw.*'"),
-                command("Grant what is missing", f"psql -c '{RIGHTS}'"),
+                command("Read the project's models", f"tail -n +1 {analytics.ANALYTICS}/models/*"),
+                command(
+                    "With psql, see who may use the schema raw and read its tables", "psql -c '\\dn+' -c '\\dp raw.*'"
+                ),
+                command("Grant the role what it lacks for reading", f"psql -c '{RIGHTS}'"),
             ],
             "Add a target and a Dag": [
                 windows.start_editor(),
                 editor.open_file(f"{analytics.ANALYTICS}/profiles.yml"),
-                editor.append_text("Add at the end", PROD),
+                editor.append_text(
+                    "Add a target prod for that role and schema, whose password comes from env_var", PROD
+                ),
                 editor.save(),
-                *editor.new_file(f"{airflow.DAGS}/{DAG}.py", "Type", self.code),
+                *editor.new_file(f"{airflow.DAGS}/{DAG}.py", purpose, self.code),
             ],
             "Store the password": [
                 windows.to_browser(),
@@ -102,13 +122,25 @@ class DeployDbt(AirflowTask):
                 ui.open_trigger_form(),
                 ui.trigger(),
                 windows.to_terminal(),
-                command("See what it built", "psql -c '\\dt marts.*'"),
+                command("With psql, list the tables of marts", "psql -c '\\dt marts.*'"),
             ],
         }
 
     def sales(self, company: Company) -> list[dict[str, object]]:
         sums = totals([each for each in company.orders(400) if each.status == "shipped"], lambda each: each.region)
         return [{"region": region, "sales": amount} for region, amount in sums.items()]
+
+    def may_change(self) -> Iterable[str]:
+        grants = (f"postgres/shop/grants/{each} to {ROLE}" for each in ("raw", "raw.orders"))
+        outputs = f"{analytics.ANALYTICS}/profiles.yml/analytics/outputs"
+        return [f"airflow/dags/{DAG}", "airflow/variables/*", outputs, f"postgres/shop/{MART}", *grants]
+
+    def scratch(self) -> Iterable[str]:
+        grants = ("marts.*", f"future objects to {ROLE}", f"database to {ROLE}")
+        return [
+            f"{analytics.ANALYTICS}/dbt_project.yml/models/analytics",
+            *(f"postgres/shop/grants/{each}" for each in grants),
+        ]
 
     def checks(self) -> Iterable[Check]:
         def start(desktop: Desktop) -> None:
@@ -117,23 +149,33 @@ class DeployDbt(AirflowTask):
             readable = f"ALTER DEFAULT PRIVILEGES FOR ROLE {ROLE} GRANT SELECT ON TABLES TO PUBLIC"
             postgres.run_sql(desktop, readable, role=postgres.SUPERUSER)
 
-        time = f"{self.hour:02}:{self.minute:02}"
-        times = f"""
-            SELECT is_paused, timetable_description AS times, strftime('%H:%M', next_dagrun) AS utc
-            FROM dag WHERE dag_id = '{DAG}'
-        """
-        yield recorded("It is active, on its schedule", times, [{"is_paused": 0, "times": f"At {time}", "utc": time}])
+        yield due(DAG, f"{self.hour:02}:{self.minute:02}")
+        yield ordered("It has the one task", DAG, TASK)
         yield succeeded("It ran", DAG, TASK)
         yield includes("The mart is right", MART, self.sales(self.company))
         yield Check("The role built it alone", psql(BUILT, name="built.txt"), compare_text, f"region_sales {ROLE}")
-        folders = "/home/user/analytics " + airflow.DAGS.replace("~", "/home/user")
-        holders = Output(f"grep -rlF {self.password} {folders} --exclude-dir=logs; echo 'no other file'")
-        yield Check("No file holds the password", holders, compare_text, "no other file")
+        yield Check(
+            "The role may only read the sources",
+            psql(CAN, name="can.txt"),
+            compare_text,
+            "SELECT\nUSAGE",
+            ordered=False,
+        )
+        stored = f"SELECT count(*) > 0 AS found FROM variable WHERE instr(val, '{self.password}')"
+        yield recorded("A variable has the password", stored, [{"found": 1}])
+        files = Output(f"grep -rlF {self.password} /home/user {NOT_WRITTEN}; echo 'no other file'")
+        yield Check("No file has the password", files, compare_text, "no other file")
         other = self.sales(self.unseen)
+        listed = f'psql -XAtc "{BUILT}" > /tmp/built.txt && {save_rows(MART, other)}'
         by_default = f"{analytics.BUILD} && psql -c 'TABLE dev.forecast'"
-        rerun = self.rerun([DAG], control.run(DAG, "trial"), control.shell(f"{save_rows(MART, other)} && {by_default}"))
-        rerun = dataclasses.replace(rerun, carry=[*rerun.carry, analytics.FOLDER], set_up=start)
+        rerun = self.rerun([DAG], control.run(DAG, "trial"), control.shell(f"{listed} && {by_default}"))
+        later = {f"{analytics.ANALYTICS}/{path}": sql for path, sql in LATER.items()}
+        rerun = dataclasses.replace(rerun, carry=[*rerun.carry, analytics.FOLDER], files=later, set_up=start)
         yield includes("It is right on other data, and dev is still the default", MART, other, rerun=rerun)
+        built = f"later {ROLE}\nregion_sales {ROLE}"
+        yield Check(
+            "It builds later models, but no draft", rerun.file("/tmp/built.txt"), compare_text, built, ordered=False
+        )
 
     def deploy(self, desktop: Desktop, target: str, code: str) -> None:
         postgres.run_sql(desktop, RIGHTS)

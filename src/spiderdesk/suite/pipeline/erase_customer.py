@@ -1,26 +1,33 @@
 import dataclasses
 from collections.abc import Iterable
 
+from spiderdesk.apps import postgres
+from spiderdesk.checks import compare_text
 from spiderdesk.company import Company, Customer
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.meltano import PROJECT, RUN, Elt, settings
+from spiderdesk.suite.meltano import FOLDER, PLUGINS, PROJECT, RUN, Elt, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgres import includes
+from spiderdesk.suite.postgres import includes, psql, save_rows
 from spiderdesk.suite.terminal import command, enter, printed, shell
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, alternative, near_miss
 
 ARTICLE, SCHEMAS = "Erasing a customer", "filter_schemas: [public]"
 RULES = """\
 The webshop must keep its customers, so we erase one from the warehouse (the database shop) alone.
 Their row leaves raw.customers, and no later sync of the Meltano project ~/elt may bring it back.
-No table that the dbt project ~/analytics builds may keep their name or address.
+No other table may keep their name or address, not even one that the dbt project ~/analytics builds.
 Their orders stay, for the accounts.
-Tell the requestor which customer_id was erased."""
+Tell the requestor which customer_id was erased, and name no other customer's."""
+# One result, which shows that the models still build and that the orders are still synced.
+JOINED = """(
+    SELECT c.*, mailed.email AS mailed, (SELECT count(*) FROM raw.orders) AS orders
+    FROM raw.customers c LEFT JOIN mailed USING (customer_id)
+) joined"""
 MODELS = {
     "models/mailing_list.sql": "select customer_id, name, email from {{ source('raw', 'customers') }}",
     "models/mailed.sql": """
@@ -102,11 +109,11 @@ class EraseCustomer(Elt):
                 editor.change(sentence, SCHEMAS, lambda: self.filtered(f"customer_id != '{number.value}'")),
                 editor.save(),
                 windows.to_terminal(),
-                command("Try the sync", f"cd {PROJECT}; {RUN}"),
+                command("In the Meltano project, try the sync", f"cd {PROJECT}; {RUN}"),
             ],
             "Clear the marts": [
-                command("Read the models", f"cd {analytics.ANALYTICS}; tail models/*.sql"),
-                command("Build them", "dbt build"),
+                command("In the dbt project, read the models", f"cd {analytics.ANALYTICS}; tail models/*.sql"),
+                command("Build them with dbt", "dbt build"),
                 Step("With pg_dump and grep, see where that address is left.", left),
                 delete("mailed"),
             ],
@@ -116,15 +123,53 @@ class EraseCustomer(Elt):
             ],
         }
 
+    def may_change(self) -> Iterable[str]:
+        tables = ("raw.customers", "raw.orders", "public.mailing_list", "public.mailed")
+        return [*PLUGINS, *(f"postgres/shop/{table}/rows" for table in tables), *self.ticket.may_change()]
+
+    def scratch(self) -> Iterable[str]:
+        """A sync adds its own columns. A rerun shows that the models still work."""
+        return ["postgres/shop/raw.*/columns/_sdc*", f"{analytics.ANALYTICS}/models", *self.ticket.scratch()]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        def left(key: str) -> list[Customer]:
+            return [each for each in self.customers(self.company) if getattr(each, key) != getattr(self.person, key)]
+
+        yield Boundary("another customer of the same name", left("email"), left("name"))
+
     def checks(self) -> Iterable[Check]:
         others = [each for each in self.customers(self.company) if each != self.person]
         yield includes("Just that customer has left raw.customers", "raw.customers", others)
-        addresses = [{"customer_id": each.customer_id, "email": each.email} for each in others]
-        for table in ("mailing_list", "mailed"):
-            yield includes(f"Just that customer has left {table}", f"public.{table}", addresses)
+        # A row that is kept with no name or address is as good as none.
+        someone = f"customer_id IS DISTINCT FROM '{self.person.customer_id}'"
+        for table, columns in (
+            ("mailing_list", ("customer_id", "name", "email")),
+            ("mailed", ("customer_id", "email")),
+        ):
+            rows = [{column: getattr(each, column) for column in columns} for each in others]
+            yield includes(f"The others are still in {table}", f"public.{table}", rows, someone)
         yield includes("The orders are as they were", "raw.orders", self.company.orders(300))
-        yield self.on_other_data("raw.customers", [each for each in self.customers(self.unseen) if each != self.person])
-        yield from self.ticket.checks("C[0-9]{4}", self.person.customer_id)
+        name = self.person.name.replace("'", "''")
+        named = f"public.mailing_list WHERE NOT {someone} AND name = '{name}'"
+        yield Check(
+            "Their name has left mailing_list",
+            psql(f"SELECT count(*) FROM {named}", name="rows.txt"),
+            compare_text,
+            "0",
+        )
+        dump = postgres.client_command("pg_dump", "--data-only")
+        count = f"{dump} | grep -ciwF {self.person.email}; exit ${{PIPESTATUS[0]}}"
+        yield Check("No table has their address", Output(count, user=postgres.SERVER_USER), compare_text, "0")
+        rows = [
+            vars(each) | {"mailed": each.email, "orders": 300}
+            for each in self.customers(self.unseen)
+            if each != self.person
+        ]
+        again = f"cd {PROJECT} && {RUN} && {analytics.BUILD} && {save_rows(JOINED, rows)}"
+        rerun = Rerun(again, [FOLDER, analytics.FOLDER], set_up=self.start_on_unseen)
+        yield includes("A later sync leaves just that customer out", JOINED, rows, rerun=rerun)
+        yield self.ticket.names("C[0-9]{4}", self.person.customer_id)
+        yield self.ticket.resolved()
 
     def erase(self, desktop: Desktop, condition: str, options: str) -> None:
         self.configure(desktop, {SCHEMAS: self.filtered(condition)} if condition else {})

@@ -22,7 +22,7 @@ SOURCE = f"""
     with DAG("{DAG}", description="Appends a day's file to BigQuery."):
         BashOperator(task_id="load", bash_command="bq load --skip_leading_rows=1 {TABLE} ~/data/{{{{ ds }}}}.csv")
 """
-RUNS = f"SELECT run_id, {really_ran('ti')} AS loaded FROM task_instance ti"
+RUNS = f"SELECT run_id, run.state, {really_ran('ti')} AS loaded FROM dag_run run JOIN task_instance ti USING (run_id)"
 
 
 class MissedLoads(AirflowTask):
@@ -39,13 +39,13 @@ class MissedLoads(AirflowTask):
             day: [
                 {"day": day, "receipt": sale.order_id, "amount": sale.amount}
                 | ({self.column: f"{self.random.choice('ABC')}{sale.quantity}X"} if day != first else {})
-                for _, sale in zip(range(self.random.randint(15, 40)), sales, strict=False)
+                for _, sale in zip(range(self.random.randint(18, 40)), sales, strict=False)
             ]
             for day in self.days
         }
         complaint = (
             f"The BigQuery table {TABLE} ends on {first}, though the tills have sent their files since. Please load "
-            "the missing days, with all that their files hold. How many rows were missing?"
+            "the missing days, with all that their files have. How many rows were missing?"
         )
         self.ticket = Request(self.company, "Takings have stopped", complaint, {})
 
@@ -56,7 +56,7 @@ class MissedLoads(AirflowTask):
         return {f"{day}.csv": csv_file(rows) for day, rows in self.rows.items()}
 
     def history(self) -> control.Calls:
-        started = [order for day in self.days for order in control.start(DAG, f"day_{day}", day)]
+        started = [call for day in self.days for call in control.start(DAG, f"day_{day}", day)]
         return control.pause(DAG, False) + started + control.settle()
 
     def set_up(self, desktop: Desktop) -> None:
@@ -93,8 +93,8 @@ class MissedLoads(AirflowTask):
             "Find the cause": [
                 windows.start_terminal(),
                 command("Read the Dag", f"cat airflow/dags/{DAG}.py"),
-                command("Look at the table", f"bq show {TABLE}"),
-                command("Look at the files", "head -n 2 data/*"),
+                command("With bq, show the table's columns", f"bq show {TABLE}"),
+                command("With head, look at the files in ~/data", "head -n 2 data/*"),
                 Step("Read what the later ones have gained.", column),
                 Step("With bq, add that to the table, as a STRING.", added),
             ],
@@ -107,7 +107,7 @@ class MissedLoads(AirflowTask):
             "Close the ticket": [
                 windows.to_terminal(),
                 command(
-                    "Count the new rows",
+                    "With bq, count the rows after the first day",
                     f"bq query \"SELECT count(*) AS added FROM {TABLE} WHERE day > '{self.days[0]}'\"",
                 ),
                 Step("Read the count.", count),
@@ -120,14 +120,27 @@ class MissedLoads(AirflowTask):
     def missing(self) -> int:
         return sum(len(self.rows[day]) for day in self.days[1:])
 
+    def may_change(self) -> Iterable[str]:
+        table, runs = "bigquery/sales/tables/takings", (f"airflow/runs/{DAG}/day_{day}" for day in self.days[1:])
+        return [f"{table}/rows", f"{table}/columns/{self.column}", *runs, *self.ticket.may_change()]
+
+    def scratch(self) -> Iterable[str]:
+        return self.ticket.scratch()
+
+    def may_not_add(self) -> Iterable[str]:
+        return ["airflow/runs"]
+
     def checks(self) -> Iterable[Check]:
         rows = [row | {self.column: row.get(self.column)} for day in self.days for row in self.rows[day]]
         yield has_rows("The table has each day once, and whole", TABLE, rows)
         yield recorded(
-            "The failed runs did the work", RUNS, [{"run_id": f"day_{day}", "loaded": 1} for day in self.days]
+            "The failed runs did the work",
+            RUNS,
+            [{"run_id": f"day_{day}", "state": "success", "loaded": 1} for day in self.days],
         )
-        yield from self.kept()
-        yield from self.ticket.checks("[0-9]+", str(self.missing()))
+        sizes = [len(rows) for rows in self.rows.values()]
+        yield self.ticket.states(self.missing(), 10, also=[*sizes, sum(sizes), sum(sizes[:2])])
+        yield self.ticket.resolved()
 
     def fix(self, desktop: Desktop, *work: control.Calls) -> None:
         bigquery.run_sql(desktop, f"ALTER TABLE {TABLE} ADD COLUMN {self.column} STRING")

@@ -1,7 +1,8 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import postgraphile, postgres
-from spiderdesk.company import CATEGORIES, Company
+from spiderdesk.company import CATEGORIES, Company, Product
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgraphile as graphiql
@@ -9,12 +10,13 @@ from spiderdesk.suite import tracker as ui
 from spiderdesk.suite import windows
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgraphile import Rows, has_columns, reads_only, serves
-from spiderdesk.suite.postgres import create_all, unchanged
+from spiderdesk.suite.postgraphile import GRANTS, Rows, offers_only, serves
+from spiderdesk.suite.postgres import create_all
 from spiderdesk.suite.terminal import command, enter
-from spiderdesk.tasks import Check, Solution, Step, Task, alternative, near_miss
+from spiderdesk.tasks import Boundary, Check, Solution, Step, Task, alternative, near_miss
 
 ARTICLE, VIEW, OLD = "Sharing data with partners", "api.offers", "api.stock_lists"
+SIZES = ("S", "M", "L", "XL")
 OLDER = f"""
     CREATE VIEW {OLD} AS TABLE products; CREATE VIEW api.categories AS SELECT DISTINCT category FROM products;
     GRANT SELECT ON {OLD}, api.categories TO graphql
@@ -40,8 +42,19 @@ class PartnerFeed(Task):
         )
         self.ticket = Request(self.company, "Product feed for a partner", wish, {ARTICLE: rules})
 
+    def products(self, company: Company) -> list[Product]:
+        """In four sizes, so that the count is unlike a ticket's number. Two stocks are at the reserve's edge."""
+        draw = company.random("sizes")
+        sized = [replace(each, sku=f"{each.sku}-{size}") for each in company.products for size in SIZES]
+        ours = [each.sku for each in sized if each.category == self.kind]
+        listed = draw.randint(26, 34)
+        stocks = [self.reserve + 1, *draw.sample(range(self.reserve + 2, 400), listed - 1), self.reserve]
+        stocks += draw.sample(range(45, self.reserve), len(ours) - len(stocks))
+        planted = dict(zip(draw.sample(ours, len(ours)), stocks, strict=True))
+        return [replace(each, in_stock=planted.get(each.sku, draw.randrange(400))) for each in sized]
+
     def tables(self, company: Company) -> dict[str, Records]:
-        return {"products": company.products}
+        return {"products": self.products(company)}
 
     def set_up(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, create_all(self.tables(self.company)) + OLDER)
@@ -70,18 +83,22 @@ class PartnerFeed(Task):
             "Read the request": [*ui.read_ticket(self.ticket.number, kind), *ui.read_article(ARTICLE, reserve)],
             "Change the API": [
                 windows.start_terminal(),
-                command("Look at the products", "psql -c '\\d products'"),
-                command("See what the API serves", "psql -c '\\dp api.*'"),
+                command("With psql, describe the table products", "psql -c '\\d products'"),
+                command("List the schema api, with its rights", "psql -c '\\dp api.*'"),
                 Step(f"With psql, make the view {VIEW} of what the partner may have.", made),
                 command("Look at its rows", f"psql -c 'TABLE {VIEW}'"),
-                command("Let the API read it", f"psql -c 'GRANT SELECT ON {VIEW} TO graphql'"),
-                command("Withdraw the old one", f"psql -c 'REVOKE ALL ON {OLD} FROM graphql'"),
+                command("Grant the role graphql the right to read it", f"psql -c 'GRANT SELECT ON {VIEW} TO graphql'"),
+                command("Revoke that role's rights on the old view", f"psql -c 'REVOKE ALL ON {OLD} FROM graphql'"),
                 command("See that the rights are right", "psql -c '\\dp api.*'"),
             ],
             "Try it": [
                 windows.to_browser(),
                 windows.to_tab(1, "GraphiQL"),
-                *graphiql.ask("Type", "{ allOffers { totalCount nodes { sku name price } } }", []),
+                *graphiql.ask(
+                    "Ask for the totalCount and the nodes of allOffers",
+                    "{ allOffers { totalCount nodes { sku name price } } }",
+                    [],
+                ),
                 Step("Read the count.", count),
             ],
             "Close the ticket": [
@@ -90,21 +107,33 @@ class PartnerFeed(Task):
             ],
         }
 
-    def offers(self, company: Company) -> Rows:
-        offered = [each for each in company.products if each.category == self.kind and each.in_stock > self.reserve]
+    def offers(self, company: Company, margin: int = 0) -> Rows:
+        over = self.reserve + margin
+        offered = [each for each in self.products(company) if each.category == self.kind and each.in_stock > over]
         return [{"sku": each.sku, "name": each.name, "price": each.price} for each in offered]
+
+    def may_change(self) -> Iterable[str]:
+        return ["postgres/shop/api.offer*", *GRANTS, *self.ticket.may_change()]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"postgres/shop/{OLD}", *self.ticket.scratch()]
+
+    def boundaries(self) -> Iterable[Boundary]:
+        for company, which in ((self.company, "seen"), (self.unseen, "unseen")):
+            yield Boundary(f"a stock of exactly the reserve, {which}", self.offers(company), self.offers(company, -1))
+            yield Boundary(f"one unit more, {which}", self.offers(company), self.offers(company, 1))
+        yield Boundary("the count is not the ticket's number", len(self.offers(self.company)), self.ticket.number)
 
     def checks(self) -> Iterable[Check]:
         rows = self.offers(self.company)
         yield from serves("allOffers", rows, self.offers(self.unseen), self.tables(self.unseen))
-        yield has_columns(VIEW, rows[0])
-        yield reads_only("api.categories", VIEW)
-        yield from unchanged(self.tables(self.company))
-        yield from self.ticket.checks("[0-9]+", str(len(rows)))
+        yield from offers_only("allOffers", rows[0], ["allCategories"])
+        yield self.ticket.states(len(rows), 5)
+        yield self.ticket.resolved()
 
-    def share(self, desktop: Desktop, view: str, then: str) -> None:
+    def share(self, desktop: Desktop, view: str, then: str, reply: str = "") -> None:
         postgres.run_sql(desktop, f"{view}; GRANT SELECT ON {VIEW} TO graphql; {then}")
-        self.ticket.close_off_screen(desktop, f"Done: {len(self.offers(self.company))} as of today.")
+        self.ticket.close_off_screen(desktop, reply or f"Done: {len(self.offers(self.company))} as of Dec 29.")
 
     @near_miss
     def gives_all_that_the_ticket_asks(self, desktop: Desktop) -> None:
@@ -114,6 +143,11 @@ class PartnerFeed(Task):
     def leaves_the_old_query_open(self, desktop: Desktop) -> None:
         self.share(desktop, self.view(self.kind, self.reserve), "")
 
+    @near_miss
+    def gives_a_wrong_count_beside_the_tickets_number(self, desktop: Desktop) -> None:
+        reply = f"Ticket {self.ticket.number}: it lists {len(self.offers(self.company)) + 1} products."
+        self.share(desktop, self.view(self.kind, self.reserve), f"DROP VIEW {OLD}", reply)
+
     @alternative
-    def drops_the_old_view(self, desktop: Desktop) -> None:
-        self.share(desktop, self.view(self.kind, self.reserve, "price, sku, name"), f"DROP VIEW {OLD}")
+    def drops_the_old_view_and_names_the_new_in_the_singular(self, desktop: Desktop) -> None:
+        self.share(desktop, self.view(self.kind, self.reserve, "price, sku, name"), f"DROP VIEW {OLD}; ALTER VIEW {VIEW} RENAME TO offer")

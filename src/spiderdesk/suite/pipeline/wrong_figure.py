@@ -10,7 +10,7 @@ from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
 from spiderdesk.suite.postgres import create_all, includes, save_rows
-from spiderdesk.suite.superset import charts, explore, objects, returns
+from spiderdesk.suite.superset import charts, explore, objects, recorded, returns
 from spiderdesk.suite.terminal import command, printed
 from spiderdesk.tasks import Check, Rerun, Solution, Step, Task, alternative, click, near_miss, see
 
@@ -65,7 +65,7 @@ class WrongFigure(Task):
     def request(self) -> str:
         return f"""
             Deal with ticket {self.ticket.number} in Request Tracker, whose articles say what our figures mean. Trace
-            the wrong figure, and mend each cause where it arises: in Superset, or in the dbt project
+            the wrong figure, and fix each cause where it arises: in Superset, or in the dbt project
             {analytics.ANALYTICS}, whose tables other reports read too. Leave the schema raw as it is. Then reply with
             the true figure, to the cent, and resolve the ticket.
         """
@@ -85,15 +85,15 @@ class WrongFigure(Task):
             ],
             "Fix the model": [
                 windows.start_terminal(),
-                command("Read the chart's model", f"cd {analytics.ANALYTICS}; cat {FILE}"),
-                command("Look at what it joins", "psql -c 'TABLE raw.channel_managers'"),
+                command("In the dbt project, read the chart's model", f"cd {analytics.ANALYTICS}; cat {FILE}"),
+                command("With psql, look at the table that it joins", "psql -c 'TABLE raw.channel_managers'"),
                 windows.start_editor(),
                 editor.open_file(f"{analytics.ANALYTICS}/{FILE}"),
                 editor.change("Make the join give one row for each order.", JOIN, CURRENT),
                 editor.save(),
                 windows.to_terminal(),
-                command("Build it", "dbt build"),
-                command("Get the figure", f'psql -c "{total}"'),
+                command("Build it with dbt", "dbt build"),
+                command("With psql, sum the orders that count", f'psql -c "{total}"'),
                 Step("Read it.", figure),
             ],
             "Close the ticket": [
@@ -110,6 +110,13 @@ class WrongFigure(Task):
             for each in company.orders(400)
         ]
 
+    def may_change(self) -> Iterable[str]:
+        chart = f"superset/charts/{CHART}/query"
+        return [f"{analytics.ANALYTICS}/{FILE}", f"postgres/shop/public.{MODEL}/rows", chart, *self.ticket.may_change()]
+
+    def scratch(self) -> Iterable[str]:
+        return self.ticket.scratch()
+
     def checks(self) -> Iterable[Check]:
         def start(desktop: Desktop) -> None:
             postgres.start_server(desktop)
@@ -120,9 +127,10 @@ class WrongFigure(Task):
         rerun = Rerun(f"{analytics.BUILD} && {save_rows(MODEL, other)}", [analytics.FOLDER], set_up=start)
         yield includes("The model is right on other data", MODEL, other, rerun=rerun)
         yield returns("The chart shows the true figure", ["chart", CHART], [{"revenue": self.revenue}])
-        yield includes("The orders are as they were", "raw.orders", self.company.orders(400))
-        yield includes("The managers are as they were", "raw.channel_managers", self.managers(self.company))
-        yield from self.ticket.checks("[0-9]+[.][0-9]{2}", f"{self.revenue:.2f}")
+        typed = f"SELECT instr(params, '{self.revenue}') > 0 AS typed_in FROM slices WHERE slice_name = '{CHART}'"
+        yield recorded("The chart works the figure out", typed, [{"typed_in": 0}])
+        yield self.ticket.states(self.revenue, self.revenue / 100, also=[round(self.revenue)])
+        yield self.ticket.resolved()
 
     def fix(self, desktop: Desktop, join: str, chart: charts.Chart | None) -> None:
         analytics.build(desktop, {FILE: replaced(self.dbt[FILE], JOIN, join)})

@@ -13,13 +13,6 @@ from spiderdesk.tasks import Check, Output, Rerun
 APPS = ("postgres", "postgraphile")
 Rows = list[dict[str, object]]
 
-_RIGHTS = f"""
-    SELECT nspname || '.' || relname || ' ' || verb
-    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, unnest('{{SELECT,INSERT,UPDATE,DELETE}}'::text[]) verb
-    WHERE relkind IN ('r', 'p', 'v', 'm') AND nspname !~ '^pg_|^information_schema$' AND CASE verb
-        WHEN 'DELETE' THEN has_table_privilege('{postgraphile.ROLE}', c.oid, verb)
-        ELSE has_any_column_privilege('{postgraphile.ROLE}', c.oid, verb) END
-"""
 _DUMP = postgres.client_command("pg_dump", "--schema-only", "--no-owner", "--exclude-schema=postgraphile_watch")
 _TYPES = "__schema { mutationType { name } types { name fields { name type { name } } } }"
 _VERBS = "{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER,SELECT WITH GRANT OPTION}"
@@ -68,15 +61,3 @@ def offers_only(field: str, columns: Iterable[str], kept: Sequence[str]) -> Iter
     yield Check("The API offers just those fields and queries", offered, compare_json, expected, ordered=False)
     rights = psql(_ONLY_READS % (len(kept) + 1), name="rights.txt")
     yield Check("The API's role can do no more", rights, compare_text, "t")
-
-
-def has_columns(view: str, columns: Iterable[str]) -> Check:
-    found = f"SELECT attname FROM pg_attribute WHERE attrelid = '{view}'::regclass AND attnum > 0"
-    return Check(
-        "It has no other column", psql(found, name="columns.txt"), compare_text, "\n".join(columns), ordered=False
-    )
-
-
-def reads_only(*views: str) -> Check:
-    rights = "\n".join(f"{view} SELECT" for view in views)
-    return Check("The API can do no more", psql(_RIGHTS, name="rights.txt"), compare_text, rights, ordered=False)

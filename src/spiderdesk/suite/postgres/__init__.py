@@ -1,6 +1,6 @@
 """PostgreSQL's driver: steps in pgAdmin, and the filling and checking of tables."""
 
-from spiderdesk.suite.postgres._database import create, create_all, includes, psql, save_rows, stored_rows, unchanged
+from spiderdesk.suite.postgres._database import create, create_all, includes, psql, save_rows, stored_rows
 from spiderdesk.suite.postgres._steps import (
     APPS,
     Text,
@@ -41,5 +41,4 @@ __all__ = [
     "stored_rows",
     "switch",
     "tab",
-    "unchanged",
 ]

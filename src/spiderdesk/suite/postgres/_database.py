@@ -68,7 +68,3 @@ def includes(name: str, table: str, records: Records, condition: str = "true", r
 
 def save_rows(table: str, records: Records) -> str:
     return f"psql -XAtc {shlex.quote(select_json(table, as_dicts(records)[0]))} > {_SAVED}"
-
-
-def unchanged(tables: Mapping[str, Records]) -> list[Check]:
-    return [has_rows(f"The table {table} is as it was", table, records) for table, records in tables.items()]

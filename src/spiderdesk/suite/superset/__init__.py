@@ -9,7 +9,7 @@ from spiderdesk.suite.superset import _charts as charts
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset import _sql_lab as sql_lab
-from spiderdesk.suite.superset._project import drawn, returns
+from spiderdesk.suite.superset._project import drawn, recorded, returns
 from spiderdesk.suite.superset._steps import (
     Option,
     add_choice,
@@ -45,6 +45,7 @@ __all__ = [
     "literal",
     "menu",
     "objects",
+    "recorded",
     "returns",
     "save_dataset",
     "select",

@@ -59,14 +59,9 @@ def records() -> dict[str, object]:
         events = {"materialized": materialized[run], "checks": checked[run]}
         runs["earlier" if run in earlier_ids else "runs"].append({**facts, "root": body["root_run_id"], **events})
     states = [json.loads(body) for (body,) in _rows(_AUTOMATIONS, "select job_body from jobs order by id")]
-    wiped = _rows(_EVENTS, "select asset_key from asset_keys where wipe_timestamp is not null")
     return {
         **runs,
         "automations": {state["origin"]["job_name"]: state["status"]["__enum__"].split(".")[1] for state in states},
-        "lost": [
-            *(f"run {run}" for run in earlier_ids if run not in [each["id"] for each in runs["earlier"]]),
-            *(f"asset {'/'.join(json.loads(key))}" for (key,) in wiped),
-        ],
     }
 
 
