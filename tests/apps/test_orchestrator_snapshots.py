@@ -7,7 +7,6 @@ from spiderdesk.apps.dagster import PROJECT, instance
 from spiderdesk.apps.orchestrators import _reader
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.guards import differences
-from spiderdesk.guards.changes import lies_in
 from spiderdesk.guards.watch import Watch
 from spiderdesk.suite.airflow import control, work
 from spiderdesk.suite.editor import dedented
@@ -80,7 +79,7 @@ def kinds_that_show(desktop, app):
     for damage in {each.kind: each for each in watch.damage() if each.item[0] == app}.values():
         with damage.applied():
             items = [each.item for each in minded(watch)]
-        assert any(lies_in(item, damage.item) or lies_in(damage.item, item) for item in items), damage
+        assert any(item[: len(damage.item)] == damage.item for item in items), damage
         assert minded(watch) == [], damage
         shown.add(damage.kind)
     return shown
