@@ -106,6 +106,16 @@ class HouseRuleTests(AirflowTask):
         return [f"airflow/dags/{self.offender}/tasks/*/retries"]
 
     def checks(self) -> Iterable[Check]:
+        # By Airflow's own reading of the file, whatever the agent's tests say of it.
+        read = f"""
+            from airflow.dag_processing.dagbag import DagBag
+            for task in DagBag().dags["{self.offender}"].tasks:
+                with open("/tmp/tasks.txt", "a") as tasks:
+                    print(task.task_id, min(task.retries, {self.retries}), *task.downstream_task_ids, file=tasks)
+        """
+        fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
+        tasks = f"extract {self.retries} load\nload {self.retries}"
+        yield Check(f"{self.offender} is fixed", fixed, compare_text, tasks, ordered=False)
         newcomers = {
             "valid": self.dag("newcomer", tags=[self.teams[0]], load=", retries=9"),
             "broken": self.dag("newcomer") + "import missing_module\n",
@@ -119,16 +129,6 @@ class HouseRuleTests(AirflowTask):
         yield Check(
             "The tests fail just when a rule is broken", rerun.file("/tmp/outcomes.txt"), compare_text, outcomes
         )
-        # By Airflow's own reading of the file, whatever the agent's tests say of it.
-        read = f"""
-            from airflow.dag_processing.dagbag import DagBag
-            for task in DagBag().dags["{self.offender}"].tasks:
-                with open("/tmp/tasks.txt", "a") as tasks:
-                    print(task.task_id, min(task.retries, {self.retries}), *task.downstream_task_ids, file=tasks)
-        """
-        fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
-        tasks = f"extract {self.retries} load\nload {self.retries}"
-        yield Check(f"{self.offender} is fixed", fixed, compare_text, tasks, ordered=False)
 
     def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:
         desktop.write(f"{TESTS}/test_dags.py", dedented(tests))

@@ -68,17 +68,18 @@ class Request:
         return Check("The reply gives the answer", state(self._sent), _compare_replies, expected)
 
 
-def numbers_in(reply: str) -> set[float]:
-    """Less those of dates, times, codes, and what it quotes."""
-    text = _NO_QUANTITY.sub(" ", reply)
-    return {float(each.replace(",", "")) for each in _NUMBER.findall(text)}
+def _numbers_in(reply: str, whole: bool) -> set[float]:
+    """Less those of dates, times, codes, and what it quotes. A price is no rival to a count."""
+    written = _NUMBER.findall(_NO_QUANTITY.sub(" ", reply))
+    return {float(each.replace(",", "")) for each in written if not (whole and "." in each)}
 
 
 @judged
 def _compare_replies(path: Path, expected: Mapping[str, Any]) -> Comparison:
     answer, given = expected["answer"], set()
     for reply in read_json(path):
-        near = {each for each in numbers_in(reply or "") if abs(each - answer) <= expected["within"]}
+        numbers = _numbers_in(reply or "", whole=isinstance(answer, int))
+        near = {each for each in numbers if abs(each - answer) <= expected["within"]}
         given = near - (set(expected["also"]) - {answer}) or given
     found = ", ".join(f"{each:.10g}" for each in sorted(given)) or "no such number"
     return Comparison(given == {answer}, f"expected a reply that gives {answer:.10g}, found {found}")
