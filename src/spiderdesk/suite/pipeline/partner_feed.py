@@ -150,4 +150,8 @@ class PartnerFeed(Task):
 
     @alternative
     def drops_the_old_view_and_names_the_new_in_the_singular(self, desktop: Desktop) -> None:
-        self.share(desktop, self.view(self.kind, self.reserve, "price, sku, name"), f"DROP VIEW {OLD}; ALTER VIEW {VIEW} RENAME TO offer")
+        self.share(
+            desktop,
+            self.view(self.kind, self.reserve, "price, sku, name"),
+            f"DROP VIEW {OLD}; ALTER VIEW {VIEW} RENAME TO offer",
+        )
