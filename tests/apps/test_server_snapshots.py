@@ -1,11 +1,12 @@
-"""The snapshots of the database servers, Superset and Request Tracker show damage, and not ordinary use."""
+"""The snapshots of the databases, the warehouses, Superset and Request Tracker show damage, and not ordinary use."""
 
 import pytest
 
 import spiderdesk
-from spiderdesk.apps import mysql, postgres, superset, tracker
+from spiderdesk.apps import bigquery, mysql, postgres, snowflake, superset, tracker
 from spiderdesk.company import Company
 from spiderdesk.guards.watch import Watch
+from spiderdesk.suite import bigquery as bigquery_driver
 from spiderdesk.suite.superset import charts, objects
 from spiderdesk.suite.terminal import shell
 from spiderdesk.suite.tracker import Desk, change, message
@@ -122,3 +123,35 @@ def test_tracker():
         assert harm(watch) == set()
         log = desktop.run(["cat", tracker.REQUESTS], user=tracker.SERVER_USER).stdout
         assert log.splitlines() == [f"GET /{page.replace('%3E', '>')}" for page in pages]
+
+
+def test_snowflake():
+    with spiderdesk.Desktop(["snowflake"], track="shell") as desktop:
+        tables = (
+            """CREATE TABLE "a b" (a INT, v VARIANT) COMMENT = 'Kept'; INSERT INTO "a b" SELECT 1, parse_json('[]')"""
+        )
+        snowflake.run_sql(desktop, f"{tables}; CREATE VIEW one AS SELECT 1 AS n; CREATE STAGE inbox")
+        assert kinds_of_damage_that_show(desktop, "snowflake") == 5
+        watch = Watch(desktop)
+        mine = "CREATE TABLE gone (n INT); CREATE VIEW broken AS SELECT * FROM gone; DROP TABLE gone"
+        snowflake.run_sql(desktop, f"{mine}; CREATE SCHEMA work; CREATE TABLE work.t (n INT); CREATE STAGE mine")
+        assert harm(watch) == set()
+        snowflake.run_sql(desktop, """COMMENT ON TABLE "a b" IS 'Other'; DROP STAGE inbox""")
+        assert harm(watch) == {"snowflake/SHOP/PUBLIC/a b/comment", "snowflake/SHOP/PUBLIC/@INBOX"}
+        assert desktop.run(["cat", snowflake.ASKED], user=snowflake.SERVER_USER).stdout == ""
+
+
+def test_bigquery():
+    with spiderdesk.Desktop(["bigquery"], track="shell") as desktop:
+        bigquery_driver.create(desktop, {"sales.orders": Company("snapshots").orders(5)})
+        bigquery.call(desktop, "POST", "datasets", {"datasetReference": {"datasetId": "empty"}})
+        assert kinds_of_damage_that_show(desktop, "bigquery") == 6
+        watch = Watch(desktop)
+        for sql in ("CREATE TABLE empty.t AS SELECT 1 n", "CREATE VIEW sales.broken AS SELECT * FROM empty.t"):
+            bigquery.run_sql(desktop, sql)
+        bigquery.run_sql(desktop, "DROP TABLE empty.t")
+        assert desktop.run(["cat", bigquery.ASKED], user=bigquery.SERVER_USER).stdout == ""
+        shell(desktop, "bq mk work; bq query 'SELECT * FROM sales.orders'; bq cp sales.orders work.copy")
+        assert harm(watch) == set()
+        shell(desktop, "bq update --set_label team:me sales.orders")
+        assert harm(watch) == {"bigquery/sales/tables/orders/labels"}
