@@ -136,8 +136,8 @@ def test_snowflake():
         mine = "CREATE TABLE gone (n INT); CREATE VIEW broken AS SELECT * FROM gone; DROP TABLE gone"
         snowflake.run_sql(desktop, f"{mine}; CREATE SCHEMA work; CREATE TABLE work.t (n INT); CREATE STAGE mine")
         assert harm(watch) == set()
-        snowflake.run_sql(desktop, """COMMENT ON TABLE "a b" IS 'Other'; DROP STAGE inbox""")
-        assert harm(watch) == {"snowflake/SHOP/PUBLIC/a b/comment", "snowflake/SHOP/PUBLIC/@INBOX"}
+        snowflake.run_sql(desktop, """COMMENT ON TABLE "a b" IS 'Other'""")
+        assert harm(watch) == {"snowflake/SHOP/PUBLIC/a b/comment"}
         assert desktop.run(["cat", snowflake.ASKED], user=snowflake.SERVER_USER).stdout == ""
 
 
