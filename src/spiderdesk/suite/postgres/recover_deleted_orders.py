@@ -134,7 +134,11 @@ class RecoverDeletedOrders(Task):
         return ["postgres/shop/public.orders/rows"]
 
     def may_not_add(self) -> Iterable[str]:
-        return ["~/backups", "postgres"]
+        return ["postgres"]
+
+    def scratch(self) -> Iterable[str]:
+        """An empty schema is neither a database nor a table."""
+        return ["postgres/shop/schemas/*"]
 
     def recover(self, desktop: Desktop, night: int, then: str) -> None:
         shell(desktop, f"createdb scratch; pg_restore -d scratch {BACKUPS}/{self.files[night]}; {then}; dropdb scratch")

@@ -68,6 +68,11 @@ class StackedBar(ChartTask):
     def counts_orders(self, desktop: Desktop) -> None:
         self.save(desktop, "count", stack="Stack")
 
+    @near_miss
+    def leaves_a_wrong_one_of_the_same_name(self, desktop: Desktop) -> None:
+        self.counts_orders(desktop)
+        self.save(desktop, charts.aggregate("SUM", "quantity"), stack="Stack")
+
     @alternative
     def lays_it_on_its_side_with_a_labelled_metric(self, desktop: Desktop) -> None:
         self.save(desktop, charts.custom("sum(quantity)", "Units"), stack="Stack", orientation="horizontal")

@@ -97,7 +97,7 @@ def replies(name: str, ticket: Ticket, pattern: str, expected: object) -> Check:
 
 
 def saved(name: str, search: str, question: str, expected: object) -> Check:
-    """`question` is a jq filter on the last saved search or chart of that name."""
+    """`question` is a jq filter on the saved search or chart of that name. Several must give the same answer."""
     command = f"set -o pipefail; {tracker.PRINT_SEARCHES} | {_ask(search, question)}"
     return Check(name, Output(command, "search.json", tracker.SERVER_USER), compare_json, expected)
 
@@ -115,5 +115,6 @@ def saved_elsewhere(search: str, question: str, desk: Desk, expected: object) ->
 
 
 def _ask(search: str, question: str) -> str:
-    chosen = 'map(select(.name == $name))[-1] // error("nothing is saved as \\($name)")'
-    return shlex.join(["jq", "--arg", "name", search, f"{chosen} | {question}"])
+    answers = f"map(select(.name == $name) | {question}) | unique"
+    only = 'if length == 1 then .[0] else error("\\(length) different searches are saved as \\($name)") end'
+    return shlex.join(["jq", "--arg", "name", search, f"{answers} | {only}"])

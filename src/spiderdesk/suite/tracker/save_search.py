@@ -86,6 +86,11 @@ class SaveSearch(TrackerTask):
     def lists_todays_tickets_by_number(self, desktop: Desktop) -> None:
         self.save(desktop, " OR ".join(f"id = {number}" for number in self.found_in(self.desk)))
 
+    @near_miss
+    def leaves_a_wrong_one_of_the_same_name(self, desktop: Desktop) -> None:
+        self.save(desktop, f"Queue = '{self.queue}'")
+        self.names_what_is_left_out(desktop)
+
     @alternative
     def names_what_is_left_out(self, desktop: Desktop) -> None:
         statuses = "Status != 'resolved' AND Status != 'rejected'"

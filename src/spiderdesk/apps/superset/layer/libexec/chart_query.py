@@ -24,6 +24,7 @@ def query_of(kind: str, settings: Settings) -> Settings:
     elif kind in ("table", "pivot_table_v2"):
         if kind == "pivot_table_v2":
             groups = _listed(settings.get("groupbyColumns")) + _listed(settings.get("groupbyRows"))
+            query |= {"series_columns": groups, "series_limit": int(settings.get("series_limit") or 0)}
         temporal = settings.get("temporal_columns_lookup") or {}
         query["columns"] = [_axis(each, settings) if temporal.get(_label(each)) else each for each in groups]
     if query["metrics"]:
