@@ -87,6 +87,7 @@ class OnboardUser(TrackerTask):
         self.add(desktop, self.newcomer, [TEAM])
 
     @alternative
-    def makes_the_user_privileged_last(self, desktop: Desktop) -> None:
+    def makes_the_user_privileged_last_and_adds_a_note(self, desktop: Desktop) -> None:
         privileged = tracker.Call("User", self.newcomer.name, "SetPrivileged", [1], tracker.AGENT)
-        self.add(desktop, dataclasses.replace(self.newcomer, privileged=False), self.groups[::-1], privileged)
+        note = tracker.Call("User", self.newcomer.name, "SetComments", ["Café duty first."], tracker.AGENT)
+        self.add(desktop, dataclasses.replace(self.newcomer, privileged=False), self.groups[::-1], privileged, note)
