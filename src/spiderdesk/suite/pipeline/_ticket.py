@@ -76,7 +76,7 @@ def _numbers_in(reply: str, whole: bool) -> set[float]:
 
 @judged
 def _compare_replies(path: Path, expected: Mapping[str, Any]) -> Comparison:
-    answer, given = expected["answer"], set()
+    answer, given = expected["answer"], set[float]()
     for reply in read_json(path):
         numbers = _numbers_in(reply or "", whole=isinstance(answer, int))
         near = {each for each in numbers if abs(each - answer) <= expected["within"]}
