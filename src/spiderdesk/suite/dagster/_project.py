@@ -181,11 +181,11 @@ def table_path(name: str) -> str:
     return f"{TABLES}/{name}.csv"
 
 
-def has_rows(name: str, table: str, records: Records, trial: Rerun | None = None) -> Check:
+def has_rows(name: str, table: str, records: Records, trial: Rerun | None = None, *, guard: bool = False) -> Check:
     """An asset's table has these rows, on the agent's desktop or after a trial."""
     evidence = trial.file(table_path(table)) if trial else table_path(table)
     rows = [dict(record) if isinstance(record, Mapping) else vars(record) for record in records]
-    return Check(name, evidence, compare_tables, rows, tolerance=CENT)
+    return Check(name, evidence, compare_tables, rows, guard=guard, tolerance=CENT)
 
 
 def recorded(name: str, question: str, expected: object, **options: object) -> Check:

@@ -155,7 +155,8 @@ class DuckdbIoManager(DagsterTask):
         database, trial = f"{DATA}/{self.file}", self.trial(TRIAL, {SETTINGS: self.settings()})
         for company, rerun, where in ((self.company, None, ""), (self.unseen, trial, " on other data")):
             tables = self.tables(company)
-            yield has_rows(f"The report is right{where}", "best_region", tables.pop("best_region"), rerun)
+            report = tables.pop("best_region")
+            yield has_rows(f"The report is right{where}", "best_region", report, rerun, guard=bool(rerun))
             marts = {self.prefix + name: {"kind": "table", "rows": rows} for name, rows in tables.items()}
             evidence = rerun.file(database) if rerun else database
             yield Check(f"The marts are in DuckDB{where}", evidence, compare_database, marts, tolerance=CENT)
