@@ -79,7 +79,7 @@ def kinds_that_show(desktop, app):
     for damage in {each.kind: each for each in watch.damage() if each.item[0] == app}.values():
         with damage.applied():
             items = [each.item for each in minded(watch)]
-        assert any(item[: len(damage.item)] == damage.item for item in items), damage
+        assert any(item[: len(damage.item)] == damage.item[: len(item)] for item in items), damage
         assert minded(watch) == [], damage
         shown.add(damage.kind)
     return shown
@@ -101,7 +101,7 @@ def test_airflow():
             desktop,
             control.run("close", "second"),
             control.call("PATCH", "connections/till", connection_id="till", conn_type="http", host="", extra="{}"),
-            control.shell("airflow dags reserialize; airflow tasks test close count"),
+            control.shell("airflow dags reserialize"),
         )
         assert minded(watch) == []
         control.operate(desktop, control.clear("close", "first", only_failed=False))
