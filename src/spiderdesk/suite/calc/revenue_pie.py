@@ -1,6 +1,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 from spiderdesk.checks import compare_chart
@@ -10,7 +11,7 @@ from spiderdesk.suite import calc
 from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, near_miss, see_gone
 
 BOOK = "~/Documents/revenue.xlsx"
-GROUPS = ("region", "channel", "status")
+GROUPS = ("region", "channel", "category")
 
 
 class RevenuePie(Task):
@@ -18,7 +19,8 @@ class RevenuePie(Task):
     version = 2
 
     def prepare(self) -> None:
-        orders = self.company.orders(800)
+        categories = {product.sku: product.category for product in self.company.products}
+        orders = [SimpleNamespace(**vars(each), category=categories[each.sku]) for each in self.company.orders(800)]
         self.by = self.random.choice(GROUPS)
         self.rows: list[list[object]] = []
         for by in self.random.sample(GROUPS, len(GROUPS)):
