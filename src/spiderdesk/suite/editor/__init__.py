@@ -1,7 +1,7 @@
 """The text editor's driver: steps in its window, and helpers for the text that a solution types anywhere."""
 
 from spiderdesk.suite.editor._steps import append_text, change, new_file, open_file, replace_text, save, shown
-from spiderdesk.suite.editor._text import Text, dedented, now, quoting, replaced
+from spiderdesk.suite.editor._text import Text, dedented, now, replaced
 
 __all__ = [
     "Text",
@@ -11,7 +11,6 @@ __all__ = [
     "new_file",
     "now",
     "open_file",
-    "quoting",
     "replace_text",
     "replaced",
     "save",

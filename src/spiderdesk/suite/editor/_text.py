@@ -16,11 +16,6 @@ def dedented(text: str) -> str:
     return textwrap.dedent(text).strip("\n") + "\n"
 
 
-def quoting(purpose: str, text: Text) -> str:
-    """A step's sentence, which is its purpose alone."""
-    return f"{purpose}."
-
-
 def replaced(text: str, old: str, new: str) -> str:
     """A near miss whose change found no place would be the solution."""
     if old not in text:
