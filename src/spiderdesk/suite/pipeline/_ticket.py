@@ -55,8 +55,8 @@ class Request:
         return Check("The ticket is resolved", state(f"{self._its}.status"), compare_json, "resolved")
 
     def names(self, form: str, answer: str) -> Check:
-        """`answer` is the only match of the pattern `form` in the replies."""
-        found = f'{self._sent} | [.[] | scan("{form}"; "i") | ascii_upcase] | unique'
+        """`answer` is the only match of the pattern `form` in the replies, read in capitals."""
+        found = f'{self._sent} | [.[] | ascii_upcase | scan("{form}")] | unique'
         return Check("The reply gives the answer", state(found), compare_json, [answer])
 
     def states(self, answer: float, within: float, also: Sequence[float] = ()) -> Check:
