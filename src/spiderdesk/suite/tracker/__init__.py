@@ -1,7 +1,7 @@
 """Request Tracker's driver: steps in its pages, the help desk's records and the checks on them."""
 
 from spiderdesk.suite.tracker._desk import TEAM, TO_READ, Desk, change, message
-from spiderdesk.suite.tracker._project import desk_becomes, desk_changes, state
+from spiderdesk.suite.tracker._project import state
 from spiderdesk.suite.tracker._steps import (
     beside,
     button,
@@ -31,8 +31,6 @@ __all__ = [
     "change",
     "choose",
     "criterion",
-    "desk_becomes",
-    "desk_changes",
     "fill",
     "link",
     "listed",

@@ -13,7 +13,7 @@ from spiderdesk.checks import Comparison, compare_json, judged
 from spiderdesk.checks.documents import read_json
 from spiderdesk.checks.values import shown
 from spiderdesk.desktop import Desktop
-from spiderdesk.guards import differences
+from spiderdesk.guards import Item, differences
 from spiderdesk.suite.tracker._desk import Desk, Ticket
 from spiderdesk.tasks import Check, Output, Rerun, Task
 
@@ -44,18 +44,14 @@ class TrackerTask(Task):
         return desk_becomes(self.desk, self.finished())
 
     def may_change(self) -> Iterable[str]:
-        return desk_changes(self.desk, self.finished())
+        return ["/".join(["tracker", *map(glob.escape, item)]) for item in self._changed()]
 
     def scratch(self) -> Iterable[str]:
         """A private comment on a ticket that is worked on."""
-        changed = (each.item for each in differences(self.desk.state(), self.finished().state()))
-        return [f"tracker/tickets/{item[1]}/messages/comments" for item in changed if item[0] == "tickets"]
+        return [f"tracker/tickets/{item[1]}/messages/comments" for item in self._changed() if item[0] == "tickets"]
 
-
-def desk_changes(before: Desk, after: Desk) -> list[str]:
-    """For `may_change`."""
-    changes = differences(before.state(), after.state())
-    return ["/".join(["tracker", *map(glob.escape, each.item)]) for each in changes]
+    def _changed(self) -> list[Item]:
+        return [each.item for each in differences(self.desk.state(), self.finished().state())]
 
 
 def desk_becomes(before: Desk, after: Desk, free: Sequence[str] = ()) -> Iterator[Check]:
