@@ -122,7 +122,8 @@ class ReviewsTask(AirbyteTask):
                 f"The {resource} are synced{where}", database, compare_query, self.rows(company, resource), query=rows
             )
             query = "SELECT id, region FROM stores"
-            yield Check(f"The stores are synced{where}", database, compare_query, stores(company), query=query)
+            name, guard = f"The stores are synced{where}", company is self.unseen
+            yield Check(name, database, compare_query, stores(company), query=query, guard=guard)
 
     def set_up(self, desktop: Desktop) -> None:
         self.serve(desktop, self.company)
