@@ -25,7 +25,7 @@ _QUERY_SETTINGS = """
     x_axis groupby groupbyRows groupbyColumns all_columns column metric metrics limit bins rolling_type
     resample_rule contributionMode time_compare
 """.split()
-_NOT_LOOKS = (*_QUERY_SETTINGS, "adhoc_filters", "row_limit", "datasource", "viz_type", "slice_id", "dashboards")
+_NOT_LOOKS = _QUERY_SETTINGS + "adhoc_filters row_limit order_desc datasource viz_type slice_id dashboards".split()
 _AMPLE_ROWS = 1000
 _DASHBOARD_SETTINGS = ("refresh_frequency", "color_scheme", "label_colors", "filter_scopes")
 _CONNECTION = """
@@ -95,6 +95,7 @@ class _Store:
         limit = settings.get("row_limit")
         query = {key: _bare(settings[key]) for key in _QUERY_SETTINGS if settings.get(key) not in (None, [], "None", 0)}
         query |= {"filters": filters, "rows": limit if isinstance(limit, int) and 0 < limit < _AMPLE_ROWS else None}
+        query["ascending"] = settings.get("order_desc") is False
         return {
             "id": row["id"],
             "kind": row["viz_type"],
