@@ -16,6 +16,7 @@ TITLES = ("Buying", "Depots", "Finance", "Fleet", "Loyalty", "Returns", "Stores"
 class ExportDashboards(SupersetTask):
     version = 2
     page = "/dashboard/list/"
+    seed_changes_work = True
 
     def prepare(self) -> None:
         self.titles = self.random.sample(TITLES, 7)
