@@ -41,6 +41,7 @@ class RescueScans(Task):
         self.batches = self.random.randint(5, 9)
         self.name = self.random.choice(("batches", "received", "gathered", "uploads", "inbox", "so_far"))
         self.columns = self.random.sample(list(self.scans[0]), 3)
+        self.table = [{name: scan[name] for name in self.columns} for scan in self.scans]
 
     def request(self) -> str:
         return f"""
@@ -74,7 +75,7 @@ class RescueScans(Task):
         return [NOTEBOOK]
 
     def checks(self) -> Iterable[Check]:
-        yield Check("Every scan is saved", SAVED, compare_tables, self.scans, ordered_columns=True)
+        yield Check("Every scan is saved", SAVED, compare_tables, self.table, ordered_columns=True)
 
     @near_miss
     def writes_a_row_for_each_batch(self, desktop: Desktop) -> None:
@@ -82,8 +83,7 @@ class RescueScans(Task):
 
     @near_miss
     def saves_only_the_last_batch(self, desktop: Desktop) -> None:
-        last = self.scans[self.batches - 1 :: self.batches]
-        desktop.write(SAVED, csv_file([{name: scan[name] for name in self.columns} for scan in last]))
+        desktop.write(SAVED, csv_file(self.table[self.batches - 1 :: self.batches]))
 
     @alternative
     def ends_the_loop_with_an_empty_batch(self, desktop: Desktop) -> None:
