@@ -147,7 +147,7 @@ def test_a_command_that_complains_on_stdout_is_quoted(episode, monkeypatch):
     evidence = {"output": Output(command), "rerun": Rerun(command, []).file("~/answer")}
     checks = [Check(name, each, spiderdesk.checks.compare_text, "") for name, each in evidence.items()]
     monkeypatch.setattr(episode.task, "checks", lambda: checks)
-    assert [check.reason.endswith(": NO SUCH ADAPTER") for check in episode.finish().checks] == [True, True]
+    assert [check.reason.endswith(": NO SUCH ADAPTER") for check in episode.finish().checks[:2]] == [True, True]
 
 
 def test_a_rerun_is_set_up_and_given_what_a_command_printed(episode, monkeypatch):

@@ -26,6 +26,7 @@ def test_several_processes_record_one_run_that_is_reported_and_regraded(tmp_path
     with gymnasium.make(ID, **options) as env:
         seen, _ = env.reset(seed=2**31 - 1, options={"task": "tiny/impossible"})
         assert seen in env.observation_space and env.step(env.action_space.sample())[4]["results"][0].ok
+        env.step("```bash\nsh list.sh\n```")
         assert env.step("FAIL")[1] == 1
         env.reset()
     report, run = report_of(tmp_path), RunFolder(tmp_path)

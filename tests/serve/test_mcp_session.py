@@ -12,6 +12,7 @@ from spiderdesk.runs.folder import RunFolder, locked, open_for_writing
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.serve.mcp import session as module
 from spiderdesk.serve.mcp.session import Refusal, Session
+from spiderdesk.tasks.suite import Suite
 
 SETTINGS = make_settings(agent="mcp", tasks={"notes/two-words": 1}, suite=str(SUITE), observation="screenshot")
 
@@ -65,6 +66,8 @@ def test_wrong_options_are_refused_before_serving(tmp_path, monkeypatch, argumen
 def test_a_command_keeps_the_folder_that_release_0_1_gave_it_so_an_upgrade_earns_no_second_try(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("spiderdesk.serve.mcp.server.serve", lambda _: None)
+    # Another version of a template is another task, with a folder of its own.
+    monkeypatch.setattr(type(Suite().load("calc/sort-stock")), "version", 1)
     options = "--seed 3 --instruction verbose --network --observation screenshot --action-space json --max-steps 7"
     CliRunner().invoke(app, ["mcp", "calc/sort-stock", *options.split()], catch_exceptions=False)
     assert [each.name for each in (tmp_path / "runs").iterdir()] == ["mcp-calc-sort-stock-9ee128c4"]

@@ -75,7 +75,7 @@ def test_a_template_is_never_overwritten(tmp_path):
         ('return f"Count', 'f"Count', "request() must return the request's text, not None"),
         ('{"Count": [command(', '{"Count": [print(', "solution() must return steps by phase"),
         ('command("Count', '__import__("spiderdesk").tasks.Step("Count', "a step's work is such as click(...)"),
-        ("The orders are as they were", "The count is right", "two checks named “The count is right”"),
+        ("yield Check(", "yield from 2 * [Check(", "two checks named “The count is right”"),
         ('"~/count.txt", compare_text', "None, compare_text", "must be a path, a Folder"),
         ("compare_text, str(self.count)", "str(self.count), compare_text", "needs a comparison"),
         ("str(self.count)", "{self.count}", "in the check “The count is right”, an expected value must be plain data"),
@@ -87,7 +87,7 @@ def test_a_template_is_never_overwritten(tmp_path):
     ],
 )
 def test_the_author_is_told_what_is_wrong(tmp_path, old, new, words):
-    changes = [(old, new), *[("csv_file(self.orders))\n\n    # Two", "b'')\n\n    # Two")] * (new == "[]")]
+    changes = [(old, new), *[("str(self.count))", "str(self.count))]")] * new.endswith("[Check(")]
     (fault,) = review(edited(tmp_path, *changes), "mine/first", 0).faults
     assert words in fault.replace(str(tmp_path), "FOLDER")
 

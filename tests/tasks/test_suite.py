@@ -42,7 +42,7 @@ def test_tasks_lists_the_facts():
         "interface": "gui",
         "steps": 7,
         "difficulty": "medium",
-        "version": 1,
+        "version": 2,
         "tracks": ["gui", "hybrid", "shell"],
         "available": True,
     }

@@ -9,8 +9,6 @@ from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.fingerprint import fingerprint, with_imports
 from spiderdesk.verification.review import review
 
-QUICKEST_OF_EACH_CORE_APPLICATION = ["calc/sort-stock", "terminal/failed-requests", "jupyter/rerun-report"]
-
 
 @pytest.fixture
 def suite(tmp_path):
@@ -26,28 +24,30 @@ def edit(suite, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize("task", QUICKEST_OF_EACH_CORE_APPLICATION)
-def test_one_template_of_each_core_application(task):
-    result = cli("verify", task, "--fresh", "--jobs", 1)
+@pytest.mark.parametrize(
+    ("task", "only"), [("terminal/failed-requests", ()), ("calc/sort-stock", ("--only", "solution"))]
+)
+def test_a_template_of_ours(task, only):
+    result = cli("verify", task, *only, "--fresh", "--jobs", 1)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task", sorted(set(Suite().select()) - set(QUICKEST_OF_EACH_CORE_APPLICATION)))
-def test_every_other_template(task):
+@pytest.mark.parametrize("task", Suite().select())
+def test_every_template(task):
     result = cli("verify", task, "--jobs", 1)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_proofs_are_cached_until_what_they_rest_on_changes(suite):
     def verify(*more):
-        return cli("verify", "--suite", suite, *more).stdout.splitlines()[-1]
+        return cli("verify", "--suite", suite, "--only", "alternatives", *more).stdout.splitlines()[-1]
 
-    assert verify() == "2 of 2 templates proved (8 claims, 0 from the cache)."
-    assert verify("--seeds", "0,1") == "2 of 2 templates proved (10 claims, 8 from the cache)."
+    assert verify() == "2 of 2 templates have no fault so far (2 claims, 0 from the cache)."
+    assert verify("--only", "pastes").endswith("(3 claims, 2 from the cache).")
     edit(suite, "Write the script.", "Write it.")
-    assert verify() == "2 of 2 templates proved (8 claims, 4 from the cache)."
-    assert verify("tiny/impossible", "--fresh") == "1 of 1 templates proved (4 claims, 0 from the cache)."
+    assert verify().endswith("(2 claims, 1 from the cache).")
+    assert verify("tiny/impossible", "--fresh").endswith("(1 claims, 0 from the cache).")
 
 
 def test_a_proof_rests_on_every_file_that_a_template_imports(suite, tmp_path, monkeypatch):
