@@ -10,6 +10,7 @@ from spiderdesk.verification.replay import replay
 
 SUITE = Suite()
 WRONG = [
+    ("airbyte/sync-missing-resource", "answers_without_asking_the_service"),
     ("bigquery/change-schema", "keeps_the_addresses_under_another_name"),
     ("calc/export-price-feed", "puts_a_title_above_the_headings"),
     ("dbt/build-one-team", "builds_them_empty"),
@@ -17,6 +18,7 @@ WRONG = [
     ("jupyter/convert-invoices", "does_not_round"),
     ("jupyter/plot-channel-mix", "never_runs_it_and_leaves_a_blank_picture"),
     ("meltano/incremental-orders", "copies_only_three_columns"),
+    ("pipeline/partner-feed", "gives_a_wrong_count_beside_the_tickets_number"),
     ("postgraphile/expose-view", "lists_those_just_at_the_level"),
     ("postgraphile/write-query", "breaks_ties_the_other_way"),
     ("postgres/export-lapsed-customers", "drops_the_keys_and_grants_all_to_everyone"),
@@ -28,7 +30,11 @@ WRONG = [
     ("terminal/revert-bad-prices", "commits_junk_and_deletes_the_repository"),
     ("tracker/take-most-urgent", "replies_on_three_other_tickets"),
 ]
-RIGHT = [("postgraphile/expose-view", "names_the_view_in_the_singular")]
+RIGHT = [
+    ("dagster/blocking-check", "writes_it_in_automation"),
+    ("pipeline/budget-gap", "charts_a_virtual_dataset_of_its_own_name"),
+    ("postgraphile/expose-view", "names_the_view_in_the_singular"),
+]
 WITH_BOUNDARIES = """
     dagster/configure-run dagster/lapsed-customers dbt/customer-value jupyter/fit-price-elasticity pipeline/partner-feed
     postgraphile/expose-view postgraphile/write-query postgres/export-lapsed-customers
