@@ -99,7 +99,7 @@ class CheckGrader:
         return [
             check.name
             for check in checks_of(self._task)
-            if stored[self._secrets.hidden_in(check.name)].get("expected") != self._expected(check)
+            if (each := stored[self._secrets.hidden_in(check.name)]).get("expected") != self._trusted(check, each)
         ]
 
     @contextmanager
@@ -124,6 +124,13 @@ class CheckGrader:
     def _expected(self, check: Check) -> Any:
         return self._secrets.hidden_in(plain_data.encode(check.expected, self._secrets.hidden_in))
 
+    def _trusted(self, check: Check, stored: dict[str, Any]) -> Any:
+        """Without the task's secrets, a value that was made from one cannot be worked out again."""
+        lacking = (name for name in self._task.secrets if name not in self._secrets.values)
+        if any(f"HIDDEN_{name}" in json.dumps(stored.get("expected")) for name in lacking):
+            return stored["expected"]
+        return self._expected(check)
+
     def _record(self, folder: Path) -> dict[str, Any]:
         try:
             record: dict[str, Any] = json.loads((folder / EXPECTED_FILE).read_bytes())
@@ -139,7 +146,7 @@ class CheckGrader:
         evidence = folder / stored["evidence"]
         if not (evidence.exists() and evidence.resolve().is_relative_to(folder.resolve())):
             raise UsageError(f"the evidence {stored['evidence']} is missing from {folder}")
-        comparison = check.compare(evidence, plain_data.decode(self._expected(check)), **check.options)
+        comparison = check.compare(evidence, plain_data.decode(self._trusted(check, stored)), **check.options)
         if not isinstance(comparison, Comparison):
             raise UsageError(f"the comparison of “{check.name}” must return a Comparison, not {comparison!r:.60}")
         return comparison

@@ -4,10 +4,10 @@ They are read from DuckDB, the engine below the emulator.
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from spiderdesk.apps.reversible import scripted
 from spiderdesk.apps.snowflake.client import SERVER_USER, await_server, evidence_command, run_sql
 from spiderdesk.checks.databases.worker import quoted
 from spiderdesk.desktop import Desktop
@@ -56,7 +56,7 @@ def snapshot(desktop: Desktop) -> dict[str, Any]:
 
 
 def damage(desktop: Desktop, state: Mapping[str, Any]) -> Iterator[Damage]:
-    done = partial(partial, _done, desktop)
+    done = partial(partial, scripted, partial(run_sql, desktop, dialect="duckdb"))
     for item, name, each in _objects(state):
         kind, old = "VIEW" if "view" in each else "TABLE", quoted(item[-1])
         hidden = name.removesuffix(old) + "undamaged"
@@ -84,12 +84,3 @@ def _objects(state: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], str, d
 
 def _rows(desktop: Desktop, sql: str) -> Any:
     return Inspector(desktop).state(evidence_command(sql, "duckdb"), SERVER_USER)
-
-
-@contextmanager
-def _done(desktop: Desktop, sql: str, undo: str) -> Iterator[None]:
-    run_sql(desktop, sql, dialect="duckdb")
-    try:
-        yield
-    finally:
-        run_sql(desktop, undo, dialect="duckdb")

@@ -9,7 +9,7 @@ from spiderdesk.suite.bigquery._project import COLUMNS, BigQueryTask, described,
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
 from spiderdesk.suite.warehouse import looked
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 COPY = f"sales.orders_{YEAR - 1}"
 TYPES = {"order_id": "INTEGER", "date": "DATE", "quantity": "INTEGER", "amount": "NUMERIC"}
@@ -49,8 +49,8 @@ class RestoreLastYear(BigQueryTask):
             command("List the archive with bq ls", "bq ls archive"),
             command("List the other datasets and tables", "bq ls; bq ls sales"),
         ]
-        copying = [command("Select those orders with bq query, with the new table as its destination", self.copy)]
-        return {"Look for the orders": looking} | ({"Copy them": copying} if self.feasible else {})
+        copying = command("If they are there, select them with bq query, with the new table as destination", self.copy)
+        return {"Look for the orders": looking, "Copy them": [copying if self.feasible else Step(copying.sentence)]}
 
     def may_change(self) -> Iterable[str]:
         return [item(COPY)] * self.feasible

@@ -57,14 +57,10 @@ class SortStock(Task):
         return calc.rewritten(BOOK, "Stock")
 
     def checks(self) -> Iterable[Check]:
-        whole_rows: dict[str, Any] = {
-            "sheet": "Stock",
-            "sorted_by": self.column,
-            "ordered_columns": True,
-            "strict": True,
-        }
-        whole_rows["header_first"] = True
-        yield Check("The products are whole and in order", BOOK, compare_tables, self.ranked, **whole_rows)
+        whole_rows = {"sheet": "Stock", "sorted_by": self.column, "ordered_columns": True, "strict": True}
+        yield Check(
+            "The products are whole and in order", BOOK, compare_tables, self.ranked, **whole_rows, header_first=True
+        )
         frozen = {"frozen_rows": 1, "frozen_columns": 0}
         yield Check("Only the header row is frozen", BOOK, compare_layout, frozen, sheet="Stock")
 

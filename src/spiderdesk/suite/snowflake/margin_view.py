@@ -9,7 +9,7 @@ from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import PUBLIC, SnowflakeTask, has_rows
 from spiderdesk.suite.terminal import shell
 from spiderdesk.suite.warehouse import looked
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 COLUMNS = "SELECT table_schema, table_name, listagg(column_name, ' ') FROM information_schema.columns GROUP BY 1, 2"
 
@@ -54,8 +54,8 @@ class MarginView(SnowflakeTask):
             snow("Describe the products with snow sql", "DESCRIBE TABLE products"),
             snow("List every table's columns from the information schema", COLUMNS),
         ]
-        making = [snow("Create the view, joining the orders to the products and to their costs", self.sql)]
-        return {"Look for the columns": looking} | ({"Make the view": making} if self.feasible else {})
+        making = snow("If a table has the costs, create the view from it, the orders and the products", self.sql)
+        return {"Look for the columns": looking, "Make the view": [making if self.feasible else Step(making.sentence)]}
 
     def margins(self, company: Company) -> Records:
         costs, categories = self.costs(company), {each.sku: each.category for each in company.products}
