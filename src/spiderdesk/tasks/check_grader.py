@@ -125,11 +125,9 @@ class CheckGrader:
         return self._secrets.hidden_in(plain_data.encode(check.expected, self._secrets.hidden_in))
 
     def _trusted(self, check: Check, stored: dict[str, Any]) -> Any:
-        """Without the task's secrets, a value that was made from one cannot be worked out again."""
-        lacking = (name for name in self._task.secrets if name not in self._secrets.values)
-        if any(f"HIDDEN_{name}" in json.dumps(stored.get("expected")) for name in lacking):
-            return stored["expected"]
-        return self._expected(check)
+        """Any value may have been made from a secret, so none can be worked out again while one is not set."""
+        lacks_secrets = self._secrets.values.keys() != set(self._task.secrets)
+        return stored["expected"] if lacks_secrets and "expected" in stored else self._expected(check)
 
     def _record(self, folder: Path) -> dict[str, Any]:
         try:
