@@ -61,6 +61,11 @@ def test_a_stated_format_is_what_a_program_would_read(save, text, encoding, caus
     assert cause in compare_tables(save(text, encoding=encoding), FAILURES, format="csv").reason
 
 
+def test_headings_over_groups_of_columns_are_a_title(save):
+    wanted = [{"name": "Ann", "city": "Oslo", "euros": 7}]
+    assert compare_tables(save("Details,,Values\nname,city,euros\nAnn,Oslo,7\n"), wanted)
+
+
 def test_a_stated_format_allows_what_its_readers_do(save):
     assert compare_tables(
         save('"path","failures"\r\n"/cart",7\r\n/pay,3', encoding="utf-8-sig"), FAILURES, format="csv"

@@ -113,7 +113,7 @@ def check_titles(grid: Grid, index: int, kinds: Mapping[str, Kinds]) -> None:
             )
             # A record with a word in place of a number fills the columns. A sentence has a space after its commas.
             is_sentence = grid.delimiter and all(cell.startswith(" ") for cell in cells[1:])
-            is_record = not is_sentence and (not set_apart or filled.keys() >= header.keys())
+            is_record = not is_sentence and filled.keys() >= header.keys()
             is_title = _is_plain_title(cells) or (any(misfits) and not is_record and not any(map(_is_number, cells)))
         if not is_title or _PROGRAM_OUTPUT.search(" ".join(map(name_of, cells))[:_LONGEST_NORMALISED]):
             raise Unreadable(f"expected only titles above the header, found {show_all(cells)} in row {number}")
