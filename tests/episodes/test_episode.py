@@ -48,6 +48,13 @@ def test_partial_is_0_for_doing_nothing_and_once_a_guard_is_broken(episode):
     assert (verdict.partial, [check.name for check in verdict.checks if check.guard]) == (0, ["kept", NOTHING_ELSE])
 
 
+def test_a_goal_whose_items_were_all_right_at_the_start_earns_nothing_until_it_is_met(episode, monkeypatch):
+    check = Check("sorted", "~/in/number", lambda *_: spiderdesk.checks.Comparison(False, "unsorted", share=1), "")
+    monkeypatch.setattr(episode.task, "checks", lambda: [check])
+    episode.grader.begin(episode.desktop)
+    assert episode.finish().partial == 0
+
+
 def test_fail_passes_only_after_a_look_and_neither_earns_anything_alone():
     with spiderdesk.Episode("tiny/impossible", suite=TINY_SUITE, track="shell") as episode:
         assert episode.check(gave_up=True).partial == 0

@@ -85,7 +85,7 @@ class CheckGrader:
             stored = record["checks"][self._secrets.hidden_in(check.name)]
             found = self._compare(check, stored, folder)
             guard, start = stored.get("guard", False), stored.get("share_at_start")
-            progress = 0 if found or guard or start is None else max(0, (found.share - start) / (1 - start))
+            progress = 0 if found or guard or start in (None, 1) else max(0, (found.share - start) / (1 - start))
             results.append(CheckResult(check.name, found.passed, found.reason, guard, progress))
         if "changes" in record:
             kept = rules_of(self._task).judge(
