@@ -103,6 +103,18 @@ def test_the_list_is_searched_sorted_and_opened_by_keyboard(browser, page):
     browser.see("a.row[aria-current]", "dbt/build")
 
 
+def test_nothing_is_lost_between_a_change_of_address_and_the_browsers_word_of_it(browser, page):
+    press = "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'j', bubbles: true}))"
+    browser.open(page + "#/episodes", "a.row")
+    tasks = browser.texts(TASKS)
+    browser.press("Home", "Enter")
+    browser.see("h1", tasks[0])
+    browser.value(f"{press}; {press}")
+    browser.see("h1", tasks[2])
+    browser.value(f"const before = location.hash; {press}; remember(before)")
+    browser.see("h1", tasks[3])
+
+
 def test_the_player_draws_clicks_drags_and_marks_where_they_were(browser, page):
     pointer, white = (255, 45, 120), (250, 250, 250)
     browser.open(page + FAILED, ".stage")

@@ -37,6 +37,8 @@ class App {
   }
 
   route() {
+    if (location.hash === shownAt) return;
+    shownAt = location.hash;
     const [path, query] = location.hash.slice(2).split("?");
     const values = Object.fromEntries(new URLSearchParams(query));
     this.view?.close?.();
@@ -67,6 +69,8 @@ class App {
       return event.preventDefault();
     }
     if (["Enter", " "].includes(key) && target.matches("a, button, summary")) return;
+    // The key before this one may have changed the address.
+    this.route();
     for (const owner of [this.view, this]) {
       const binding = owner.constructor.keys.find(([keys]) => keys.includes(key));
       if (!binding) continue;

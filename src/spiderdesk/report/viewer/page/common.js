@@ -82,7 +82,13 @@ function link(path, values = {}) {
   return `#/${path}${query && `?${query}`}`;
 }
 
+/** The address of the view that is on the screen. */
+let shownAt = null;
+
 /** Keep the address in step with a view, without a new entry in the history. */
 function remember(address) {
+  // The browser tells of a new address a moment late, and until then the view before it must not take it back.
+  if (location.hash !== shownAt) return;
   history.replaceState(null, "", address);
+  shownAt = location.hash;
 }
