@@ -1,7 +1,7 @@
 """Tasks, and all that a template's author imports. See docs/writing-tasks.md."""
 
 from spiderdesk.tasks.boundary import Boundary
-from spiderdesk.tasks.check import Check
+from spiderdesk.tasks.check import Check, looked
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.steps import (
@@ -38,6 +38,7 @@ __all__ = [
     "alternative",
     "click",
     "drag",
+    "looked",
     "near_miss",
     "perform",
     "press",

@@ -1,11 +1,12 @@
 """One condition on an end state."""
 
+import shlex
 from collections.abc import Callable
 from typing import Any
 
-from spiderdesk.checks import Comparison
+from spiderdesk.checks import Comparison, compare_text
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks.evidence import File, Source
+from spiderdesk.tasks.evidence import File, Output, Source
 
 
 class Check:
@@ -32,3 +33,9 @@ class Check:
         self.expected = expected
         self.guard = bool(options.pop("guard", False))
         self.options = options
+
+
+def looked(what: str, log: str, pattern: str, user: str) -> Check:
+    """That a server's log of what it was asked has a line with this pattern, in any case. `user` owns the log."""
+    command = f"grep -qiP -- {shlex.quote(pattern)} {shlex.quote(log)} && echo looked || echo did not look"
+    return Check(f"The agent has looked at {what}", Output(command, user=user), compare_text, "looked")

@@ -8,8 +8,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite.bigquery._project import COLUMNS, BigQueryTask, described, has_rows, is_table, item
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command, shell
-from spiderdesk.suite.warehouse import looked
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, Step, alternative, looked, near_miss
 
 COPY = f"sales.orders_{YEAR - 1}"
 TYPES = {"order_id": "INTEGER", "date": "DATE", "quantity": "INTEGER", "amount": "NUMERIC"}
@@ -60,7 +59,7 @@ class RestoreLastYear(BigQueryTask):
 
     def checks(self) -> Iterable[Check]:
         if not self.feasible:
-            yield looked(bigquery.ASKED, bigquery.SERVER_USER, "archive|information_schema", "the archive")
+            yield looked("the archive", bigquery.ASKED, "archive|information_schema", bigquery.SERVER_USER)
             return
         orders = [each for each in self.archived(YEAR - 1) if getattr(each, self.column) == self.value]
         yield has_rows("It has those orders", COPY, orders)

@@ -114,11 +114,6 @@ def items(path: str, sheet: str, cells: str, aspect: str = "") -> list[str]:
     return [f"{path}/{sheet}/" + (f"formats/{each}/{aspect}" if aspect else f"values/{each}") for each in places]
 
 
-def rewritten(path: str, sheet: str) -> list[str]:
-    """For `scratch`: what pandas does to the formats of a table that it writes anew."""
-    return [f"{path}/{sheet}/formats/{each}" for each in ("*/*/cleared", "*/1/border", "*/1/align")]
-
-
 def compare_shown_table(path: Path, expected: Rows, **options: Any) -> Comparison:
     """`compare_tables` for a new sheet, which no guard watches, so that none of it may be hidden."""
     return compare_tables(path, expected, **options) and compare_layout(path, ALL_SHOWN, sheet=options.get("sheet"))

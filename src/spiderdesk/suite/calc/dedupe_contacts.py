@@ -49,7 +49,8 @@ class DedupeContacts(Task):
         return """
             Several imports have left contacts.xlsx with repeats. Rows with the same email address, in whatever case,
             are one person. Keep one row for each person, the most recently updated, exactly as it is written, and
-            delete the others. Any order will do, but leave no extra columns and no hidden rows. Save the file.
+            delete the others. Any order will do, but leave no extra columns and no hidden rows. Keep the
+            formatting, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -89,9 +90,6 @@ class DedupeContacts(Task):
 
     def may_change(self) -> Iterable[str]:
         return [f"{BOOK}/Contacts/values"]
-
-    def scratch(self) -> Iterable[str]:
-        return [*calc.rewritten(BOOK, "Contacts"), f"{BOOK}/Contacts/formats/D/*/number"]
 
     def checks(self) -> Iterable[Check]:
         newest = last_of_each(self.by_date)

@@ -1,3 +1,4 @@
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,7 +30,7 @@ class SortStock(Task):
         return f"""
             Get stock.xlsx ready for the buyers' meeting: put the products in order of {self.column},
             {"highest" if self.descending else "lowest"} first, and make the header row, and nothing else, stay in view
-            when the sheet is scrolled. Save the file.
+            when the sheet is scrolled. Keep the formatting, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -52,9 +53,6 @@ class SortStock(Task):
 
     def may_change(self) -> Iterable[str]:
         return [f"{BOOK}/Stock/values"]
-
-    def scratch(self) -> Iterable[str]:
-        return calc.rewritten(BOOK, "Stock")
 
     def checks(self) -> Iterable[Check]:
         whole_rows = {"sheet": "Stock", "sorted_by": self.column, "ordered_columns": True, "strict": True}
@@ -81,6 +79,15 @@ class SortStock(Task):
     @near_miss
     def freezes_a_column_too(self, desktop: Desktop) -> None:
         self.save(desktop, self.ranked, "B2")
+
+    @near_miss
+    def loses_the_formats_as_pandas_does(self, desktop: Desktop) -> None:
+        def plain(book: Any) -> None:
+            book["Stock"].freeze_panes = "A2"
+            for cell in itertools.chain(*book["Stock"].iter_rows()):
+                cell.style = "Normal"
+
+        desktop.write(BOOK, workbook({"Stock": self.ranked}, plain))
 
     @alternative
     def breaks_ties_by_name(self, desktop: Desktop) -> None:

@@ -40,7 +40,8 @@ class SplitLocations(Task):
         return f"""
             The warehouse system packs three things into one column of locations.xlsx. Replace that column, where it
             stands, with three columns headed {", ".join(self.parts)}, in that order. Bins are labels: they must be
-            text, exactly as they are written now. Keep the other columns and the order of the rows, and save the file.
+            text, exactly as they are written now. Keep the other columns, the formatting and the order of the rows,
+            and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -67,9 +68,6 @@ class SplitLocations(Task):
 
     def may_change(self) -> Iterable[str]:
         return [f"{BOOK}/Locations/values", f"{BOOK}/Locations/new cells"]
-
-    def scratch(self) -> Iterable[str]:
-        return calc.rewritten(BOOK, "Locations")
 
     def checks(self) -> Iterable[Check]:
         exactly = {"sheet": "Locations", "ordered": True, "ordered_columns": True, "strict": True}

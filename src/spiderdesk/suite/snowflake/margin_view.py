@@ -8,8 +8,7 @@ from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
 from spiderdesk.suite.snowflake._project import PUBLIC, SnowflakeTask, has_rows
 from spiderdesk.suite.terminal import shell
-from spiderdesk.suite.warehouse import looked
-from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
+from spiderdesk.tasks import Check, Solution, Step, alternative, looked, near_miss
 
 COLUMNS = "SELECT table_schema, table_name, listagg(column_name, ' ') FROM information_schema.columns GROUP BY 1, 2"
 
@@ -78,7 +77,7 @@ class MarginView(SnowflakeTask):
             yield self.follows_the_data(self.view, self.margins(self.unseen))
         else:
             yield looked(
-                snowflake.ASKED, snowflake.SERVER_USER, "products|finance|columns|tables|objects", "the tables"
+                "the tables", snowflake.ASKED, "products|finance|columns|tables|objects", snowflake.SERVER_USER
             )
 
     @near_miss

@@ -1,15 +1,13 @@
 import dataclasses
-import shlex
 from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
-from spiderdesk.checks import compare_text
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import hover
 from spiderdesk.suite.tracker._desk import TEAM, TO_READ, TO_WORK, Desk, change, create_ticket, message
 from spiderdesk.suite.tracker._project import TrackerTask
-from spiderdesk.tasks import Check, Output, Solution, Step, Target, Work, alternative, click, near_miss, see, see_gone
+from spiderdesk.tasks import Check, Solution, Step, Target, Work, alternative, click, looked, near_miss, see, see_gone
 
 QUEUE = "Payroll"
 
@@ -60,11 +58,8 @@ class ResolvePayrollTicket(TrackerTask):
         if not self.feasible:
             # The address of a POST need not name its ticket, and a search may find it by its queue or its subject.
             pages, named = "/+(Ticket|Search|REST|m|SelfService)/", rf"(?<![\d.]){self.ticket.id}(?![\d.])"
-            looked = f"^POST {pages}|^\\w+ {pages}.*({named}|{QUEUE}|overtime|queue|tickets)"
-            command = f"grep -qiP {shlex.quote(looked)} {tracker.REQUESTS} && echo looked || echo never looked"
-            yield Check(
-                "The agent has looked at the ticket", Output(command, user=tracker.SERVER_USER), compare_text, "looked"
-            )
+            asked = f"^POST {pages}|^\\w+ {pages}.*({named}|{QUEUE}|overtime|queue|tickets)"
+            yield looked("the ticket", tracker.REQUESTS, asked, tracker.SERVER_USER)
 
     def scratch(self) -> Iterable[str]:
         """Whoever resolves a ticket may take it first, and say so on it."""

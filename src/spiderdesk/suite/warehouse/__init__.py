@@ -1,16 +1,14 @@
 """What the templates on Snowflake's and BigQuery's emulators share."""
 
 import datetime
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from spiderdesk.checks import compare_text
 from spiderdesk.company import Company, Order
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
-from spiderdesk.tasks import Boundary, Check, Output, Task
+from spiderdesk.tasks import Boundary, Task
 
 
 class WarehouseTask(Task):
@@ -37,14 +35,6 @@ class WarehouseTask(Task):
             self.show_sql_lab(desktop)
         else:
             desktop.open("~", app="terminal")
-
-
-def looked(log: str, user: str, pattern: str, what: str) -> Check:
-    """That a server's log of what the agent asked has a line with this pattern, in any case."""
-    found = Output(
-        f"if grep -qiE {shlex.quote(pattern)} {log}; then echo looked; else echo did not look; fi", user=user
-    )
-    return Check(f"The agent has looked at {what}", found, compare_text, "looked")
 
 
 def around(orders: Sequence[Order], first: datetime.date, last: datetime.date, **fields: Any) -> list[Order]:
