@@ -171,12 +171,13 @@ def _folder(folder: Folder, inspector: Inspector) -> dict[str, bytes]:
 
 
 def _output(output: Output, inspector: Inspector) -> bytes:
+    command = output.command[:200] + "…" * (len(output.command) > 200)
     try:
         result = inspector.run(output.command, output.user, output.timeout)
     except OSError as error:
-        raise _Missing(f"expected `{output.command}` to work, but {_cause(error)}") from None
+        raise _Missing(f"expected `{command}` to work, but {_cause(error)}") from None
     if result.returncode:
-        raise _Missing(f"expected `{output.command}` to work, but it said: {_last_words(result)}")
+        raise _Missing(f"expected `{command}` to work, but it said: {_last_words(result)}")
     return result.stdout.encode()
 
 
