@@ -167,6 +167,13 @@ def test_a_rerun_is_set_up_and_given_what_a_command_printed(episode, monkeypatch
     assert episode.finish().passed
 
 
+def test_a_rerun_is_given_the_code_that_the_agent_added_but_not_its_data(episode):
+    episode.desktop.write("~/lib/twice.sh", "#!/bin/bash\necho $(( $(cat ~/in/number) * 2 ))")
+    episode.desktop.run("chmod +x lib/twice.sh; lib/twice.sh > kept.csv")
+    episode.task.leave(episode.desktop, "cat kept.csv || lib/twice.sh")
+    assert episode.finish().passed
+
+
 def test_a_turn_out_of_time_begins_no_more_actions_but_can_end(episode, monkeypatch):
     monkeypatch.setattr("spiderdesk.episodes.episode.TURN_SECONDS", 0)
     turn = episode.step([Python("open('late', 'w')"), Done()])

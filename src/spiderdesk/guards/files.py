@@ -47,11 +47,14 @@ class Files:
         self._repositories = [Repository(desktop, path, item_of(path)) for path in repositories]
 
     def changes(self, scratch: Sequence[str]) -> Iterator[Change]:
-        after = self._read({path: entry.digest for path, entry in self._before.items()})
+        after = self._read_again()
         for path in _subjects({**self._before, **after}, scratch):
             yield from (change.under(*item_of(path)) for change in self._changes_in(path, after))
         for repository in self._repositories:
             yield from repository.changes()
+
+    def added(self, scratch: Sequence[str]) -> list[str]:
+        return [path for path in _subjects(self._read_again(), scratch) if path not in self._before]
 
     def damage(self, scratch: Sequence[str]) -> Iterator[Damage]:
         now = self._read(None)
@@ -63,6 +66,9 @@ class Files:
 
     def _read(self, known: Mapping[str, str] | None) -> _Tree:
         return Inspector(self._desktop).read_tree(self._roots, _CACHES, known, _LOGS, MAX_BYTES)
+
+    def _read_again(self) -> _Tree:
+        return self._read({path: entry.digest for path, entry in self._before.items()})
 
     def _changes_in(self, path: str, after: _Tree) -> Iterator[Change]:
         old, new = self._before.get(path), after.get(path)

@@ -31,6 +31,10 @@ class Watch:
                 found += (each.under(name) for each in differences(self._states[name], after, app.may_add))
         return [change for change in found if not covers(self._scratch, change.item)]
 
+    def new_files(self) -> list[str]:
+        """Their paths in the guest."""
+        return self._files.added(self._scratch)
+
     def damage(self) -> Iterator[Damage]:
         """Each way to spoil the desktop as it is now."""
         ways = list(self._files.damage(self._scratch))

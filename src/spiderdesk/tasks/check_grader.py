@@ -65,7 +65,7 @@ class CheckGrader:
         with Inspector(desktop).user_paused():
             # A detail may quote a secret cut short, which could not be hidden.
             changes = [asdict(each) | ({"detail": ""} if self._secrets.values else {}) for each in self.watch.changes()]
-            collection.from_desktop(desktop)
+            collection.from_desktop(desktop, self.watch.new_files)
         stored = self._finish(collection, checks, desktop, folder)
         for check in checks:
             start = self._at_start.get(check.name)
@@ -107,7 +107,7 @@ class CheckGrader:
         with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
             folder = Path(scratch)
             collection = Collection([check.evidence for check in checks], folder)
-            collection.from_desktop(desktop)
+            collection.from_desktop(desktop, self.watch.new_files)
             stored = self._finish(collection, checks, desktop, folder)
             yield lambda check: self._compare(check, stored[check.name], folder)
 

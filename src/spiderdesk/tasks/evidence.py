@@ -3,12 +3,13 @@
 import errno
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.connection import CommandResult
+from spiderdesk.desktop.connection import CommandResult, guest_path
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
 from spiderdesk.guards.files import pattern_for
@@ -17,6 +18,8 @@ from spiderdesk.protocol import HOME
 MAX_EVIDENCE_BYTES = 64 << 20
 # A database's latest changes may still be in its write-ahead log or journal.
 _COMPANIONS = ("-wal", "-journal", ".wal")
+_HELPER_SUFFIXES = (".py", ".sql", ".sh", ".awk", ".jq", ".j2", ".toml", ".ini", ".cfg", ".yml", ".yaml")
+_MOST_HELPERS, _MAX_HELPER_BYTES = 100, 1 << 20
 _IN_HOME = re.compile(rf"{HOME}(?:/[\w.-]+)+")
 _QUERIED = re.compile(r"""\b(?:from|join)\s+(?:[\w"`-]+\.)*["`]?(\w+)""", re.IGNORECASE)
 
@@ -50,7 +53,10 @@ class Rerun:
 
     command: str
     carry: Sequence[str | Folder | Output]
-    """An `Output`, such as the dump of a server's schema, arrives as the file /tmp/NAME."""
+    """An `Output`, such as the dump of a server's schema, arrives as the file /tmp/NAME.
+
+    Code and settings that the agent has added elsewhere in the home folder come too, since its work may need them.
+    """
     files: Mapping[str, bytes | str] = field(default_factory=dict)
     timeout: float = 180
     set_up: Callable[[Desktop], None] | None = None
@@ -91,7 +97,7 @@ class Collection:
         self._folder = folder
         self._carried: dict[Rerun, dict[str, bytes] | _Missing] = {}
 
-    def from_desktop(self, desktop: Desktop) -> None:
+    def from_desktop(self, desktop: Desktop, new_files: Callable[[], Iterable[str]]) -> None:
         inspector = Inspector(desktop)
         # Commands come last, so that nothing they run can change the files.
         for source in sorted(self._places, key=_runs_a_command):
@@ -99,7 +105,8 @@ class Collection:
                 self._collect(source, source, inspector)
             elif source.rerun not in self._carried:
                 try:
-                    self._carried[source.rerun] = _carried_files(source.rerun, inspector)
+                    helpers = _helpers(source.rerun, set(new_files()) - self._outputs(source.rerun), inspector)
+                    self._carried[source.rerun] = helpers | _carried_files(source.rerun, inspector)
                 except _Missing as missing:
                     self._carried[source.rerun] = missing
 
@@ -115,6 +122,9 @@ class Collection:
                         self._collect(source, File(source.path), Inspector(desktop), "after a rerun on other data, ")
             except _Missing as missing:
                 self.exhibits |= dict.fromkeys(outputs, Exhibit(problem=str(missing)))
+
+    def _outputs(self, rerun: Rerun) -> set[str]:
+        return {guest_path(each.path) for each in self._places if isinstance(each, RerunFile) and each.rerun is rerun}
 
     def _collect(self, key: Source, source: File | Folder | Output, inspector: Inspector, context: str = "") -> None:
         name = source.name if isinstance(source, Output) else posixpath.basename(source.path.rstrip("/"))
@@ -193,6 +203,17 @@ def _carried_files(rerun: Rerun, inspector: Inspector) -> dict[str, bytes]:
     return carried
 
 
+def _helpers(rerun: Rerun, new_files: Iterable[str], inspector: Inspector) -> dict[str, bytes]:
+    """Data stays behind, as it is of the data that the agent saw. So does what a carried folder skips."""
+    folders = tuple(f"{guest_path(each.path)}/" for each in rerun.carry if isinstance(each, Folder))
+    paths = [path for path in new_files if path.endswith(_HELPER_SUFFIXES) and not path.startswith(folders)]
+    helpers = {}
+    for path in sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_HELPERS]:
+        with suppress(OSError):
+            helpers[path] = inspector.read(path, _MAX_HELPER_BYTES)
+    return helpers
+
+
 def _run(rerun: Rerun, carried: Mapping[str, bytes], desktop: Desktop) -> None:
     expectation = "expected the work to run again on other data, but"
     if rerun.set_up:
@@ -200,6 +221,8 @@ def _run(rerun: Rerun, carried: Mapping[str, bytes], desktop: Desktop) -> None:
     try:
         for path, data in {**carried, **rerun.files}.items():
             desktop.write(path, data)
+        if scripts := [guest_path(path) for path, data in carried.items() if data.startswith(b"#!")]:
+            desktop.run(["chmod", "+x", "--", *scripts])
         result = desktop.run(rerun.command, timeout=rerun.timeout)
     except OSError as error:
         raise _Missing(f"{expectation} {_cause(error)}") from None

@@ -95,6 +95,8 @@ class FixLoader(BigQueryTask):
         yield has_rows("The table has the new count", self.table, self.stock(self.company, self.depot))
         count = f"counts/{self.other_depot}.jsonl"
         files = {f"~/{count}": json_lines(self.count(self.unseen, self.other_depot, "now"))}
+        # It was not named, so it must not be loaded.
+        files[f"~/counts/{self.depot}.jsonl"] = json_lines(self.count(self.unseen, self.depot, "now"))
         load = f"python load_stock.py {count} && {print_rows(self.table)} > rows.json"
         found = Rerun(load, [FILE], files, set_up=self.start_on_unseen).file("~/rows.json")
         yield Check(

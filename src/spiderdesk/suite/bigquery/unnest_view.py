@@ -30,17 +30,22 @@ class UnnestView(BigQueryTask):
         self.sql = f"CREATE VIEW {self.view} AS\n{self.select}"
 
     def visits(self, company: Company) -> list[dict[str, Any]]:
-        """One visit has no hit, one has just one of the page, and one has two."""
+        """One visit has no hit, one has just one of the page, and one has two.
+
+        The last is of a group of its own, and hits only a page below that one.
+        """
         draw = company.random("visits")
-        paths = [[draw.choice(PAGES) for _ in range(draw.randint(0, 6))] for _ in range(197)]
-        return [
+        paths = [[draw.choice(PAGES) for _ in range(draw.randint(0, 6))] for _ in range(196)]
+        visits: list[dict[str, Any]] = [
             {
                 "visit_id": number,
                 "source": {"campaign": draw.choice(("spring", "clearance", "members")), "device": draw.choice(DEVICES)},
                 "hits": [{"page": page, "seconds": draw.randint(1, 90)} for page in path],
             }
-            for number, path in enumerate([*paths, [], [self.page], [self.page] * 2], 1)
+            for number, path in enumerate([*paths, [], [self.page], [self.page] * 2, [f"{self.page}/tips"]], 1)
         ]
+        visits[-1]["source"] = {"campaign": "trial", "device": "watch"}
+        return visits
 
     def tables(self, company: Company) -> dict[str, Records]:
         return {"sales.visits": self.visits(company)}

@@ -16,7 +16,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell, write_all
-from spiderdesk.tasks import Check, Folder, Rerun, Task
+from spiderdesk.tasks import Check, Folder, Output, Rerun, Task
 
 PROJECT = "~/shop"
 WAREHOUSE = "~/data/warehouse.duckdb"
@@ -24,9 +24,12 @@ WAREHOUSE = "~/data/warehouse.duckdb"
 SOURCES = "models/staging/sources.yml"
 MANIFEST = f"{PROJECT}/target/manifest.json"
 OUTCOMES = "/tmp/outcomes.json"
+NEVER_RUN = "/tmp/never-run.json"
 GENERATED = ("target", "logs", "dbt_packages", ".user.yml", ".git", ".vscode")
 
+_LOG = PROJECT.replace("~", HOME) + "/logs/dbt.log"
 _FOLDER = Folder(PROJECT, GENERATED)
+_RAN = Output(rf"grep -ahoP '\d+ of \d+ (PASS|(WARN|FAIL) \d+) \K\S+' {_LOG}* || true", "ran.txt")
 _LOAD_SCRIPT = "/tmp/raw/load.sql"
 _LOAD = f"duckdb -bail {WAREHOUSE} < {_LOAD_SCRIPT}"
 _TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DECIMAL(12,2)", datetime.date: "DATE", datetime.datetime: "TIMESTAMP"}
@@ -83,6 +86,9 @@ for name, (sql, command) in json.load(open("/tmp/trials.json")).items():
     gravest = ("runtime error", "error", "fail", "warn", "pass")
     outcomes[name] = next((status for status in gravest if status in statuses), "nothing was checked")
 json.dump(outcomes, open("{OUTCOMES}", "w"))
+nodes = json.load(open("target/manifest.json"))["nodes"].values()
+tests = {{node["name"] for node in nodes if node["resource_type"] == "test"}} or {{"any test"}}
+json.dump(sorted(tests - set(open("/tmp/ran.txt").read().split())), open("{NEVER_RUN}", "w"))
 """
 
 
@@ -126,12 +132,14 @@ class DbtTask(Task):
     def trials(self, trials: Mapping[str, tuple[str, str]]) -> Rerun:
         """Each trial is SQL that alters fresh unseen raw tables, and then a dbt command, such as `build`.
 
-        The file OUTCOMES gives the worst status of each: `error`, `fail`, `warn` or `pass`.
+        The file OUTCOMES gives the worst status of each: `error`, `fail`, `warn` or `pass`. The file NEVER_RUN
+        lists the project's data tests of which the agent's own log has no result.
         """
         files = _load_files(self.raw(self.unseen))
         steps = {name: (files[_LOAD_SCRIPT] + sql, command) for name, (sql, command) in trials.items()}
         files |= {"/tmp/trials.json": json.dumps(steps), "/tmp/trials.py": _TRIALS}
-        return Rerun(f"mkdir ~/data && cd {PROJECT} && /opt/dbt/bin/python /tmp/trials.py", [_FOLDER], files)
+        command = f"mkdir -p ~/data && cd {PROJECT} && /opt/dbt/bin/python /tmp/trials.py"
+        return Rerun(command, [_FOLDER, _RAN], files)
 
     def _rerun(self, command: str, files: Mapping[str, str]) -> Rerun:
         tables = self.raw(self.unseen)
@@ -174,7 +182,7 @@ def table(rows: Records, kind: str = "table") -> dict[str, object]:
 
 def logged(name: str, pattern: str) -> Check:
     """That the agent ran tests, which leave nothing in the warehouse. Any later command replaces run_results.json."""
-    return Check(name, f"{PROJECT}/logs/dbt.log", _compare_log, pattern)
+    return Check(name, _LOG, _compare_log, pattern)
 
 
 @judged

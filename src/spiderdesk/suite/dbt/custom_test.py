@@ -7,6 +7,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
+    MANIFEST,
     PROJECT,
     SOURCES,
     WAREHOUSE,
@@ -33,7 +34,10 @@ class CustomTest(DbtTask):
         self.days = self.random.randint(5, 25)
 
     def raw(self, company: Company) -> dict[str, Records]:
-        """Some parcels are still on their way, and some scanners have the wrong date."""
+        """Some parcels are still on their way, and some scanners have the wrong date.
+
+        One parcel was never scanned out, and two late ones have the same dates.
+        """
         draw = company.random("deliveries")
         deliveries = []
         for order in company.orders(400):
@@ -42,6 +46,10 @@ class CustomTest(DbtTask):
             delivered = shipped + datetime.timedelta(gap) if order.order_id % 31 else None
             dates = {"ordered_on": order.date, "shipped_on": shipped, "delivered_on": delivered}
             deliveries.append({"order_id": order.order_id, **dates})
+        late = datetime.timedelta(self.days + 2)
+        deliveries[1] |= {"shipped_on": None, "delivered_on": deliveries[1]["ordered_on"] + late}
+        deliveries[2] |= {"delivered_on": deliveries[2]["shipped_on"] + late}
+        deliveries[3] = deliveries[2] | {"order_id": deliveries[3]["order_id"]}
         return super().raw(company) | {"deliveries": deliveries}
 
     def files(self) -> dict[str, str]:
@@ -92,7 +100,7 @@ class CustomTest(DbtTask):
         }
 
     def failures(self, company: Company, other: str, days: int, least: int = 0) -> int:
-        delivered = (row for row in self.raw(company)["deliveries"] if row["delivered_on"])
+        delivered = (row for row in self.raw(company)["deliveries"] if row["delivered_on"] and row[other])
         return sum(not least <= (row["delivered_on"] - row[other]).days <= days for row in delivered)
 
     def may_change(self) -> Iterable[str]:
@@ -121,13 +129,17 @@ class CustomTest(DbtTask):
                       - within_days_of: {arguments: {other: lent_on, days: 3}, config: {severity: warn}}
         """
         loans = f"select ordered_on as lent_on, delivered_on as back_on from {source('deliveries')}"
-        rerun = self.rerun("{ dbt build || true; }", {"models/loans.sql": loans, "models/loans.yml": use})
+        uses = '[.nodes[] | select(.attached_node == "model.shop.stg_deliveries") | .test_metadata.name]'
+        command = f"{{ dbt build || true; }} && jq '{uses}' {MANIFEST} > /tmp/uses.json"
+        rerun = self.rerun(command, {"models/loans.sql": loans, "models/loans.yml": use})
         results = rerun.file(f"{PROJECT}/target/run_results.json")
         for name, status, count in (
             ("It finds the bad deliveries", "fail", self.failures(self.unseen, "shipped_on", self.days)),
             ("It works on another model", "warn", self.failures(self.unseen, "ordered_on", 3)),
         ):
             yield Check(name, results, compare_json, {"results": [{"status": status, "failures": count}]}, subset=True)
+        used = rerun.file("/tmp/uses.json")
+        yield Check("The deliveries' test is a use of it", used, compare_json, ["within_days_of"], subset=True)
 
     @near_miss
     def overlooks_dates_that_are_too_early(self, desktop: Desktop) -> None:

@@ -1,3 +1,4 @@
+import datetime
 from collections.abc import Iterable
 
 from spiderdesk.checks import compare_database
@@ -22,9 +23,10 @@ class CustomerValue(DbtTask):
         """The web shop lets guests order, and such an order has no customer.
 
         One customer's total is the threshold, another's is a cent less, and a third has only cancelled an order.
+        A fourth has two orders that are alike, and then one with a higher id and an earlier date.
         """
         draw = company.random("guests")
-        at, below, cancels = special = [each.customer_id for each in draw.sample(company.customers, 3)]
+        at, below, cancels, repeats = special = [each.customer_id for each in draw.sample(company.customers, 4)]
         orders = [
             vars(order) | ({"customer_id": None} if order.customer_id in special or draw.random() < 0.04 else {})
             for order in company.orders(400)
@@ -34,6 +36,10 @@ class CustomerValue(DbtTask):
         planted += [(below, self.threshold - 0.01, "shipped"), (below, 50, "cancelled"), (None, 40, "shipped")]
         for order, (customer, amount, status) in zip(draw.sample(orders, len(planted)), planted, strict=True):
             order |= {"customer_id": customer, "amount": float(amount), "status": status}
+        again = orders[200] | {"customer_id": repeats, "status": "shipped"}
+        for earlier in (0, 0, 9):
+            day = again["date"] - datetime.timedelta(earlier)
+            orders.append(again | {"order_id": orders[-1]["order_id"] + 1, "date": day})
         return super().raw(company) | {"orders": orders}
 
     def files(self) -> dict[str, str]:

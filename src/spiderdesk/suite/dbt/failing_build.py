@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from spiderdesk.checks import compare_database
+from spiderdesk.checks import compare_database, compare_query
 from spiderdesk.company import Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
@@ -70,6 +70,11 @@ BAD_SQL = (
     Fault("region_revenue", "sum(o.paid)", "sum(o.amount)"),
 )
 BAD_DATA = (Fault("stg_payments", "select distinct", "select"), Fault("stg_orders", "lower(status)", "trim(status)"))
+KEPT = """
+    select (select count(*) from analytics.int_paid_orders) as orders,
+        (select count(distinct name) from analytics.stg_customers) as customers,
+        (select count(distinct name) from analytics.stg_products) as products
+"""
 BLAMED = rf"(?:in model |'model\.shop\.|in test unique_|in test accepted_values_)({'|'.join(PATHS)})"
 
 
@@ -82,12 +87,18 @@ class FailingBuild(DbtTask):
         self.data_fault = faults[-1]
 
     def raw(self, company: Company) -> dict[str, Records]:
-        """The tills write their statuses in capitals, and the payment provider sends some payments twice."""
+        """The tills write their statuses in capitals, and the payment provider sends some payments twice.
+
+        Some orders are paid in two equal parts.
+        """
         draw, orders = company.random("payments"), company.orders(400)
         payments = []
         for number, order in enumerate(orders, 1):
-            payment = {"payment_id": number, "order_id": order.order_id, "cents": round(order.amount * 100)}
-            payments += [payment] * (2 if draw.random() < 0.05 else 1)
+            cents = round(order.amount * 100)
+            parts = 2 if cents % 2 == 0 and number % 5 == 0 else 1
+            for part in range(parts):
+                payment = {"payment_id": 2 * number + part, "order_id": order.order_id, "cents": cents // parts}
+                payments += [payment] * (2 if draw.random() < 0.05 else 1)
         uppercased = [
             vars(order) | {"status": order.status.upper()} if order.channel == "store" else order for order in orders
         ]
@@ -111,8 +122,8 @@ class FailingBuild(DbtTask):
             models' SQL so that the whole build passes, tests included, and build it.
 
             The tables region_revenue and category_revenue must each have one row for a region or category, with the
-            revenue from all its orders that were not cancelled, counting each payment once. Leave the YAML files and
-            the raw tables as they are.
+            revenue from all its orders that were not cancelled, counting each payment once. Every model keeps its
+            columns and its options. Leave the YAML files and the raw tables as they are.
         """
 
     def fix(self) -> list[Step]:
@@ -155,10 +166,14 @@ class FailingBuild(DbtTask):
 
     def checks(self) -> Iterable[Check]:
         yield Check("The marts are built", WAREHOUSE, compare_database, self.marts(self.company))
-        rebuilt = self.rerun("dbt build").file(WAREHOUSE)
+        rebuilt = self.rerun("dbt build && dbt run --select int_paid_orders --vars 'with_cancelled: true'").file(
+            WAREHOUSE
+        )
         # A model that is switched off takes its tests with it.
         models: dict[str, object] = {f"analytics.{name}": {} for name in PATHS} | self.marts(self.unseen)
         yield Check("The build passes on other data", rebuilt, compare_database, models)
+        kept = [{"orders": 400, "customers": len(self.unseen.customers), "products": len(self.unseen.products)}]
+        yield Check("The models keep their columns and options", rebuilt, compare_query, kept, query=KEPT)
 
     @near_miss
     def deletes_the_failing_test(self, desktop: Desktop) -> None:

@@ -21,7 +21,7 @@ from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 MODEL = "models/marts/order_ledger.sql"
 BUILD = "dbt run --select +order_ledger"
-CUT_OFF = datetime.datetime(YEAR, 11, 1)
+CUT_OFF = datetime.datetime(YEAR, 11, 1, 12, 30, 30)
 
 
 class IncrementalOrders(DbtTask):
@@ -42,6 +42,10 @@ class IncrementalOrders(DbtTask):
                 loaded += datetime.timedelta(days=draw.choice((1, 1, 2, 40)), seconds=draw.randrange(80_000))
                 feed.append(row | {self.stamp: loaded})
                 row |= {"amount": round(order.amount * draw.uniform(0.5, 0.95), 2), "status": "shipped"}
+        # The first run falls between these two, which only a watermark to the second tells apart.
+        for number, seconds in enumerate((-2, 2), order.order_id + 1):
+            stamp = CUT_OFF + datetime.timedelta(seconds=seconds)
+            feed.append(row | {"order_id": number, "ordered_on": CUT_OFF.date(), self.stamp: stamp})
         return sorted(feed, key=lambda row: row[self.stamp])
 
     def raw(self, company: Company) -> dict[str, Records]:
@@ -117,6 +121,11 @@ class IncrementalOrders(DbtTask):
     @near_miss
     def merges_the_whole_feed_each_time(self, desktop: Desktop) -> None:
         work(desktop, {MODEL: self.model("true")}, BUILD)
+
+    @near_miss
+    def compares_the_days_of_loading(self, desktop: Desktop) -> None:
+        new = f"{self.stamp}::date > (select max({self.stamp})::date from {{{{ this }}}})"
+        work(desktop, {MODEL: self.model(new)}, BUILD)
 
     @alternative
     def merges_with_an_overlap(self, desktop: Desktop) -> None:

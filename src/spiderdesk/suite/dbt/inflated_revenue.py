@@ -166,7 +166,7 @@ class InflatedRevenue(DbtTask):
         latest = [{key: row[key], column: row[column]} for row in self.current(self.company)[self.culprit]]
         yield Check("The staging model is fixed", WAREHOUSE, compare_database, {view: table(latest, "view")})
         relapse = f"create or replace view {view} as select {key}, {column} from raw.{self.culprit}"
-        trials = self.trials({"as fixed": ("", "build"), "with repeated keys": (relapse, "test")})
+        trials = self.trials({"as fixed": ("", "build"), "with repeated keys": (relapse, f"test -s {self.staged}")})
         yield Check("It is right on other data", trials.file(WAREHOUSE), compare_database, self.expected(self.unseen))
         outcomes = {"as fixed": "pass", "with repeated keys": "fail"}
         yield Check("A test guards it", trials.file(OUTCOMES), compare_json, outcomes)

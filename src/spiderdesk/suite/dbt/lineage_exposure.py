@@ -4,6 +4,8 @@ from typing import Any
 
 from spiderdesk.checks import Comparison, compare_json, judged
 from spiderdesk.checks.answer_file import read_text
+from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.values import mismatch, verdict
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import vscode
@@ -12,6 +14,7 @@ from spiderdesk.suite.editor import dedented
 from spiderdesk.tasks import Check, Finding, Folder, Solution, Step, alternative, click, near_miss, press, see
 
 EXPOSURES = "models/exposures.yml"
+EXPOSURE = "exposure.shop.migration_watch"
 JOINED = {"customers": ("int_customer_orders", "customer_id"), "products": ("int_product_orders", "sku")}
 """By source table, the model that joins it to the orders, and on what."""
 MARTS = """
@@ -117,14 +120,14 @@ class LineageExposure(DbtTask):
         return properties("exposures")
 
     def checks(self) -> Iterable[Check]:
-        exposure, origin = "exposure.shop.migration_watch", f"source.shop.raw.{self.table}"
+        origin = f"source.shop.raw.{self.table}"
         marts = [f"model.shop.{mart}" for mart in self.marts_on(self.staged, self.joined)]
-        summary = f"""(.exposures["{exposure}"] | {{type, email: .owner.email, marts: (.depends_on.nodes | unique)}})
+        summary = f"""(.exposures["{EXPOSURE}"] | {{type, email: .owner.email, marts: (.depends_on.nodes | unique)}})
             + {{description: (.sources["{origin}"].description | rtrimstr("\\n"))}}"""
         rerun = self.rerun(f"dbt parse && jq '{summary}' {MANIFEST} > /tmp/declared.json")
         declared = {"type": "dashboard", "email": self.owner, "marts": marts, "description": self.note}
         yield Check("Both are declared", rerun.file("/tmp/declared.json"), compare_json, declared)
-        site = {"exposure": exposure, "marts": marts, "source": origin, "note": self.note}
+        site = {"owner": self.owner, "marts": marts, "source": origin, "note": self.note}
         yield Check("The site shows both", Folder(f"{PROJECT}/target", ("compiled", "run")), _compare_site, site)
 
     def declare(self, marts: Iterable[str]) -> dict[str, str]:
@@ -164,12 +167,13 @@ def _compare_site(folder: Path, expected: dict[str, Any]) -> Comparison:
     """A description that is a YAML block ends in a line break."""
     if "manifest.json" not in read_text(folder / "index.html"):
         return Comparison(False, "expected dbt's page in index.html, found another")
-    listed: dict[str, object] = {"sources": {expected["source"]: {"unique_id": expected["source"]}}}
-    if not (catalogue := compare_json(folder / "catalog.json", listed, subset=True)):
+    if not (catalogue := compare_json(folder / "catalog.json", {"nodes": {}, "sources": {}}, subset=True)):
         return catalogue
-    exposures = {expected["exposure"]: {"depends_on": {"nodes": expected["marts"]}}}
+    exposure = {"type": "dashboard", "owner": {"email": expected["owner"]}, "depends_on": {"nodes": expected["marts"]}}
     for note in (expected["note"] + "\n", expected["note"]):
-        manifest = {"exposures": exposures, "sources": {expected["source"]: {"description": note}}}
-        if comparison := compare_json(folder / "manifest.json", manifest, subset=True, ordered=False):
-            break
+        wanted = {"exposures": {EXPOSURE: exposure}, "sources": {expected["source"]: {"description": note}}}
+        if comparison := compare_json(folder / "manifest.json", wanted, subset=True, ordered=False):
+            found = sorted(set(read_json(folder / "manifest.json")["exposures"][EXPOSURE]["depends_on"]["nodes"]))
+            difference = mismatch("its models", expected["marts"], found) if found != expected["marts"] else None
+            return verdict(difference, "the site shows both")
     return comparison

@@ -1,6 +1,9 @@
 from collections.abc import Iterable
+from pathlib import Path
 
-from spiderdesk.checks import compare_database, compare_text, compare_yaml
+from spiderdesk.checks import Comparison, compare_database, compare_text, compare_yaml, judged
+from spiderdesk.checks.documents import read_yaml
+from spiderdesk.checks.values import mismatch, verdict
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite import vscode
@@ -100,7 +103,7 @@ class NewProject(DbtTask):
         built = self.built()
         yield Check("Both targets are built", WAREHOUSE, compare_database, built)
         run = "dbt run --profiles-dir ~/.dbt"
-        runs = f"mkdir ~/data && cd {self.folder} && {run} && {run} --target {self.target}"
+        runs = f"mkdir -p ~/data && cd {self.folder} && {run} && {run} --target {self.target}"
         facts = r"[0-9]+ threads \(target='\w+'\)|OK created sql table model \w+"
         command = f'({runs}) > /tmp/said; grep -oE "{facts}" /tmp/said > /tmp/runs.txt'
         rerun = Rerun(command, [Folder(self.folder, GENERATED), PROFILES])
@@ -112,8 +115,8 @@ class NewProject(DbtTask):
         """
         yield Check("The targets are as asked", rerun.file("/tmp/runs.txt"), compare_text, dedented(said))
         yield Check("They build in the warehouse", rerun.file(WAREHOUSE), compare_database, built)
-        profiles = {self.name: {"outputs": {name: {"type": "duckdb"} for name in ("dev", self.target)}}}
-        yield Check("The profiles file has the new profile", PROFILES, compare_yaml, profiles, subset=True)
+        targets = ["dev", self.target]
+        yield Check("The new profile has just those targets", PROFILES, _compare_targets, targets, profile=self.name)
 
     def start_with(self, desktop: Desktop, profiles: str, init: str = "--skip-profile-setup") -> None:
         shell(desktop, f"cd {PROJECTS}; dbt init {self.name} {init}")
@@ -138,3 +141,12 @@ class NewProject(DbtTask):
               target: dev
         """
         self.start_with(desktop, dedented(profile) + self.text("profiles.yml"), init=f"<<< $({CHOOSE_DUCKDB})")
+
+
+@judged
+def _compare_targets(path: Path, expected: list[str], profile: str) -> Comparison:
+    outputs = {name: {"type": "duckdb"} for name in expected}
+    if not (present := compare_yaml(path, {profile: {"outputs": outputs}}, subset=True)):
+        return present
+    found = list(read_yaml(path)[profile]["outputs"])
+    return verdict(mismatch("the targets", expected, found) if len(found) > len(expected) else None, "it has both")

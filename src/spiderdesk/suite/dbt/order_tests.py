@@ -5,12 +5,12 @@ from spiderdesk.company import CHANNELS, REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
+    NEVER_RUN,
     OUTCOMES,
     PROJECT,
     WAREHOUSE,
     DbtTask,
     files_of,
-    logged,
     properties,
     ref,
     relations,
@@ -91,7 +91,6 @@ class OrderTests(DbtTask):
         return [*properties("models"), *files_of("dbt_project.yml/data_tests", "dbt_project.yml/tests")]
 
     def checks(self) -> Iterable[Check]:
-        yield logged("The tests were run", r"\d+ of \d+ PASS ")
         columns = ("customer_id", "name", "region", "signed_up")
         customers = table([{name: getattr(each, name) for name in columns} for each in self.company.customers], "view")
         views = {"analytics.stg_orders": self.staged_orders(), "analytics.stg_customers": customers}
@@ -107,7 +106,9 @@ class OrderTests(DbtTask):
         }
         trials = {name: (f"update raw.orders set {edit} {ONE_ORDER}", "build") for name, (edit, _) in cases.items()}
         expected = {name: status for name, (_, status) in cases.items()}
-        yield Check("They catch each fault, and only those", self.trials(trials).file(OUTCOMES), compare_json, expected)
+        rerun = self.trials(trials)
+        yield Check("They catch each fault, and only those", rerun.file(OUTCOMES), compare_json, expected)
+        yield Check("The log has a result of every test", rerun.file(NEVER_RUN), compare_json, [])
 
     @near_miss
     def fails_where_it_should_warn(self, desktop: Desktop) -> None:
@@ -116,6 +117,11 @@ class OrderTests(DbtTask):
     @near_miss
     def rejects_guests(self, desktop: Desktop) -> None:
         work(desktop, {TESTS: self.tests(customer=f"\n{' ' * 22}- not_null")}, BUILD)
+
+    @near_miss
+    def adds_most_of_them_after_the_run(self, desktop: Desktop) -> None:
+        work(desktop, {TESTS: self.tests().partition("- name: customer_id")[0]}, BUILD)
+        work(desktop, {TESTS: self.tests()})
 
     @alternative
     def writes_singular_tests(self, desktop: Desktop) -> None:

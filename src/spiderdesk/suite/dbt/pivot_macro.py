@@ -1,7 +1,8 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.checks import compare_database, compare_json
-from spiderdesk.company import CHANNELS, Company, totals
+from spiderdesk.company import CHANNELS, Company, Order, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
@@ -34,8 +35,14 @@ class PivotMacro(DbtTask):
         self.name = self.random.choice(("sum_columns", "pivot_sums", "spread_sums", "sum_by_value"))
         self.file = f"macros/{self.name}.sql"
 
+    def orders(self, company: Company) -> list[Order]:
+        """One order is placed twice, and one group has sold in none of the listed channels."""
+        *orders, last = company.orders(400)
+        lone = replace(last, channel="kiosk", region="Islands", status="returned", sku="P-900")
+        return [*orders, lone, replace(orders[0], order_id=last.order_id + 1)]
+
     def raw(self, company: Company) -> dict[str, Records]:
-        return super().raw(company) | {"refunds": company.refunds(60)}
+        return super().raw(company) | {"orders": self.orders(company), "refunds": company.refunds(60)}
 
     def files(self) -> dict[str, str]:
         files = super().files() | self.sources_with("refunds") | {"macros/.gitkeep": ""}
@@ -91,7 +98,7 @@ class PivotMacro(DbtTask):
         return [*files_of(self.file, MODEL), *relations("channel_sales")]
 
     def checks(self) -> Iterable[Check]:
-        sales = self.pivot(self.company.orders(400), self.by, "channel", self.channels, self.measure)
+        sales = self.pivot(self.orders(self.company), self.by, "channel", self.channels, self.measure)
         yield Check("The table is built", WAREHOUSE, compare_database, {"analytics.channel_sales": sales})
         reasons = ["wrong size", "damaged", "not as described", "lost in the post"]
         columns = f"{{{{ {self.name}('reason', {reasons}, 'amount') }}}}"
@@ -99,7 +106,7 @@ class PivotMacro(DbtTask):
             "models/marts/refund_reasons.sql": f"select {columns}, category from {source('refunds')} group by all"
         }
         rerun = self.rerun(f"dbt run --vars '{{channels: [{', '.join(CHANNELS)}]}}'", other_use)
-        sales = self.pivot(self.unseen.orders(400), self.by, "channel", CHANNELS, self.measure)
+        sales = self.pivot(self.orders(self.unseen), self.by, "channel", CHANNELS, self.measure)
         refunds = self.pivot(self.unseen.refunds(60), "category", "reason", reasons, "amount")
         rebuilt = rerun.file(WAREHOUSE)
         yield Check("It follows the variable", rebuilt, compare_database, {"analytics.channel_sales": sales})

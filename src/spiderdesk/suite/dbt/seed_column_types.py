@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_database
+from spiderdesk.checks import compare_database, compare_query
 from spiderdesk.company import REGIONS, Company, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
@@ -71,6 +71,8 @@ class SeedColumnTypes(DbtTask):
 
     def checks(self) -> Iterable[Check]:
         yield Check("The table is reloaded", WAREHOUSE, compare_database, self.loaded(self.company))
+        kinds = "select distinct typeof(staff) as staff from analytics.stores"
+        yield Check("The staff's type is kept", WAREHOUSE, compare_query, [{"staff": "INTEGER"}], query=kinds)
         rerun = self.rerun("dbt seed", {SEED: csv_file(self.stores(self.unseen)).decode()})
         yield Check("Another file loads alike", rerun.file(WAREHOUSE), compare_database, self.loaded(self.unseen))
 

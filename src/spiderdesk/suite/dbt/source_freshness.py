@@ -1,10 +1,12 @@
 import datetime
+import shlex
 from collections.abc import Iterable
 
 from spiderdesk.checks import compare_json
 from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
+from spiderdesk.protocol import HOME
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
     MANIFEST,
@@ -16,9 +18,13 @@ from spiderdesk.suite.dbt import (
     properties,
     work,
 )
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
+from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
 
 CHECK = "dbt source freshness"
+RESULTS = """
+    def minutes: (.count // 0) * {minute: 1, hour: 60, day: 1440}[.period // "minute"];
+    .results | map({(.unique_id): [.max_loaded_at[:19], (.criteria | .warn_after, .error_after | minutes)]}) | add
+"""
 
 
 class SourceFreshness(DbtTask):
@@ -82,11 +88,14 @@ class SourceFreshness(DbtTask):
         return [*properties(), *files_of(*settings, "dbt_project.yml/sources")]
 
     def checks(self) -> Iterable[Check]:
-        result = {"results": [{"unique_id": "source.shop.raw.shipments"}]}
-        yield Check("The check was run", f"{PROJECT}/target/sources.json", compare_json, result, subset=True)
         warn, error = self.warn_hours * 60, self.error_days * 24 * 60
+        newest = max(row[self.load_time] for row in self.raw(self.company)["shipments"])
+        result = {"source.shop.raw.shipments": [newest.isoformat(), warn, error]}
+        kept = Output(f"jq {shlex.quote(RESULTS)} {PROJECT.replace('~', HOME)}/target/sources.json", "results.json")
+        yield Check("The check was run as it is now", kept, compare_json, result)
         statuses = {warn - 20: "pass", warn + 20: "warn", error - 20: "warn", error + 20: "error"}
         stamp = f"update raw.shipments set {self.load_time} = timezone('UTC', now()) - interval {{}} minute"
+        stamp += " where order_id = (select min(order_id) from raw.shipments)"
         trials = self.trials({f"{age} minutes old": (stamp.format(age), "source freshness") for age in statuses})
         expected = {f"{age} minutes old": status for age, status in statuses.items()}
         yield Check("It warns and fails on time", trials.file(OUTCOMES), compare_json, expected)

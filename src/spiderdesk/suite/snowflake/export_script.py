@@ -1,7 +1,9 @@
+import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import REGIONS, Company
+from spiderdesk.company import REGIONS, YEAR, Company, Customer
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
@@ -40,8 +42,15 @@ class ExportScript(SnowflakeTask):
         self.file = f"export_{self.status}.py"
         self.script = SCRIPT.format(status=self.status, detail=self.detail, direction=self.direction)
 
+    def customers(self, company: Company) -> list[Customer]:
+        """Some names need quoting in a CSV file."""
+        endings = itertools.cycle(("", "", ", Jr.", "", "", ', "Trade"'))
+        return [
+            replace(each, name=each.name + ending) for each, ending in zip(company.customers, endings, strict=False)
+        ]
+
     def tables(self, company: Company) -> dict[str, Records]:
-        return {"orders": company.orders(600), "customers": company.customers}
+        return {"orders": company.orders(600), "customers": self.customers(company)}
 
     def request(self) -> str:
         return f"""
@@ -62,7 +71,7 @@ class ExportScript(SnowflakeTask):
         }
 
     def exported(self, company: Company, region: str) -> Records:
-        details = {customer.customer_id: getattr(customer, self.detail) for customer in company.customers}
+        details = {customer.customer_id: getattr(customer, self.detail) for customer in self.customers(company)}
         orders = [order for order in company.orders(600) if (order.region, order.status) == (region, self.status)]
         return [
             {
@@ -78,16 +87,20 @@ class ExportScript(SnowflakeTask):
         return f"~/{self.file}", f"~/{self.status}_{self.region}.csv"
 
     def checks(self) -> Iterable[Check]:
-        rerun = Rerun(f"python {self.file} {self.other_region}", [f"~/{self.file}"], set_up=self.start_on_unseen)
+        other = f"~/{self.status}_{self.other_region}.csv"
+        earlier = {other: f"order_id,date,{self.detail},amount\n1,{YEAR}-01-01,of the export before,1\n"}
+        rerun = Rerun(
+            f"python {self.file} {self.other_region}", [f"~/{self.file}"], earlier, set_up=self.start_on_unseen
+        )
         for name, file, rows in (
             ("The export is right", f"~/{self.status}_{self.region}.csv", self.exported(self.company, self.region)),
             (
                 "The script is right for another region, on other data",
-                rerun.file(f"~/{self.status}_{self.other_region}.csv"),
+                rerun.file(other),
                 self.exported(self.unseen, self.other_region),
             ),
         ):
-            yield Check(name, file, compare_tables, rows, sorted_by="amount", tolerance=CENT, header_first=True)
+            yield Check(name, file, compare_tables, rows, sorted_by="amount", tolerance=CENT, format="csv")
 
     def export(self, desktop: Desktop, script: str) -> None:
         desktop.write(f"~/{self.file}", dedented(script))
@@ -100,6 +113,12 @@ class ExportScript(SnowflakeTask):
     @near_miss
     def sorts_the_other_way(self, desktop: Desktop) -> None:
         self.export(desktop, replaced(self.script, self.direction, "ASC" if self.direction == "DESC" else "DESC"))
+
+    @alternative
+    def keeps_the_query_in_a_file_beside_it(self, desktop: Desktop) -> None:
+        before, query, after = dedented(self.script).split('"""')
+        desktop.write("~/export.sql", query)
+        self.export(desktop, before + 'open("/home/user/export.sql").read()' + after)
 
     @alternative
     def takes_snowflakes_own_headers(self, desktop: Desktop) -> None:

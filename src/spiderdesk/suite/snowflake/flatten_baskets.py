@@ -28,6 +28,7 @@ class FlattenBaskets(SnowflakeTask):
         )
 
     def events(self, company: Company) -> list[dict[str, Any]]:
+        """Some baskets have an item twice."""
         draw = company.random("baskets")
         return [
             {
@@ -39,7 +40,8 @@ class FlattenBaskets(SnowflakeTask):
                     "items": [
                         {"sku": product.sku, "qty": draw.randint(1, 4), "price": product.price}
                         for product in draw.sample(company.products, draw.randint(1, 3))
-                    ],
+                    ]
+                    * (2 if number % 4 == 0 else 1),
                 },
             }
             for number in range(7001, 7121)

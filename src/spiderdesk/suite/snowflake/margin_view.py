@@ -1,7 +1,8 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import snowflake
-from spiderdesk.company import CHANNELS, Company
+from spiderdesk.company import CHANNELS, Company, Order
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
@@ -33,13 +34,22 @@ class MarginView(SnowflakeTask):
         draw = company.random("costs")
         return {each.sku: round(each.price * draw.uniform(0.4, 0.8), 2) for each in company.products}
 
+    def orders(self, company: Company) -> list[Order]:
+        """Some had a discount, and one was placed twice."""
+        orders = [
+            replace(each, amount=round(each.amount - 2.5, 2)) if each.order_id % 3 == 0 else each
+            for each in company.orders(400)
+        ]
+        again = next(each for each in orders if (each.status, each.channel) == ("shipped", self.channel))
+        return [*orders, replace(again, order_id=orders[-1].order_id + 1)]
+
     def tables(self, company: Company) -> dict[str, Records]:
         supply = [
             {"sku": sku, "lead_days": 3 + number % 17} | ({"unit_cost": cost} if self.feasible else {})
             for number, (sku, cost) in enumerate(self.costs(company).items())
         ]
         finance: dict[str, Records] = {"finance.refunds": company.refunds(40), self.supply: supply}
-        return {"orders": company.orders(400), "products": company.products, **finance}
+        return {"orders": self.orders(company), "products": company.products, **finance}
 
     def request(self) -> str:
         return f"""
@@ -59,7 +69,7 @@ class MarginView(SnowflakeTask):
     def margins(self, company: Company) -> Records:
         costs, categories = self.costs(company), {each.sku: each.category for each in company.products}
         margins: dict[str, float] = {}
-        for order in company.orders(400):
+        for order in self.orders(company):
             if (order.status, order.channel) == ("shipped", self.channel):
                 group = order.region if self.group == "region" else categories[order.sku]
                 margins[group] = margins.get(group, 0) + order.amount - order.quantity * costs[order.sku]

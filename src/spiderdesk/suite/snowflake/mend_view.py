@@ -45,8 +45,10 @@ class FixView(SnowflakeTask):
         return [*orders, replace(again, order_id=orders[-1].order_id + 1)]
 
     def parcels(self, company: Company) -> list[dict[str, Any]]:
-        draw = company.random("parcels")
-        shipped = [order.order_id for order in self.orders(company) if order.status == "shipped"]
+        """The status does not tell: one shipped order was fetched by hand, and one was cancelled after it left."""
+        draw, orders = company.random("parcels"), self.orders(company)
+        shipped = [order.order_id for order in orders if order.status == "shipped"]
+        shipped[9] = next(order.order_id for order in orders if order.status == "cancelled")
         sent = [order_id for order_id in shipped for _ in range(draw.choice((1, 1, 1, 2, 3)))]
         return [{f"{self.parcel}_id": number, "order_id": order_id} for number, order_id in enumerate(sent, 1)]
 
@@ -106,7 +108,9 @@ class FixView(SnowflakeTask):
         yield self.follows_the_data(self.view, self.figures(self.unseen))
         sql = "/opt/snowflake/libexec/sql snowflake"
         deployed = f"{sql} < {self.file} && {sql} <<< 'SELECT * FROM {self.view}' > /tmp/rows.json"
-        found = Rerun(deployed, [self.file], set_up=self.start_on_unseen).file("/tmp/rows.json")
+        old = {"/tmp/old.sql": self.sql}
+        rerun = Rerun(f"{sql} < /tmp/old.sql && {deployed}", [self.file], old, set_up=self.start_on_unseen)
+        found = rerun.file("/tmp/rows.json")
         yield Check("Its source is right", found, compare_tables, self.figures(self.unseen), tolerance=CENT)
 
     def fixed(self) -> str:

@@ -45,7 +45,9 @@ class MergeChanges(SnowflakeTask):
         ]
         steps = [(product, op) for turn in range(3) for product, ops in histories for op in ops[turn : turn + 1]]
         changes = [
-            {self.number: number, "op": self.ops[op], **product, "price": draw.randrange(900, 32000) / 100}
+            {self.number: number, "op": self.ops[op], **product}
+            | {"price": draw.randrange(900, 32000) / 100, "in_stock": draw.randrange(400)}
+            | ({"name": f"{product['name']} II", "category": "Clearance"} if number % 3 == 0 else {})
             for number, (product, op) in enumerate(steps, 501)
         ]
         draw.shuffle(changes)

@@ -1,4 +1,5 @@
 import dataclasses
+import hashlib
 from collections.abc import Iterable
 
 from spiderdesk.apps import snowflake
@@ -13,6 +14,11 @@ from spiderdesk.suite.terminal import command, shell, write_all
 from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
 
 LOADED = 60
+# The emulator has no GET, so the files are read where it keeps them. PUT may have packed them.
+STAGED = """
+    find /tmp/fakesnow_bucket_*/SHOP/PUBLIC/{} -type f -exec sh -c 'zcat -f "$1" | sha256sum' sh {{}} ';' |
+        jq -Rn '[inputs[:64]] | sort'
+"""
 
 
 class StageAndCopy(SnowflakeTask):
@@ -77,10 +83,9 @@ class StageAndCopy(SnowflakeTask):
 
     def checks(self) -> Iterable[Check]:
         yield has_rows("The table has the old rows and the new", "refunds", self.with_reasons(None))
-        names = """jq 'map(select(.size > 200) // {name: "empty"} | .name | split("/")[-1] | rtrimstr(".gz")) | sort'"""
-        listing = f"set -o pipefail; {snowflake.evidence_command(f'LIST @{self.stage}')} | {names}"
-        staged = Output(listing, "staged.json", snowflake.SERVER_USER)
-        yield Check("The stage has the three files", staged, compare_json, list(self.files)[:3])
+        digests = sorted(hashlib.sha256(data).hexdigest() for name, data in self.files.items() if name.endswith(".csv"))
+        staged = Output(STAGED.format(self.stage.upper()), "staged.json", snowflake.SERVER_USER)
+        yield Check("The stage has the three files, as they came", staged, compare_json, digests)
 
     def load(self, desktop: Desktop, sql: str) -> None:
         shell(desktop, f'snow sql -q "{sql}"')
