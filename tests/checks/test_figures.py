@@ -16,6 +16,7 @@ SCRIPT = """
 import io
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
 def save(name):
     plt.savefig(name, dpi=10)
@@ -44,6 +45,16 @@ plt.plot(returns, units, "o"); save("dots")
 plt.scatter([0.1, 0.25, 0.5], units); plt.xticks([0, 0.5], ["0%", "50%"]); save("shares")
 plt.scatter(returns, units, c=["red", "blue", "red"])
 plt.legend(handles=[plt.Line2D([], [], color=color, label=color) for color in ("red", "blue")]); save("groups")
+plt.bar(regions, units, label="Units"); plt.bar(regions, returns, bottom=[5, 0, 30], label="Returns"); save("covered")
+frame["Units"].plot.bar(ylim=(0, 20)); save("cropped")
+frame.plot.bar(stacked=True).legend(["Units"]); save("unnamed")
+frame.plot.bar(stacked=True, color="red"); save("one_color")
+for region, row in frame.iterrows(): bars = plt.bar([region] * 2, row, bottom=row.cumsum() - row, color=["red", "blue"])
+plt.legend(bars, frame.columns); save("stacks")
+plt.bar(regions, [0.1, 0, 0.3]); plt.gca().yaxis.set_major_formatter(PercentFormatter(1)); save("percent")
+bars = plt.bar(regions, units, color=["red", "red", "blue"]); plt.legend(bars[1:], ["Rest", "Best"]); save("best")
+plt.bar(regions, [1, 1, 1]); plt.title("Twice"); save("draft")
+plt.bar(regions, units); plt.title("Twice"); save("final")
 plt.pie(returns, labels=regions); save("pie")
 plt.bar(regions, units); save("overwritten"); plt.subplots(); save("overwritten")
 plt.bar(regions, [7, 8, 9]); plt.gcf().canvas.print_figure(io.BytesIO(), dpi=10); plt.close()
@@ -78,6 +89,9 @@ def record(tmp_path_factory):
         "barh": BAR | {"kind": "barh"},
         "grouped": BAR | {"series": BOTH, "stacking": "none", "legend": True},
         "stacked": BAR | {"series": BOTH, "stacking": "stacked"},
+        "stacks": BAR | {"series": BOTH, "stacking": "stacked"},
+        "percent": BAR,
+        "best": BAR,
         "pandas_line": BAR | {"kind": "line"},
         "lines": BAR | {"kind": "line", "series": BOTH},
         "dates": BAR | {"kind": "line", "categories": DAYS},
@@ -101,6 +115,25 @@ def test_figures_by_their_data(record, name, figure):
     assert_fails(checks.compare_figure(record, figure | {"series": [wrong, *others]}), "points")
     if "categories" in figure:
         assert_fails(checks.compare_figure(record, figure | {"categories": figure["categories"][::-1]}), "points")
+
+
+@pytest.mark.parametrize(
+    ("name", "series", "reason"),
+    [
+        ("covered", BOTH, "cover"),
+        ("cropped", [UNITS], "off the axis"),
+        ("unnamed", BOTH, "name"),
+        ("one_color", BOTH, "name"),
+    ],
+)
+def test_right_data_that_a_reader_cannot_make_out(record, name, series, reason):
+    assert_fails(checks.compare_figure(record, BAR | {"series": series, "file": f"{name}.png"}), reason)
+
+
+def test_a_draft_under_the_same_title(record):
+    assert_passes(checks.compare_figure(record, BAR | {"title": "Twice"}))
+    assert_fails(checks.compare_figure(record, BAR | {"title": "Twice"}, only=True), "another chart")
+    assert_passes(checks.compare_figure(record, BAR | {"title": "Units"}, only=True))
 
 
 def test_only_what_was_shown_or_saved_counts(record):

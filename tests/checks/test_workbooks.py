@@ -6,12 +6,14 @@ from pathlib import Path
 import openpyxl
 import pytest
 from checks.verdicts import assert_fails, assert_passes
+from openpyxl.chart import BarChart, PieChart, Reference
 from openpyxl.formatting.rule import CellIsRule, ColorScaleRule, FormulaRule, Rule
 from openpyxl.styles import Font, PatternFill
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from spiderdesk import checks
+from spiderdesk.company import workbook
 
 CALC = Path(__file__).parent / "calc"
 ORIGINAL, RESAVED, WORKED = (CALC / f"{name}.xlsx" for name in ("original", "resaved", "worked"))
@@ -250,6 +252,50 @@ def test_chart_order_place_and_hidden_rows(edited):
     assert_fails(checks.compare_chart(ORIGINAL, shuffled, sheet="Sales"), "no chart")
     hidden = edited(lambda book: setattr(book["Sales"].row_dimensions[3], "hidden", True))
     assert_fails(checks.compare_chart(hidden, shuffled, ordered=False), "2 instead of 3")
+
+
+def charted(tmp_path, rows, *charts):
+    """A workbook with a table from A1, and charts of its columns: each a chart and its first and last column."""
+
+    def draw(book):
+        for chart, first, last in charts:
+            chart.add_data(Reference(book["Data"], first, 2, last, len(rows) + 1))
+            chart.set_categories(Reference(book["Data"], 1, 2, 1, len(rows) + 1))
+            book["Data"].add_chart(chart)
+
+    (tmp_path / "charts.xlsx").write_bytes(
+        workbook({"Data": [dict(zip("abc", row, strict=True)) for row in rows]}, draw)
+    )
+    return tmp_path / "charts.xlsx"
+
+
+def test_a_pie_is_its_first_series_by_shares_and_a_draft_beside_it_can_fail(tmp_path):
+    rows, pie = [("x", 0.25, 5), ("y", 0.75, 6)], {"kind": "pie", "series": [{"values": [10, 30]}]}
+    assert_passes(checks.compare_chart(charted(tmp_path, rows, (PieChart(), 2, 3)), pie, only=True))
+    both = charted(tmp_path, rows, (PieChart(), 2, 2), (PieChart(), 3, 3))
+    assert_passes(checks.compare_chart(both, pie))
+    assert_fails(checks.compare_chart(both, pie, only=True), "another chart")
+
+
+@pytest.mark.parametrize(("scale", "passes"), [(1, True), (100, True), (40, False)])
+def test_stacked_shares_are_a_percent_chart(tmp_path, scale, passes):
+    rows = [("x", 0.25 * scale, 0.75 * scale), ("y", 0.5 * scale, 0.5 * scale)]
+    chart = {"kind": "column", "stacking": "percent", "series": [{"values": [10, 7]}, {"values": [30, 7]}]}
+    assert checks.compare_chart(charted(tmp_path, rows, (BarChart(grouping="stacked"), 2, 3)), chart).passed is passes
+
+
+def test_a_row_frozen_after_scrolling_is_not_the_header(edited):
+    def freeze(book):
+        book["Sales"].freeze_panes, book["Sales"].sheet_view.topLeftCell = "A2", "A5"
+
+    assert_fails(checks.compare_layout(edited(freeze), {"frozen_rows": 1}, sheet="Sales"), "5")
+
+
+def test_validation_must_keep_off_the_empty_cells_of_other_columns(edited):
+    rule = DataValidation("whole", "1", "9", showErrorMessage=True, sqref="A20:B30")
+    path = edited(lambda book: book["Sales"].add_data_validation(rule))
+    expected = {"range": "A20:A30", "kind": "whole", "minimum": 1, "maximum": 9}
+    assert_fails(checks.compare_validation(path, expected, sheet="Sales"), "B20")
 
 
 BY_REGION = {

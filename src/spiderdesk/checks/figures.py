@@ -8,7 +8,16 @@ from spiderdesk.checks.answer_file import MIB, Unreadable, judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.documents import parse_json, text_within
 from spiderdesk.checks.plots import Description, Plot, Plotted, check_description, closest_difference
-from spiderdesk.checks.values import TOLERANCE, check_tolerance, is_number, require, shown, validated, verdict
+from spiderdesk.checks.values import (
+    TOLERANCE,
+    check_tolerance,
+    is_number,
+    label_key,
+    require,
+    shown,
+    validated,
+    verdict,
+)
 
 FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 8 * MIB
@@ -25,9 +34,12 @@ class Figure(Description, total=False):
 
 @judged
 def compare_figure(
-    actual_path: str | Path, expected: Figure, *, ordered: bool = True, tolerance: float = TOLERANCE
+    actual_path: str | Path, expected: Figure, *, ordered: bool = True, only: bool = False, tolerance: float = TOLERANCE
 ) -> Comparison:
-    """Some axes in the probe's record fit the description. A pie is compared by shares, and so is its tolerance."""
+    """Some axes in the probe's record fit the description. A pie is compared by shares, and so is its tolerance.
+
+    With `only`, all that have the expected title must fit, so that a draft fails and a look at the data does not.
+    """
     wanted = validated(expected, Figure)
     check_description(wanted)
     check_tolerance(tolerance)
@@ -39,13 +51,15 @@ def compare_figure(
     record = parse_json(text_within(actual_path, MAX_RECORD_BYTES), "the record of figures")
     try:
         figures = _figures(record, wanted.get("file"))
-        plots = [_plot(axes, len(wanted["series"])) for figure in figures for axes in figure["axes"]]
+        plots = [_plot(axes, wanted) for figure in figures for axes in figure["axes"]]
     except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
         raise Unreadable("expected a record of figures, found JSON of another shape") from None
     if "pie" in kinds:
         plots = [replace(plot, series=[_scaled(series, total) for series in plot.series]) for plot in plots]
         tolerance *= total
-    difference = closest_difference(plots, wanted, kinds, ordered=ordered, tolerance=tolerance)
+    titled = (plot for plot in plots if label_key(plot.title) == label_key(wanted.get("title", plot.title)))
+    rivals = [plot for plot in titled if only and plot.series]
+    difference = closest_difference(plots, wanted, kinds, ordered=ordered, tolerance=tolerance, rivals=rivals)
     return verdict(difference, "a figure plots the expected data")
 
 
@@ -66,19 +80,25 @@ def _figures(record: Any, file: str | None) -> list[Any]:
     return figures
 
 
-def _plot(axes: Any, series_wanted: int) -> Plot:
+def _plot(axes: Any, wanted: Figure) -> Plot:
+    fractions = all(abs(value or 0) <= 1 for each in wanted["series"] for value in each["values"])
     stacking = "stacked" if any(each.get("raised") for each in axes["series"]) else "none"
     series = []
     for each in axes["series"]:
         labels = [... if label is None else label for label in each["x"]]
-        values = [float(value) if is_number(value) else None for value in each["y"]]
+        scale = 1 if fractions else each.get("scale", 1)
+        values = [float(value) * scale if is_number(value) else None for value in each["y"]]
         points: list[tuple[object, object]] = list(zip(labels, values, strict=True))
         series.append(Plotted(str(each["kind"]), str(each["label"]), points, stacking))
     # Colouring each bar, or each group of dots, splits what a reader takes as one series.
     split = all(one.kind == series[0].kind and (len(one.points) == 1 or one.kind == "scatter") for one in series)
-    if split and series_wanted == 1 < len(series):
+    places = [label_key(label) for one in series if one.kind in ("bar", "barh") for label, _ in one.points]
+    if (split or len(set(places)) == sum(len(one.points) for one in series)) and len(wanted["series"]) == 1 < len(
+        series
+    ):
         series = [replace(series[0], name="", points=[point for one in series for point in one.points])]
-    return Plot(str(axes["title"]), str(axes["x_label"]), str(axes["y_label"]), bool(axes["legend"]), series)
+    title, x_title, y_title = (str(axes[key]) for key in ("title", "x_label", "y_label"))
+    return Plot(title, x_title, y_title, bool(axes["legend"]), series, str(axes.get("flaw", "")))
 
 
 def _scaled(series: Plotted, total: float) -> Plotted:

@@ -48,6 +48,8 @@ class Plot:
     y_title: str
     legend: bool
     series: list[Plotted]
+    flaw: str = ""
+    """Why a reader cannot see all that is plotted."""
 
 
 def check_description(expected: Description) -> None:
@@ -59,19 +61,30 @@ def check_description(expected: Description) -> None:
 
 
 def closest_difference(
-    plots: Sequence[Plot], expected: Description, kinds: Sequence[str], *, ordered: bool, tolerance: float
+    plots: Sequence[Plot],
+    expected: Description,
+    kinds: Sequence[str],
+    *,
+    ordered: bool,
+    tolerance: float,
+    rivals: Sequence[Plot] = (),
 ) -> str | None:
-    """None if any plot fits, and otherwise the differences of the one that comes closest."""
+    """None if any plot fits, and otherwise the differences of the one that comes closest.
+
+    `rivals` are those that a reader could take for the answer, which must all fit.
+    """
     if not plots:
         return f"expected a {' or '.join(kinds)} chart, found no chart"
-    closest = min((_differences(plot, expected, kinds, ordered, tolerance) for plot in plots), key=len)
-    if not closest:
-        return None
-    return ("" if len(plots) == 1 else f"in the closest of {len(plots)} charts, ") + "; ".join(closest)
+    if closest := min((_differences(plot, expected, kinds, ordered, tolerance) for plot in plots), key=len):
+        return ("" if len(plots) == 1 else f"in the closest of {len(plots)} charts, ") + "; ".join(closest)
+    for rival in rivals:
+        if differences := _differences(rival, expected, kinds, ordered, tolerance):
+            return "in another chart beside the right one, " + "; ".join(differences)
+    return None
 
 
 def _differences(plot: Plot, expected: Description, kinds: Sequence[str], ordered: bool, tolerance: float) -> list[str]:
-    differences = []
+    differences = [f"expected all of the chart to show, found that {plot.flaw}"] if plot.flaw else []
     if any(series.kind not in kinds for series in plot.series):
         found = " and ".join(sorted({series.kind for series in plot.series}))
         differences.append(mismatch("kind", " or ".join(kinds), found))

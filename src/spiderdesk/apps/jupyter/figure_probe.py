@@ -7,6 +7,7 @@ nothing unless SPIDERDESK_FIGURES names the JSON file to write.
 import datetime
 import functools
 import importlib.util
+import itertools
 import json
 import math
 import numbers
@@ -78,7 +79,7 @@ def _axes(axes: Any, figure: Any) -> Record:
     legend = axes.get_legend() or next(iter(figure.legends), None)
     legend = legend if legend is not None and legend.get_visible() else None
     names = _names_by_color(legend)
-    bars = list(_bars(axes, names))
+    bars = list(_bars(axes, legend))
     series = [*bars, *_lines(axes, names, bool(bars)), *_scatters(axes, names), *_pies(axes, legend)]
     if sum(len(each["y"]) for each in series) > MAX_POINTS:
         raise ValueError(f"more than {MAX_POINTS} points")
@@ -89,6 +90,7 @@ def _axes(axes: Any, figure: Any) -> Record:
         "y_label": axes.get_ylabel() or figure.get_supylabel(),
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
         "series": series,
+        "flaw": _flaw(axes),
     }
 
 
@@ -154,23 +156,75 @@ def _date(moment: datetime.datetime) -> str:
     return rounded.isoformat(" ").removesuffix(" 00:00:00")
 
 
-def _bars(axes: Any, names: dict[str, str]) -> Iterator[Record]:
+def _bar_groups(axes: Any) -> Iterator[tuple[Any, list[Any]]]:
     from matplotlib.container import BarContainer
 
     for container in axes.containers:
-        if not isinstance(container, BarContainer):
-            continue
-        if not (bars := [bar for bar in container if bar.get_visible() and bar.axes is not None]):
-            continue
-        lying = container.orientation == "horizontal"
-        middles = [bar.get_y() + bar.get_height() / 2 if lying else bar.get_x() + bar.get_width() / 2 for bar in bars]
+        bars = container if isinstance(container, BarContainer) else ()
+        if drawn := [bar for bar in bars if bar.get_visible() and bar.axes is not None]:
+            yield container, drawn
+
+
+def _extent(bar: Any, lying: bool) -> tuple[float, float, float]:
+    """The bar's middle along the categories, its base and its value."""
+    if lying:
+        return bar.get_y() + bar.get_height() / 2, bar.get_x(), bar.get_width()
+    return bar.get_x() + bar.get_width() / 2, bar.get_y(), bar.get_height()
+
+
+def _paint(artist: Any) -> tuple[str, str]:
+    from matplotlib.colors import to_hex
+
+    color = to_hex(artist.get_markerfacecolor()) if hasattr(artist, "get_markerfacecolor") else _color(artist)
+    return color, artist.get_hatch() or "" if hasattr(artist, "get_hatch") else ""
+
+
+def _bars(axes: Any, legend: Any) -> Iterator[Record]:
+    """Where there is a legend, it alone names the bars, since a reader has nothing else to go by."""
+    entries = zip(legend.legend_handles, legend.get_texts(), strict=False) if legend else ()
+    named = {(_paint(handle), text.get_text()) for handle, text in entries if handle is not None}
+    names = {paint: name for paint, name in named if sum(other == paint for other, _ in named) == 1}
+    groups = [
+        (names.get(_paint(bars[0]), "") if legend else _label(container, bars[0], {}), container.orientation, bars)
+        for container, bars in _bar_groups(axes)
+    ]
+    every = [bar for *_, bars in groups for bar in bars]
+    if len({orientation for _, orientation, _ in groups}) == 1 and all(_paint(bar) in names for bar in every):
+        # A series is what has one colour, whether it was drawn by one call, stack by stack or bar by bar.
+        orientation = groups[0][1]
+        every.sort(key=lambda bar: _extent(bar, orientation == "horizontal")[0])
+        labels = dict.fromkeys(names[_paint(bar)] for bar in every)
+        groups = [(label, orientation, [bar for bar in every if names[_paint(bar)] == label]) for label in labels]
+    for label, orientation, bars in groups:
+        lying = orientation == "horizontal"
+        middles, bases, values = zip(*(_extent(bar, lying) for bar in bars), strict=True)
+        formatter = (axes.xaxis if lying else axes.yaxis).get_major_formatter()
         yield {
             "kind": "barh" if lying else "bar",
-            "label": _label(container, bars[0], names),
+            "label": label,
             "x": _positions(axes.yaxis if lying else axes.xaxis, middles, bars=True),
-            "y": [_number(bar.get_width() if lying else bar.get_height()) for bar in bars],
-            "raised": any(_number(bar.get_x() if lying else bar.get_y()) for bar in bars),
+            "y": [_number(value) for value in values],
+            "raised": any(_number(base) for base in bases),
+            # An axis of percentages shows 0.25 as 25.
+            "scale": 100 / getattr(formatter, "xmax", 100),
         }
+
+
+def _flaw(axes: Any) -> str:
+    """What keeps a reader from seeing the bars' true lengths."""
+    stacks: dict[float, list[tuple[float, float]]] = {}
+    for container, bars in _bar_groups(axes):
+        lying = container.orientation == "horizontal"
+        low, high = sorted(axes.get_xlim() if lying else axes.get_ylim())
+        for middle, base, value in (_extent(bar, lying) for bar in bars):
+            if _number(value) and _number(base) is not None:
+                if base + value > high + (high - low) / 100:
+                    return "a bar runs off the axis"
+                stacks.setdefault(round(middle, 6), []).append((min(base, base + value), max(base, base + value)))
+    for spans in stacks.values():
+        if any(upper[0] < lower[1] - (lower[1] - lower[0]) / 100 for lower, upper in itertools.pairwise(sorted(spans))):
+            return "bars cover one another"
+    return ""
 
 
 def _lines(axes: Any, names: dict[str, str], has_bars: bool) -> Iterator[Record]:

@@ -1,8 +1,11 @@
 """Charts, by the cells that they plot. The copy of the data that a chart caches is not trusted."""
 
+import itertools
 import re
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Required
+from typing import Any, Literal, Required
 from xml.etree.ElementTree import Element
 
 from spiderdesk.checks.answer_file import judged
@@ -36,17 +39,56 @@ def compare_chart(
     *,
     sheet: str | None = None,
     ordered: bool = True,
+    only: bool = False,
     tolerance: float = TOLERANCE,
 ) -> Comparison:
-    """Some chart, on `sheet` or on any sheet, fits the description. `ordered` is about points, not series."""
+    """Some chart, on `sheet` or on any sheet, fits the description. With `only`, every chart there does.
+
+    `ordered` is about points, not series. A pie, and `percent` stacking, are compared by shares, as is their tolerance.
+    """
     wanted = validated(expected, Chart)
     check_description(wanted)
     check_tolerance(tolerance)
     kinds = [wanted["kind"]] if isinstance(wanted["kind"], str) else wanted["kind"]
     require(kinds, "expected.kind is empty")
     plots = [plot for each in read_workbook(actual_path).searched(sheet) for plot in read_charts(each)]
-    difference = closest_difference(plots, wanted, kinds, ordered=ordered, tolerance=tolerance)
+    percent = wanted.get("stacking") == "percent"
+    if percent or set(kinds) <= {"pie", "doughnut"}:
+        wanted, plots = _expected_shares(wanted, percent), [_plotted_shares(plot, percent) for plot in plots]
+    rivals = plots if only else ()
+    difference = closest_difference(plots, wanted, kinds, ordered=ordered, tolerance=tolerance, rivals=rivals)
     return verdict(difference, "a chart plots the expected data")
+
+
+def _expected_shares(wanted: Chart, stacked: bool) -> Chart:
+    shares, _ = _shares([series["values"] for series in wanted["series"]], stacked)
+    pairs = zip(wanted["series"], shares, strict=True)
+    return {**wanted, "series": [{**series, "values": values} for series, values in pairs]}
+
+
+def _plotted_shares(plot: Plot, stacked: bool) -> Plot:
+    """Shares that were worked out in cells and simply stacked look the same as a chart that works them out."""
+    shares, totals = _shares([[value for _, value in series.points] for series in plot.series], stacked)
+    full = any(all(abs(total / whole - 1) < 0.005 for total in totals if total) for whole in (1, 100))
+    series = [
+        replace(
+            each,
+            points=[(label, share) for (label, _), share in zip(each.points, values, strict=True)],
+            stacking="percent" if full and each.stacking == "stacked" else each.stacking,
+        )
+        for each, values in zip(plot.series, shares, strict=True)
+    ]
+    return replace(plot, series=series)
+
+
+def _shares(series: list[list[Any]], stacked: bool) -> tuple[list[list[Any]], list[float]]:
+    """Each number as a share of its stack, or else of its series, and the totals of those."""
+    totals: dict[int, float] = defaultdict(float)
+    keyed = [[(at if stacked else own, value) for at, value in enumerate(each)] for own, each in enumerate(series)]
+    for key, value in itertools.chain(*keyed):
+        totals[key] += abs(value) if is_number(value) else 0
+    shares = [[value / totals[key] if value and is_number(value) else value for key, value in each] for each in keyed]
+    return shares, list(totals.values())
 
 
 @reads_xml
@@ -70,7 +112,8 @@ def _plot(chart: Element, sheet: Sheet) -> Plot:
         if kind == "bar" and setting(group, "barDir", "col") == "col":
             kind = "column"
         stacking = _STACKING.get(setting(group, "grouping"), "none")
-        for each in group.findall("ser"):
+        # A pie draws only its first series.
+        for each in group.findall("ser")[: 1 if kind == "pie" else None]:
             labels, values = (
                 [value for tag in tags for value in _data(each.find(tag), sheet, visible_only)]
                 for tags in (("cat", "xVal"), ("val", "yVal"))

@@ -9,7 +9,7 @@ from spiderdesk.checks.answer_file import judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.values import mismatch, require, validated, verdict
 from spiderdesk.checks.workbooks.book import Sheet, read_workbook
-from spiderdesk.checks.workbooks.package import reads_xml
+from spiderdesk.checks.workbooks.package import reads_xml, setting
 from spiderdesk.checks.workbooks.ranges import column_letters, parse_range
 
 
@@ -49,6 +49,9 @@ def compare_layout(actual_path: str | Path, expected: Layout, *, sheet: str | No
 def read_layout(sheet: Sheet) -> dict[str, Any]:
     pane = sheet.xml.find("sheetViews/sheetView/pane")
     frozen = pane.attrib if pane is not None and pane.get("state", "").startswith("frozen") else {}
+    # What is frozen starts where the sheet was scrolled to, so the lines before that stay out of view.
+    corner = parse_range(setting(sheet.xml, "sheetViews/sheetView", "A1", "topLeftCell"))
+    rows, columns = (int(float(frozen.get(split, 0))) for split in ("ySplit", "xSplit"))
     filters = [each for holder in (sheet.xml, *sheet.tables) for each in holder.findall("autoFilter")]
     filtered = parse_range(filters[0].attrib["ref"]) if filters else None
     conditions = [int(column.attrib["colId"]) for column in filters[0].findall("filterColumn")] if filters else []
@@ -56,8 +59,8 @@ def read_layout(sheet: Sheet) -> dict[str, Any]:
         raise ValueError("a filter names a column outside the sheet")
     return {
         "hidden": sheet.name in sheet.book.hidden,
-        "frozen_rows": int(float(frozen.get("ySplit", 0))),
-        "frozen_columns": int(float(frozen.get("xSplit", 0))),
+        "frozen_rows": rows and rows + corner.top - 1,
+        "frozen_columns": columns and columns + corner.left - 1,
         "merged": sorted(str(parse_range(merge.attrib["ref"])) for merge in sheet.xml.iterfind("mergeCells/mergeCell")),
         "hidden_rows": sorted(row for row in sheet.hidden_rows if row <= sheet.used.bottom),
         "hidden_columns": [column_letters(each) for each in sorted(sheet.hidden_columns) if each <= sheet.used.right],

@@ -72,9 +72,13 @@ def compare_pivot(
     *,
     sheet: str | None = None,
     any_layout: bool = False,
+    only: bool = False,
     tolerance: float = TOLERANCE,
 ) -> Comparison:
-    """Some pivot table, on `sheet` or on any sheet, shows these figures. `any_layout` frees the fields' sides."""
+    """Some pivot table, on `sheet` or on any sheet, shows these figures. With `only`, every one there does.
+
+    `any_layout` frees the fields' sides.
+    """
     wanted: Pivot = validated(expected, Pivot)
     check_tolerance(tolerance)
     fields = [*wanted.get("rows", []), *wanted.get("columns", [])]
@@ -84,7 +88,8 @@ def compare_pivot(
     pivots = [pivot for each in read_workbook(actual_path).searched(sheet) for pivot in read_pivots(each)]
     if not pivots:
         return Comparison(False, "expected a pivot table, found none")
-    _, difference = max((_difference(pivot, wanted, any_layout, tolerance) for pivot in pivots), key=lambda it: it[0])
+    results = (_difference(pivot, wanted, any_layout, tolerance) for pivot in pivots)
+    _, difference = (min if only else max)(results, key=lambda result: result[0])
     return verdict(difference, "a pivot table shows the expected figures")
 
 

@@ -137,11 +137,11 @@ def _coverage_difference(
         reached = {each for part in rule.ranges for each in sheet.walk(part.overlap(cells)) if fits(rule, each)}
         covered |= reached
         for part in rule.ranges if reached else ():
-            for position in sheet.walk(part.overlap(sheet.used)):
+            for position in sheet.walk(part.overlap(sheet.used._replace(bottom=max(sheet.used.bottom, cells.bottom)))):
                 # Selecting whole columns takes in the headings and the empty cells, which does no harm.
-                heading = position[0] < cells.top and cells.left <= position[1] <= cells.right
-                harmless = heading and isinstance(sheet.value(position), str)
-                if sheet.cell(position).filled and not cells.contains(position) and not harmless:
+                own_column = cells.left <= position[1] <= cells.right
+                heading = position[0] < cells.top and isinstance(sheet.value(position), str)
+                if not cells.contains(position) and not (own_column and (heading or not sheet.cell(position).filled)):
                     return f"expected the rule to cover only {cells}, found it on {place(sheet, position)} too"
     for position in cells.positions():
         if position not in covered:

@@ -3,14 +3,17 @@
 import glob
 import itertools
 import posixpath
+import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from spiderdesk.actions import Click
-from spiderdesk.checks import Comparison, compare_layout, compare_tables
-from spiderdesk.checks.tables.table import Rows
+from spiderdesk.checks import Comparison, compare_layout, compare_tables, judged
+from spiderdesk.checks.answer_file import read_text
+from spiderdesk.checks.workbooks.book import read_workbook
 from spiderdesk.checks.workbooks.layout import Layout
 from spiderdesk.checks.workbooks.ranges import column_letters, parse_range
 from spiderdesk.desktop import Desktop
@@ -114,9 +117,17 @@ def items(path: str, sheet: str, cells: str, aspect: str = "") -> list[str]:
     return [f"{path}/{sheet}/" + (f"formats/{each}/{aspect}" if aspect else f"values/{each}") for each in places]
 
 
-def compare_shown_table(path: Path, expected: Rows, **options: Any) -> Comparison:
-    """`compare_tables` for a new sheet, which no guard watches, so that none of it may be hidden."""
-    return compare_tables(path, expected, **options) and compare_layout(path, ALL_SHOWN, sheet=options.get("sheet"))
+@judged
+def compare_whole_table(path: Path, expected: Sequence[Mapping[str, Any]], **options: Any) -> Comparison:
+    """As `compare_tables`, but with no title, blank row, index column or hidden line in the table."""
+    if not (same := compare_tables(path, expected, header_first=True, **options)):
+        return same
+    sheet = read_workbook(path).sheet(options.get("sheet"))
+    rows, columns = zip(*(position for position in sheet.cells if sheet.value(position) is not None), strict=True)
+    found, wanted = (max(rows) - min(rows), max(columns) - min(columns) + 1), (len(expected), len(expected[0]))
+    if found != wanted:
+        return Comparison(False, "expected {} rows of {} columns with no gap, found {} of {}".format(*wanted, *found))
+    return compare_layout(path, ALL_SHOWN, sheet=options.get("sheet"))
 
 
 def recalculated(path: str, sheet: str, replacement: bytes) -> RerunFile:
@@ -125,12 +136,26 @@ def recalculated(path: str, sheet: str, replacement: bytes) -> RerunFile:
     return Rerun(command, [path], {"/tmp/replacement.xlsx": replacement}).file(path)
 
 
-def rendered(path: str, sheet: str, replacement: bytes) -> RerunFile:
-    """As `recalculated`, but as a web page, which has the colours that conditional formats give."""
-    swap = shlex.join(["swap-values", guest_path(path), sheet, "/tmp/replacement.xlsx"])
-    convert = f"soffice --headless --convert-to html --outdir /tmp/page {shlex.quote(guest_path(path))}"
+def rendered(path: str, sheet: str, replacement: bytes, *, refusals: bool = False) -> RerunFile:
+    """As `recalculated`, but as a web page, which has the colours that conditional formats give.
+
+    With `refusals`, it has the colour `validation_probe.REFUSED` on each value that its cell's validation would refuse.
+    """
+    quoted, files = shlex.quote(guest_path(path)), {"/tmp/replacement.xlsx": replacement}
+    commands = [f"swap-values {quoted} {shlex.quote(sheet)} /tmp/replacement.xlsx"]
+    if refusals:
+        files["/tmp/probe.py"] = resources.files("spiderdesk.apps.calc").joinpath("validation_probe.py").read_bytes()
+        commands.append(f"/usr/bin/python3 -I /tmp/probe.py {quoted}")
+    commands.append(f"soffice --headless --convert-to html --outdir /tmp/page {quoted}")
     page = f"/tmp/page/{posixpath.splitext(posixpath.basename(path))[0]}.html"
-    return Rerun(f"{swap} && {convert}", [path], {"/tmp/replacement.xlsx": replacement}).file(page)
+    return Rerun(" && ".join(commands), [path], files).file(page)
+
+
+def backgrounds(page: Path, sheet: str) -> list[list[str]]:
+    """Each cell's colour on a `rendered` page, row by row. Calc names the sheets only if there are several."""
+    table = read_text(page).rpartition(f"<em>{sheet}</em>")[2].partition("</table>")[0]
+    rows = (re.findall("<td[^<>]*>", row) for row in table.split("<tr")[1:])
+    return [[cell.partition('bgcolor="#')[2][:6] or "FFFFFF" for cell in row] for row in rows]
 
 
 def write_as_calc(desktop: Desktop, path: str, data: bytes) -> None:

@@ -75,9 +75,11 @@ class ChannelMixChart(Task):
     def checks(self) -> Iterable[Check]:
         series = [{"name": name, "values": [sums[each] for each in self.months]} for name, sums in self.revenue.items()]
         chart = {"kind": "column", "categories": self.months, "series": series}
-        yield Check("The chart plots each channel by month", BOOK, compare_chart, chart, sheet="Revenue")
-        look = {"stacking": "percent" if self.percent else "stacked", "title": self.title, "y_title": self.y_title}
-        yield Check("It is stacked and labelled", BOOK, compare_chart, chart | look | {"legend": True}, sheet="Revenue")
+        chart["stacking"] = "percent" if self.percent else "stacked"
+        rules: dict[str, Any] = {"sheet": "Revenue", "tolerance": 0.001}
+        yield Check("The chart stacks the channels by month", BOOK, compare_chart, chart, **rules)
+        labels = {"title": self.title, "y_title": self.y_title, "legend": True}
+        yield Check("It is labelled, with no draft beside it", BOOK, compare_chart, chart | labels, only=True, **rules)
 
     def save_with(self, desktop: Desktop, percent: bool, extra: int = 0, rows: Iterable[int] = range(2, 6)) -> None:
         from openpyxl.chart import BarChart, Reference

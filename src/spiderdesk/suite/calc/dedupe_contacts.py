@@ -2,7 +2,6 @@ import datetime
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_tables
 from spiderdesk.company import REGIONS, YEAR, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -93,7 +92,8 @@ class DedupeContacts(Task):
 
     def checks(self) -> Iterable[Check]:
         newest = last_of_each(self.by_date)
-        yield Check("Each person has just the newest row", BOOK, compare_tables, newest, sheet="Contacts", strict=True)
+        exactly: dict[str, Any] = {"sheet": "Contacts", "strict": True, "ordered_columns": True}
+        yield Check("Each person has just the newest row", BOOK, calc.compare_whole_table, newest, **exactly)
 
     @near_miss
     def keeps_the_oldest(self, desktop: Desktop) -> None:
@@ -102,6 +102,11 @@ class DedupeContacts(Task):
     @near_miss
     def takes_capitals_for_another_person(self, desktop: Desktop) -> None:
         desktop.write(BOOK, workbook({"Contacts": last_of_each(self.by_date, str)}))
+
+    @near_miss
+    def clears_a_row_instead_of_deleting_it(self, desktop: Desktop) -> None:
+        first, *others = last_of_each(self.by_date)
+        desktop.write(BOOK, workbook({"Contacts": [first, dict.fromkeys(first), *others]}))
 
     @alternative
     def sorts_by_name(self, desktop: Desktop) -> None:

@@ -1,8 +1,14 @@
 import datetime
+import itertools
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from spiderdesk.checks import compare_validation
+from spiderdesk.apps.calc.validation_probe import REFUSED
+from spiderdesk.checks import Comparison, judged
+from spiderdesk.checks.workbooks.book import read_workbook
+from spiderdesk.checks.workbooks.ranges import address, parse_range
+from spiderdesk.checks.workbooks.rules import read_validations
 from spiderdesk.company import REGIONS, YEAR, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -11,6 +17,33 @@ from spiderdesk.tasks import Check, Finding, Solution, Step, Task, alternative, 
 
 BOOK, SKUS, QUANTITIES = "~/Documents/restock.xlsx", "A2:A200", "B2:B200"
 PRODUCTS = "Products!$A$2:$A$61"
+
+
+@judged
+def compare_reach(path: Path, ranges: list[str]) -> Comparison:
+    """Rules that refuse cover the drop-down list's range and the quantities', and no column after those."""
+    rules = [rule for rule in read_validations(read_workbook(path).sheet("Form")) if rule.meaning["rejects"]]
+    lists = [rule for rule in rules if rule.meaning["kind"] == "list" and rule.meaning["drop_down"]]
+    for cells, some, what in zip(ranges, (lists, rules), ("a drop-down list", "a rule"), strict=True):
+        for position in parse_range(cells).positions():
+            if not any(part.contains(position) for rule in some for part in rule.ranges):
+                return Comparison(False, f"{address(position)}: expected {what} that refuses bad entries, found none")
+    for part in (part for rule in rules for part in rule.ranges if part.right > parse_range(ranges[-1]).right):
+        return Comparison(False, f"expected rules on the sku and the quantity alone, found one on {part}")
+    return Comparison(True, "the rules cover their cells")
+
+
+@judged
+def compare_refusals(page: Path, trials: list[list[Any]], column: int) -> Comparison:
+    """`trials` gives the value in each row of the column from the second, and whether it must be refused."""
+    rows = calc.backgrounds(page, "Form")[1:]
+    for number, (value, bad) in enumerate(trials):
+        if (number < len(rows) and rows[number][column : column + 1] == [REFUSED]) != bad:
+            wanted, found = ("refused", "accepted") if bad else ("accepted", "refused")
+            return Comparison(
+                False, f"{address((number + 2, column + 1))}: expected {value!r} {wanted}, found it {found}"
+            )
+    return Comparison(True, "the right entries are refused")
 
 
 class GuardRestockForm(Task):
@@ -83,26 +116,33 @@ class GuardRestockForm(Task):
         return [f"{BOOK}/Form/validation"]
 
     def checks(self) -> Iterable[Check]:
-        choices = [product.sku for product in self.company.products]
-        skus = {"range": SKUS, "kind": "list", "choices": choices, "drop_down": True}
-        yield Check("Only listed SKUs are accepted", BOOK, compare_validation, skus, sheet="Form")
-        limits = {
-            "range": QUANTITIES,
-            "kind": "whole",
-            "minimum": self.current["least"],
-            "maximum": self.current["most"],
-        }
-        yield Check("Only allowed quantities are accepted", BOOK, compare_validation, limits, sheet="Form")
+        products, least, most = self.company.products, self.current["least"], self.current["most"]
+        wrong_skus = ("P-999", "P-10", f"{products[0].sku}1", "sku", products[0].name)
+        skus = [[sku, True] for sku in wrong_skus] + [[product.sku, False] for product in products]
+        wrong_quantities = (least - 1, most + 1, least + 0.5, 0, -least, "ten")
+        quantities = [[each, True] for each in wrong_quantities] + [[each, False] for each in (least, most, most - 1)]
+        skus, quantities = (list(itertools.islice(itertools.cycle(each), 199)) for each in (skus, quantities))
+        form = [
+            {"sku": one[0], "quantity": other[0], "requested_by": "Noor"}
+            for one, other in zip(skus, quantities, strict=True)
+        ]
+        page = calc.rendered(BOOK, "Form", workbook({"Form": form}), refusals=True)
+        yield Check("The rules cover their cells", BOOK, compare_reach, [SKUS, QUANTITIES])
+        yield Check("Only listed SKUs are accepted", page, compare_refusals, skus, column=0)
+        yield Check("Only allowed quantities are accepted", page, compare_refusals, quantities, column=1)
 
-    def save_with(self, desktop: Desktop, source: str, least: object, most: object) -> None:
+    def guarded(self, source: str, kind: str, *formulas: object, cells: str = QUANTITIES) -> bytes:
         from openpyxl.worksheet.datavalidation import DataValidation
 
         def guard(book: Any) -> None:
-            add = book["Form"].add_data_validation
+            add, (first, second, *_) = book["Form"].add_data_validation, [*map(str, formulas), None]
             add(DataValidation("list", source, showErrorMessage=True, sqref=SKUS))
-            add(DataValidation("whole", str(least), str(most), showErrorMessage=True, sqref=QUANTITIES))
+            add(DataValidation(kind, first, second, showErrorMessage=True, sqref=cells))
 
-        desktop.write(BOOK, workbook(self.sheets, guard))
+        return workbook(self.sheets, guard)
+
+    def save_with(self, desktop: Desktop, source: str, least: object, most: object, cells: str = QUANTITIES) -> None:
+        desktop.write(BOOK, self.guarded(source, "whole", least, most, cells=cells))
 
     @near_miss
     def follows_a_superseded_rule(self, desktop: Desktop) -> None:
@@ -112,7 +152,17 @@ class GuardRestockForm(Task):
     def lets_the_list_slide_down(self, desktop: Desktop) -> None:
         self.save_with(desktop, PRODUCTS.replace("$", ""), self.current["least"], self.current["most"])
 
+    @near_miss
+    def refuses_names_too(self, desktop: Desktop) -> None:
+        self.save_with(desktop, PRODUCTS, self.current["least"], self.current["most"], "B2:C200")
+
     @alternative
-    def refers_to_the_policy_cells(self, desktop: Desktop) -> None:
-        row = self.policy.index(self.current) + 2
-        self.save_with(desktop, PRODUCTS, f"Policy!$C${row}", f"Policy!$D${row}")
+    def computes_the_list_and_the_limits(self, desktop: Desktop) -> None:
+        latest = f'_xlfn.MAXIFS(Policy!$B$2:$B$16,Policy!$A$2:$A$16,"{self.region}")'
+        least, most = (f"INDEX(Policy!${each}:${each},MATCH({latest},Policy!$B:$B,0))" for each in "CD")
+        self.save_with(desktop, "OFFSET(Products!$A$2,0,0,COUNTA(Products!$A:$A)-1,1)", least, most)
+
+    @alternative
+    def uses_a_custom_rule(self, desktop: Desktop) -> None:
+        rule = f"AND(ISNUMBER(B2),B2=INT(B2),B2>={self.current['least']},B2<={self.current['most']})"
+        calc.write_as_calc(desktop, BOOK, self.guarded(PRODUCTS, "custom", rule))

@@ -1,8 +1,10 @@
 import datetime
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from spiderdesk.checks import compare_cells
+from spiderdesk.checks import Comparison, compare_cells, judged
+from spiderdesk.checks.workbooks.book import read_workbook
 from spiderdesk.company import YEAR, csv_file, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -19,6 +21,15 @@ COLOURS = ("grün", "weiß", "türkis", "schwarz")
 def as_written(delivery: dict[str, Any]) -> dict[str, Any]:
     cost = f"{delivery['cost']:,.2f}".translate(str.maketrans(",.", ".,"))
     return delivery | {"delivered": f"{delivery['delivered']:%d.%m.%Y}", "cost": cost}
+
+
+@judged
+def compare_alone(path: Path, headings: list[str]) -> Comparison:
+    book = read_workbook(path)
+    for name in book.names[1:]:
+        if any(cell.filled for cell in book.sheet(name).cells.values()):
+            return Comparison(False, f"expected the table alone, found more on the sheet {name!r}")
+    return compare_cells(path, {"A1:D1": headings})
 
 
 class ImportDeliveries(Task):
@@ -79,9 +90,9 @@ class ImportDeliveries(Task):
         return [BOOK]
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The headings start in A1", BOOK, compare_cells, {"A1:D1": self.columns})
+        yield Check("The table is alone, from A1 on", BOOK, compare_alone, self.columns)
         exactly: dict[str, Any] = {"ordered": True, "strict": True}
-        yield Check("Every value has its type", BOOK, calc.compare_shown_table, self.deliveries, **exactly)
+        yield Check("Every value has its type", BOOK, calc.compare_whole_table, self.deliveries, **exactly)
 
     def save(self, desktop: Desktop, deliveries: Iterable[dict[str, Any]]) -> None:
         desktop.write(BOOK, workbook({"Sheet1": list(deliveries)}))

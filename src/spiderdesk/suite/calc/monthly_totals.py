@@ -12,7 +12,8 @@ from spiderdesk.tasks import Boundary, Check, Solution, Step, Task, alternative,
 
 BOOK, REVENUE = "~/Documents/orders.xlsx", "B2:B13"
 MONTHS = [datetime.date(YEAR, month, 1) for month in range(1, 13)]
-PLANTED = {(6, 30): "shipped", (7, 1): "pending", (7, 2): "cancelled"}
+DAY = datetime.timedelta(1)
+EDGES = [day for month in [*MONTHS, datetime.date(YEAR + 1, 1, 1)] for day in (month - DAY, month)]
 
 
 class MonthlyTotals(Task):
@@ -26,10 +27,12 @@ class MonthlyTotals(Task):
         self.columns = dict(zip([first, *self.random.sample(others, len(others))], ascii_uppercase, strict=False))
 
     def orders_of(self, company: Company) -> list[Order]:
-        """The region has orders on the first and the last day of a month, and one of each status."""
+        """The region has orders on both sides of each month's end, of each status, and in the first and last rows."""
         orders = company.orders(600)
-        for index, (day, status) in enumerate(PLANTED.items(), 300):
-            orders[index] = replace(orders[index], date=datetime.date(YEAR, *day), region=self.region, status=status)
+        for index, day in zip(range(1, 600, 23), EDGES, strict=False):
+            orders[index] = replace(orders[index], date=day, region=self.region, status="shipped")
+        for index, status in ((0, "shipped"), (310, "cancelled"), (-1, "pending")):
+            orders[index] = replace(orders[index], region=self.region, status=status)
         return orders
 
     def book(self, orders: list[Order], adjust: Callable[[Any], None] | None = None) -> bytes:
@@ -38,8 +41,8 @@ class MonthlyTotals(Task):
 
     def revenue(self, orders: list[Order]) -> list[float]:
         counted = [order for order in orders if order.region == self.region and order.status != "cancelled"]
-        by_month = totals(counted, by=lambda order: order.date.month)
-        return [by_month.get(month.month, 0.0) for month in MONTHS]
+        by_month = totals(counted, by=lambda order: order.date.replace(day=1))
+        return [by_month.get(month, 0.0) for month in MONTHS]
 
     def letters(self) -> list[str]:
         return [self.columns[name] for name in ("amount", "date", "region", "status")]
@@ -76,9 +79,12 @@ class MonthlyTotals(Task):
 
     def boundaries(self) -> Iterable[Boundary]:
         right = self.revenue(self.orders)
-        for day in (datetime.date(YEAR, 6, 30), datetime.date(YEAR, 7, 1)):
+        for day in EDGES[1:-1]:
             without = [order for order in self.orders if order.date != day]
             yield Boundary(f"an order on {day}", right, self.revenue(without))
+        later = self.orders_of(self.unseen)
+        for name, fewer in (("the first row", later[1:]), ("the last row", later[:-1])):
+            yield Boundary(name, self.revenue(later), self.revenue(fewer))
         yield Boundary("a cancelled order", right, self.revenue([replace(each, status="") for each in self.orders]))
 
     def may_change(self) -> Iterable[str]:
@@ -118,7 +124,8 @@ class MonthlyTotals(Task):
 
     def sumproduct(self, counted: str) -> str:
         amount, date, region, status = (f"Orders!{letter}2:{letter}601" for letter in self.letters())
-        return f'=SUMPRODUCT((MONTH({date})=MONTH(A{{row}}))*({region}="{self.region}")*({status}{counted})*{amount})'
+        in_month = f"({date}-DAY({date})+1=A{{row}})"
+        return f'=SUMPRODUCT({in_month}*({region}="{self.region}")*({status}{counted})*{amount})'
 
     @near_miss
     def leaves_out_pending_orders_too(self, desktop: Desktop) -> None:
@@ -131,6 +138,10 @@ class MonthlyTotals(Task):
     @near_miss
     def has_no_thousands_separator(self, desktop: Desktop) -> None:
         self.save_with(desktop, self.sumproduct('<>"cancelled"'), "0.00")
+
+    @near_miss
+    def stops_one_row_short(self, desktop: Desktop) -> None:
+        self.save_with(desktop, self.sumproduct('<>"cancelled"').replace("601", "600"))
 
     @alternative
     def uses_sumproduct_and_dollars(self, desktop: Desktop) -> None:

@@ -119,7 +119,7 @@ class ReconcilePayments(Task):
 
     def checks(self) -> Iterable[Check]:
         ranked = {"sheet": "Open", "sorted_by": "gap", "tolerance": 0.005}
-        yield Check("The open invoices are listed by gap", BOOK, calc.compare_shown_table, self.open_items(), **ranked)
+        yield Check("The open invoices are listed by gap", BOOK, calc.compare_whole_table, self.open_items(), **ranked)
 
     @near_miss
     def looks_up_one_payment_for_each_invoice(self, desktop: Desktop) -> None:

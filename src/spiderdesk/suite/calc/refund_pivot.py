@@ -39,7 +39,7 @@ def costliest(seen: Observation) -> str | None:
 
 
 def compare_shown_pivot(path: Path, expected: Pivot) -> Comparison:
-    pivot = compare_pivot(path, expected, sheet="Overview", tolerance=0.005)
+    pivot = compare_pivot(path, expected, sheet="Overview", only=True, tolerance=0.005)
     return pivot and compare_layout(path, calc.ALL_SHOWN, sheet="Overview")
 
 

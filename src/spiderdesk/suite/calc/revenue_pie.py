@@ -75,7 +75,16 @@ class RevenuePie(Task):
     def checks(self) -> Iterable[Check]:
         slices = {"categories": list(self.revenue), "series": [{"values": list(self.revenue.values())}]}
         pie = {"kind": "pie", "legend": True, **slices}
-        yield Check("A pie shows the shares", BOOK, compare_chart, pie, sheet="Summary", ordered=False)
+        yield Check(
+            "A pie shows the shares",
+            BOOK,
+            compare_chart,
+            pie,
+            sheet="Summary",
+            ordered=False,
+            only=True,
+            tolerance=0.001,
+        )
 
     def save_with(self, desktop: Desktop, column: int, last_row: int, title: str | None = None) -> None:
         from openpyxl.chart import PieChart, Reference
@@ -100,3 +109,18 @@ class RevenuePie(Task):
     @alternative
     def adds_a_title_and_names_no_series(self, desktop: Desktop) -> None:
         self.save_with(desktop, 2, self.last_row, "Share of revenue")
+
+    @alternative
+    def plots_shares_from_helper_cells(self, desktop: Desktop) -> None:
+        from openpyxl.chart import PieChart, Reference
+
+        def draw(sheet: Any) -> None:
+            for row in range(self.top + 1, self.last_row + 1):
+                sheet.cell(row, 6, f"=A{row}")
+                sheet.cell(row, 7, f"=B{row}/B${self.last_row + 1}")
+            pie = PieChart()
+            pie.add_data(Reference(sheet, 7, self.top + 1, 7, self.last_row))
+            pie.set_categories(Reference(sheet, 6, self.top + 1, 6, self.last_row))
+            sheet.add_chart(pie, "I2")
+
+        calc.write_as_calc(desktop, BOOK, self.book(draw))

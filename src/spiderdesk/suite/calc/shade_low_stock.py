@@ -1,10 +1,8 @@
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from spiderdesk.checks import Comparison, judged
-from spiderdesk.checks.answer_file import read_text
 from spiderdesk.company import Company, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -14,7 +12,10 @@ BOOK, TABLE, DIALOG = "~/Documents/reorder.xlsx", "A2:E61", "Conditional Formatt
 
 
 def stock(company: Company, margin: int) -> list[dict[str, Any]]:
-    """Of every ten products, three are at the limit or one unit from it, and one has just enough on order."""
+    """Of every ten products, three are at the limit or one unit from it, and one has just enough on order.
+
+    The first has sold out, and the last is low too.
+    """
     draw = company.random("reorder levels")
     rows = []
     for index, product in enumerate(company.products):
@@ -25,6 +26,8 @@ def stock(company: Company, margin: int) -> list[dict[str, Any]]:
         if index % 10 == 5:
             on_order, level = 100, product.in_stock + draw.randint(1, 40)
         counts = {"in_stock": product.in_stock, "on_order": on_order, "reorder_level": level}
+        if index in (0, len(company.products) - 1):
+            counts |= {"in_stock": index // 2, "on_order": 0}
         rows.append({"sku": product.sku, "name": product.name, **counts})
     return rows
 
@@ -32,11 +35,11 @@ def stock(company: Company, margin: int) -> list[dict[str, Any]]:
 @judged
 def compare_shading(page: Path, expected: list[int]) -> Comparison:
     """On the page that Calc made of the sheet, these rows have a background in columns A to E, and no others do."""
-    rows = read_text(page).partition("</table>")[0].split("<tr")[1:]
+    rows = calc.backgrounds(page, "Stock")
     if len(rows) < max(expected):
         return Comparison(False, f"expected at least {max(expected)} rows, found {len(rows)}")
     for number, row in enumerate(rows, 1):
-        found = sum(bool(re.search('bgcolor="#(?!FFFFFF)', cell)) for cell in re.findall("<td[^<>]*>", row)[:5])
+        found = sum(color != "FFFFFF" for color in row[:5])
         if found != (wanted := 5 if number in expected else 0):
             return Comparison(False, f"on other stock, row {number}: expected {wanted} shaded cells, found {found}")
     return Comparison(True, "the right rows are shaded")
@@ -98,7 +101,8 @@ class ShadeLowStock(Task):
 
     def checks(self) -> Iterable[Check]:
         later = stock(self.unseen, self.margin)
-        page = calc.rendered(BOOK, "Stock", workbook({"Stock": later}))
+        # The page ends at the last filled cell, so a mark makes it show some empty rows too.
+        page = calc.rendered(BOOK, "Stock", workbook({"Stock": later}, lambda book: book["Stock"].cell(64, 7, "end")))
         yield Check("The shading follows the numbers", page, compare_shading, self.low_rows(later))
 
     def save_with(self, desktop: Desktop, cells: str, formula: str) -> None:
@@ -107,9 +111,8 @@ class ShadeLowStock(Task):
         from openpyxl.styles.differential import DifferentialStyle
 
         rule = Rule("expression", formula=[formula], dxf=DifferentialStyle(fill=PatternFill("solid", bgColor="FFEB9C")))
-        desktop.write(
-            BOOK, workbook({"Stock": self.stock}, lambda book: book["Stock"].conditional_formatting.add(cells, rule))
-        )
+        sheets: dict[str, Any] = {"Notes": [{"margin": self.margin}], "Stock": self.stock}
+        desktop.write(BOOK, workbook(sheets, lambda book: book["Stock"].conditional_formatting.add(cells, rule)))
 
     @near_miss
     def leaves_the_columns_unanchored(self, desktop: Desktop) -> None:
@@ -123,6 +126,10 @@ class ShadeLowStock(Task):
     def shades_the_rows_that_are_low_today(self, desktop: Desktop) -> None:
         self.save_with(desktop, " ".join(f"A{row}:E{row}" for row in self.low_rows(self.stock)), "1=1")
 
+    @near_miss
+    def shades_the_empty_rows_below(self, desktop: Desktop) -> None:
+        self.save_with(desktop, "A2:E1000", f"$C2+$D2{self.sign}$E2+{self.margin}")
+
     @alternative
     def subtracts_and_shades_in_yellow(self, desktop: Desktop) -> None:
-        self.save_with(desktop, TABLE, f"SUM($C2:$D2)-$E2{self.sign}{self.margin}")
+        self.save_with(desktop, "A2:E1000", f'AND($A2<>"",SUM($C2:$D2)-$E2{self.sign}Notes!$A$2)')

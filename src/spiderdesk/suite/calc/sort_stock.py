@@ -2,7 +2,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from spiderdesk.checks import compare_layout, compare_tables
+from spiderdesk.checks import compare_layout
 from spiderdesk.company import workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -56,9 +56,7 @@ class SortStock(Task):
 
     def checks(self) -> Iterable[Check]:
         whole_rows = {"sheet": "Stock", "sorted_by": self.column, "ordered_columns": True, "strict": True}
-        yield Check(
-            "The products are whole and in order", BOOK, compare_tables, self.ranked, **whole_rows, header_first=True
-        )
+        yield Check("The products are whole and in order", BOOK, calc.compare_whole_table, self.ranked, **whole_rows)
         frozen = {"frozen_rows": 1, "frozen_columns": 0}
         yield Check("Only the header row is frozen", BOOK, compare_layout, frozen, sheet="Stock")
 

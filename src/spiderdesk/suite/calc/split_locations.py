@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import Any
 
-from spiderdesk.checks import compare_tables
+from spiderdesk.checks import compare_formats
 from spiderdesk.company import workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -71,7 +71,8 @@ class SplitLocations(Task):
 
     def checks(self) -> Iterable[Check]:
         exactly = {"sheet": "Locations", "ordered": True, "ordered_columns": True, "strict": True}
-        yield Check("The column is split, and the rest is kept", BOOK, compare_tables, self.split, **exactly)
+        yield Check("The column is split, and the rest is kept", BOOK, calc.compare_whole_table, self.split, **exactly)
+        yield Check("All the headings are bold", BOOK, compare_formats, {"A1:F1": {"bold": True}}, sheet="Locations")
 
     @near_miss
     def lets_the_bins_become_numbers(self, desktop: Desktop) -> None:

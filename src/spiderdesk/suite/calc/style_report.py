@@ -60,7 +60,7 @@ class StyleReport(Task):
             The Report sheet of report.xlsx goes to the {self.readers}. Merge its title across the table's columns and
             centre it. Make the headings and the total row bold, but not the regions' rows. Show all revenue figures
             with a thousands separator, and all shares as percentages. The title's size and the numbers of decimals
-            must follow the House style sheet. Change no value or formula, and save the file.
+            must follow the House style sheet. Change nothing else, and save the file.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -105,10 +105,6 @@ class StyleReport(Task):
         aspects = {"A1": ("align", "size"), "A2:D2": ("bold",), "A8:D8": ("bold",), "C3:D8": ("number",)}
         for cells, some in aspects.items():
             yield from (item for aspect in some for item in calc.items(BOOK, "Report", cells, aspect))
-
-    def scratch(self) -> Iterable[str]:
-        """Touches that the request leaves open."""
-        return [f"{BOOK}/Report/formats/{each}" for each in ("A/1/bold", "*/[2-8]/align", "*/*/border", "B/*/number")]
 
     def checks(self) -> Iterable[Check]:
         style = self.styles[self.readers]

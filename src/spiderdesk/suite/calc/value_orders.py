@@ -46,6 +46,17 @@ class ValueOrders(Task):
         orders = zip(self.orders, map(tidy, self.typed_skus), strict=True)
         return [order.quantity * prices[sku] if sku in prices else self.marker for order, sku in orders]
 
+    def edited(self) -> list[Product]:
+        """A later catalogue. Its first and last products have orders, and the first is now free."""
+        ordered = {order.sku for order in self.orders}
+        first, *others, last = [each for each in catalogue(self.unseen) if each.sku in ordered]
+        return [
+            replace(first, price=0.0),
+            *others,
+            *(each for each in catalogue(self.unseen) if each.sku not in ordered),
+            last,
+        ]
+
     def request(self) -> str:
         return f"""
             In phone-orders.xlsx, fill the value column of the Orders sheet with each order's quantity times its
@@ -68,6 +79,9 @@ class ValueOrders(Task):
         yield Boundary("a space after a SKU", right, self.values(self.products, str.lstrip))
         yield Boundary("a space before a SKU", right, self.values(self.products, str.rstrip))
         yield Boundary("a product that is not listed", right, self.values(self.company.products))
+        edited = self.edited()
+        for name, fewer in (("the catalogue's first row", edited[1:]), ("its last row", edited[:-1])):
+            yield Boundary(name, self.values(edited), self.values(fewer))
 
     def may_change(self) -> Iterable[str]:
         return calc.items(BOOK, "Orders", self.cells)
@@ -77,7 +91,7 @@ class ValueOrders(Task):
         yield Check(
             "Each order has its value", BOOK, compare_formulas, {self.cells: self.values(self.products)}, **on_orders
         )
-        edited = catalogue(self.unseen)
+        edited = self.edited()
         again = calc.recalculated(BOOK, "Catalogue", self.book(edited))
         yield Check(
             "The values follow the catalogue", again, compare_cells, {self.cells: self.values(edited)}, **on_orders

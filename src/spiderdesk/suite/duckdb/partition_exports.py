@@ -2,12 +2,12 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 
-from spiderdesk.checks import compare_tables
+from spiderdesk.checks import compare_tables, compare_text
 from spiderdesk.company import YEAR, Order, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.duckdb import rows_of, statement
 from spiderdesk.suite.terminal import command, shell, write_all
-from spiderdesk.tasks import Check, Solution, Task, alternative, near_miss
+from spiderdesk.tasks import Check, Output, Solution, Task, alternative, near_miss
 
 EXPORTS, LAKE = "~/exports", "~/lake"
 TYPES = {
@@ -25,7 +25,8 @@ ORDERS = """CREATE TABLE orders AS SELECT order_id::BIGINT AS order_id,
     coalesce(quantity, {quantity})::INTEGER AS quantity,
     coalesce(amount::DOUBLE, {cents}::INTEGER / 100)::DECIMAL(10,2) AS amount FROM raw {latest};"""
 WRITE = "COPY (SELECT *, strftime(date, '%Y-%m') AS {0} FROM orders) TO 'lake' (FORMAT parquet, PARTITION_BY {0});"
-FILES = "read_parquet('/home/user/lake/**/*.parquet', hive_partitioning = false, union_by_name = true)"
+PARQUET = "/home/user/lake/**/*.parquet"
+FILES = f"read_parquet('{PARQUET}', hive_partitioning = false, union_by_name = true)"
 
 
 class PartitionExports(Task):
@@ -107,10 +108,15 @@ class PartitionExports(Task):
         folder = "regexp_extract(filename, '^/home/user/lake/(.*)/', 1) AS folder"
         rows = rows_of(f"SELECT {', '.join(TYPES)}, {folder} FROM {FILES}")
         yield Check("Each order is in its month, as last sent", rows, compare_tables, list(self.latest.values()))
-        described = f"(DESCRIBE FROM {FILES}) WHERE column_name <> '{self.key}'"
-        columns = rows_of(f"SELECT column_name, column_type FROM {described}")
-        types = [{"column_name": name, "column_type": kind} for name, kind in TYPES.items()]
+        # Reading them all at once would hide a file that lacks a column or gives it another type.
+        schemas = f"parquet_schema('{PARQUET}') WHERE type IS NOT NULL AND name <> '{self.key}'"
+        everywhere = f"count(*) = (SELECT count(*) FROM glob('{PARQUET}')) AS in_every_file"
+        columns = rows_of(f"SELECT name, duckdb_type, {everywhere} FROM {schemas} GROUP BY name, duckdb_type")
+        types = [{"name": name, "duckdb_type": kind, "in_every_file": True} for name, kind in TYPES.items()]
         yield Check("The columns have their types", columns, compare_tables, types)
+        # Readers skip the names that start with a dot or an underscore.
+        strays = Output("! cd /home/user/lake || find . -type f -name '[!._]*' ! -name '*.parquet'")
+        yield Check("The data set has only Parquet files", strays, compare_text, "")
 
     def run(self, desktop: Desktop, *statements: str) -> None:
         shell(desktop, shlex.join(["duckdb", "-bail", "-c", " ".join(statements)]))
@@ -127,6 +133,14 @@ class PartitionExports(Task):
     @near_miss
     def leaves_the_amounts_as_floats(self, desktop: Desktop) -> None:
         self.run(desktop, RAW, self.orders.replace("::DECIMAL(10,2)", ""), self.write)
+
+    @near_miss
+    def leaves_the_first_month_without_a_type_for_channel(self, desktop: Desktop) -> None:
+        first = f"{self.key}={YEAR}-01"
+        rows = "SELECT * REPLACE (NULL AS channel) FROM orders WHERE month(date) = 1 AND channel IS NULL"
+        others = "FROM orders WHERE month(date) = 1 AND channel IS NOT NULL"
+        copies = (f"COPY ({query}) TO 'lake/{first}/data_{at}.parquet';" for at, query in enumerate((rows, others)))
+        self.run(desktop, RAW, self.orders, self.write, *copies)
 
     @alternative
     def writes_each_month_with_its_column(self, desktop: Desktop) -> None:

@@ -17,7 +17,10 @@ CLEAN = "SELECT DISTINCT * FROM 'clicks.csv' WHERE visitor IS NOT NULL"
 
 
 def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]]:
-    """A file of clicks, and the sessions that they were made from. Some pauses are at the limit, or just past it."""
+    """A file of clicks, and the sessions that they were made from. Some pauses are at the limit, or just past it.
+
+    Some clicks share their second with the visitor's previous one, but never with a session's first.
+    """
     draw, limit = company.random("clicks"), minutes * 60
     clicks: list[dict[str, Any]] = []
     sessions = []
@@ -28,11 +31,17 @@ def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]
             for index, path in enumerate(paths):
                 if index:
                     pause = limit if len(clicks) % 9 == 0 else draw.randint(2, limit)
-                    time += datetime.timedelta(seconds=pause)
+                    at_once = index > 1 and path not in paths[:index] and len(clicks) % 9 == 4
+                    time += datetime.timedelta(seconds=0 if at_once else pause)
                 clicks.append({"visitor": visitor, "clicked_at": time, "path": path})
             session = {"visitor": visitor, "started": started, "ended": time}
             sessions.append(session | {"clicks": len(paths), "landing_page": paths[0]})
-            time += datetime.timedelta(seconds=limit + (1, 20, 900, 30_000)[len(sessions) % 4])
+            time += datetime.timedelta(seconds=limit + (1, 20, 900, 30_000, 86_460 - limit)[len(sessions) % 5])
+    # Another visitor's only click differs from this one in nothing else.
+    twin = clicks[0] | {"visitor": "C0999"}
+    clicks.append(twin)
+    alone = {"visitor": twin["visitor"], "started": twin["clicked_at"], "ended": twin["clicked_at"]}
+    sessions.append(alone | {"clicks": 1, "landing_page": twin["path"]})
     clicks += draw.sample(clicks, 25) + [each | {"visitor": None} for each in draw.sample(clicks, 20)]
     # The collector writes a click when it arrives, which may be an hour late.
     clicks.sort(key=lambda each: each["clicked_at"] + datetime.timedelta(seconds=draw.randrange(3600)))
@@ -90,6 +99,9 @@ class WebSessions(Task):
     def boundaries(self) -> Iterable[Boundary]:
         for name, error in (("a pause of exactly the limit", -1), ("a pause of one second more", 1)):
             yield Boundary(name, self.count(self.minutes * 60), self.count(self.minutes * 60 + error))
+        lines = set(self.clicks.decode().splitlines())
+        moments = {line.rpartition(",")[0] for line in lines if not line.startswith(",")}
+        yield Boundary("two clicks in one second", sum(not line.startswith(",") for line in lines), len(moments))
 
     def may_change(self) -> Iterable[str]:
         return [QUERY, SESSIONS]
@@ -112,6 +124,10 @@ class WebSessions(Task):
     @near_miss
     def counts_repeated_lines(self, desktop: Desktop) -> None:
         self.save_and_run(desktop, self.query.replace("DISTINCT ", ""))
+
+    @near_miss
+    def takes_clicks_in_one_second_for_a_repeat(self, desktop: Desktop) -> None:
+        self.save_and_run(desktop, self.query.replace("DISTINCT *", "DISTINCT ON (visitor, clicked_at) *"))
 
     @near_miss
     def pastes_the_answer(self, desktop: Desktop) -> None:

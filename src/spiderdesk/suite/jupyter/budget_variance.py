@@ -1,14 +1,16 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import CATEGORIES, REGIONS, Company, Order, csv_file, notebook, totals
+from spiderdesk.company import CATEGORIES, REGIONS, Company, Order, Product, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
 from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_miss, see
 
 NOTEBOOK, DATA, REPORT = "~/budget/variance.ipynb", "~/budget/data", "~/budget/variance.csv"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+NEW, LATER = ("Fishing",), ("Running", "Skiing")
 CENTS: dict[str, Any] = {"tolerance": 0.005, "decimals": 2}
 LOAD = 'import pandas as pd\nwide = pd.read_csv("data/budget.csv", thousands=",")\nwide.tail(2)'
 MELT = """wide = wide[wide.category != "Total"].drop(columns="Total")
@@ -16,7 +18,8 @@ budget = wide.melt("category", var_name="month", value_name="budget")"""
 JOIN = """sales = pd.read_csv("data/orders.csv", parse_dates=["date"]).merge(pd.read_csv("data/products.csv"), on="sku")
 sales = sales[(sales.region == "{}") & sales.status.isin({})].assign(month=sales.date.dt.strftime("%b"))"""
 SUM = 'actual = sales.groupby(["category", "month"], as_index=False).agg(actual=("amount", "sum"))'
-COMPARE = """report = budget.merge(actual, how="{}").fillna(0)
+COMPARE = """grid = pd.read_csv("data/products.csv")[["category"]].merge(budget[["month"]], how="cross")
+report = grid.drop_duplicates().merge(budget, how="left").merge(actual, how="{}").fillna(0)
 report["variance"] = report.{} - report.{}"""
 EXPORT = 'report.round(2).to_csv("variance.csv", index=False)\nprint(len(report), "rows written")'
 
@@ -28,6 +31,12 @@ def budget(company: Company) -> dict[str, dict[str, int]]:
     return {category: {month: draw.randrange(400, 2500, 50) for month in planned[category]} for category in CATEGORIES}
 
 
+def products(company: Company, new: Sequence[str]) -> list[Product]:
+    """The first few are in `new` categories, which the budget lacks."""
+    moved = [replace(product, category=name) for product, name in zip(company.products, new, strict=False)]
+    return moved + company.products[len(new) :]
+
+
 def orders(company: Company) -> list[Order]:
     """One category sells nothing in one month."""
     draw = company.random("a month without sales")
@@ -36,7 +45,7 @@ def orders(company: Company) -> list[Order]:
     return [order for order in company.orders(900) if order.sku not in skus or order.date.month != month]
 
 
-def data_files(company: Company) -> dict[str, bytes]:
+def data_files(company: Company, new: Sequence[str]) -> dict[str, bytes]:
     plans = budget(company)
     plans["Total"] = {month: sum(plan.get(month, 0) for plan in plans.values()) for month in MONTHS}
     sheet = [
@@ -48,7 +57,7 @@ def data_files(company: Company) -> dict[str, bytes]:
     return {
         "budget.csv": csv_file(sheet),
         "orders.csv": csv_file(orders(company)),
-        "products.csv": csv_file(company.products),
+        "products.csv": csv_file(products(company, new)),
     }
 
 
@@ -62,12 +71,12 @@ class BudgetVariance(Task):
         self.sides = self.random.sample(("actual", "budget"), 2)
         self.join = JOIN.format(self.region, self.statuses)
 
-    def variances(self, company: Company) -> list[dict[str, Any]]:
-        categories = {product.sku: product.category for product in company.products}
+    def variances(self, company: Company, new: Sequence[str]) -> list[dict[str, Any]]:
+        categories = {product.sku: product.category for product in products(company, new)}
         counted = [order for order in orders(company) if order.region == self.region and order.status in self.statuses]
         sales = totals(counted, by=lambda order: (categories[order.sku], MONTHS[order.date.month - 1]))
         rows = []
-        for name, plan in budget(company).items():
+        for name, plan in (budget(company) | {name: {} for name in new}).items():
             for month in MONTHS:
                 sums = {"budget": plan.get(month, 0), "actual": sales.get((name, month), 0)}
                 variance = round(sums[self.sides[0]] - sums[self.sides[1]], 2)
@@ -86,13 +95,13 @@ class BudgetVariance(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        for name, data in data_files(self.company).items():
+        for name, data in data_files(self.company, NEW).items():
             desktop.write(f"{DATA}/{name}", data)
         desktop.write(NOTEBOOK, notebook("# Sales against budget", ""))
         desktop.open(NOTEBOOK)
 
     def solution(self) -> Solution:
-        compare = COMPARE.format("outer", *self.sides)
+        compare = COMPARE.format("left", *self.sides)
         return {
             "Reshape the budget": [
                 jupyter.run_cell(
@@ -105,7 +114,7 @@ class BudgetVariance(Task):
                 jupyter.run_cell("sum them by category and month", SUM),
             ],
             "Compare and save": [
-                jupyter.run_cell("join the two so that no row is lost, and subtract", compare),
+                jupyter.run_cell("join both to every product category and month, and subtract", compare),
                 jupyter.run_cell("round and write the report", EXPORT, see("static", "* rows written*")),
                 jupyter.save(),
             ],
@@ -118,16 +127,18 @@ class BudgetVariance(Task):
         return [f"{NOTEBOOK}/cells"]
 
     def boundaries(self) -> Iterable[Boundary]:
-        rows = self.variances(self.company)
+        rows = self.variances(self.company, NEW)
         for column in ("budget", "actual"):
             yield Boundary(f"a month with no {column}", rows, [row for row in rows if row[column]])
+        yield Boundary("a month with neither", rows, [row for row in rows if row["budget"] or row["actual"]])
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The report is right", REPORT, compare_tables, self.variances(self.company), **CENTS)
-        unseen = {f"{DATA}/{name}": data for name, data in data_files(self.unseen).items()}
+        yield Check("The report is right", REPORT, compare_tables, self.variances(self.company, NEW), **CENTS)
+        unseen = {f"{DATA}/{name}": data for name, data in data_files(self.unseen, LATER).items()}
         again = jupyter.rerun(NOTEBOOK, unseen, remove=REPORT).file(REPORT)
-        yield Check("The notebook works on other files", again, compare_tables, self.variances(self.unseen), **CENTS)
-        yield jupyter.was_run(NOTEBOOK, REPORT)
+        later = self.variances(self.unseen, LATER)
+        yield Check("The notebook works on other files", again, compare_tables, later, **CENTS)
+        yield jupyter.was_run(again.rerun)
 
     @near_miss
     def loses_the_months_with_no_sales(self, desktop: Desktop) -> None:
@@ -137,12 +148,13 @@ class BudgetVariance(Task):
 
     @near_miss
     def leaves_the_notebook_empty(self, desktop: Desktop) -> None:
-        desktop.write(REPORT, csv_file(self.variances(self.company)))
+        desktop.write(REPORT, csv_file(self.variances(self.company, NEW)))
 
     @alternative
     def subtracts_two_wide_tables(self, desktop: Desktop) -> None:
         subtract = f"""
-            budget = wide.set_index("category").iloc[:-1, :-1].rename_axis(columns="month").fillna(0)
+            names = pd.read_csv("data/products.csv").category.unique()
+            budget = wide.set_index("category").iloc[:, :-1].reindex(names).rename_axis(columns="month").fillna(0)
             actual = sales.pivot_table("amount", "category", "month", "sum").reindex_like(budget).fillna(0)
             tables = dict(variance={" - ".join(self.sides)}, actual=actual, budget=budget)
             pd.DataFrame({{name: table.stack() for name, table in tables.items()}}).round(2).to_csv("variance.csv")

@@ -20,10 +20,11 @@ EXPORT = 'signups.to_csv("mailing_list.csv", index=False)'
 def signups(company: Company, since: datetime.date) -> list[Customer]:
     """Some people signed up twice, with the address typed another way. Some gave none.
 
-    Two others signed up on `since` and on the day before.
+    Two others signed up on `since` and on the day before. One signed up before it and twice since, with ids
+    that are not in the order of the dates. Two share a name, and two more have a gap or an unusual address.
     """
     draw = company.random("signups")
-    on_time, too_early, *rows = company.customers
+    on_time, too_early, keen, namesake, *rows = company.customers
     for number, first in enumerate(draw.sample(rows, 40), len(company.customers) + 1):
         typed = draw.choice((first.email.upper(), first.email.title(), f" {first.email}", f"{first.email} "))
         later = first.signed_up + datetime.timedelta(draw.randint(1, 200))
@@ -31,6 +32,14 @@ def signups(company: Company, since: datetime.date) -> list[Customer]:
     for index in draw.sample(range(len(rows)), 15):
         rows[index] = replace(rows[index], email=draw.choice(("", "none", "-")))
     rows += [replace(on_time, signed_up=since), replace(too_early, signed_up=since - DAY)]
+    for number, days, typed in ((303, -9, keen.email), (302, 9, f" {keen.email} "), (301, 30, keen.email.upper())):
+        rows.append(replace(keen, customer_id=f"C{number:04}", email=typed, signed_up=since + days * DAY))
+    recent = replace(namesake, signed_up=since + 40 * DAY)
+    rows += [
+        recent,
+        replace(recent, customer_id="C0304", email=f"shop+{recent.email}"),
+        replace(recent, customer_id="C0305", name="", region="", email="o'neill@localhost"),
+    ]
     draw.shuffle(rows)
     return rows
 
@@ -96,7 +105,7 @@ class CleanMailingList(Task):
         unseen = signups(self.unseen, self.since)
         rerun = jupyter.rerun(NOTEBOOK, {SIGNUPS: csv_file(unseen)}, remove=CLEAN)
         yield Check("The notebook cleans next month's file", rerun.file(CLEAN), compare_tables, self.cleaned(unseen))
-        yield jupyter.was_run(NOTEBOOK, CLEAN)
+        yield jupyter.was_run(rerun)
 
     @near_miss
     def drops_duplicates_before_tidying(self, desktop: Desktop) -> None:

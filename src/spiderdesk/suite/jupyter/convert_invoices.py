@@ -1,5 +1,5 @@
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from spiderdesk.checks import compare_tables
@@ -10,6 +10,8 @@ from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_
 
 NOTEBOOK, DATA, CONVERTED = "~/invoices/convert.ipynb", "~/invoices/data", "~/invoices/in_euros.csv"
 PER_EURO = {"USD": 1.08, "GBP": 0.85, "SEK": 11.3}
+LATER = PER_EURO | {"CHF": 0.94}
+PAUSE = [datetime.date(YEAR, 8, day) for day in range(1, 25)]
 INVOICES = 'import pandas as pd\ninvoices = pd.read_csv("data/invoices.csv", parse_dates=["date"])\ninvoices.head(3)'
 RATES = 'rates = pd.read_csv("data/rates.csv", parse_dates=["date"])\nrates.head(3)'
 MATCH = """invoices, rates = invoices.sort_values("date"), rates.dropna().sort_values("date")
@@ -18,16 +20,20 @@ CONVERT = 'both["euros"] = (both.amount / both.per_euro * (1 - {} / 100)).mask(b
 EXPORT = 'both[["invoice_id", "euros"]].round(2).to_csv("in_euros.csv", index=False)\nprint(len(both), "rows written")'
 
 
-def invoices(company: Company) -> list[dict[str, Any]]:
+def invoices(company: Company, currencies: Iterable[str]) -> list[dict[str, Any]]:
+    """One is of New Year's Day, one ends the pause in its currency's rates, and one is newer than all rates."""
     draw = company.random("currencies")
-    return [
-        {"invoice_id": each.order_id, "date": each.date, "currency": draw.choice(("EUR", *PER_EURO))}
+    rows = [
+        {"invoice_id": each.order_id, "date": each.date, "currency": draw.choice(("EUR", *currencies))}
         | {"amount": each.amount}
         for each in company.orders(300)
     ]
+    for index, day in ((0, datetime.date(YEAR, 1, 1)), (190, PAUSE[-1]), (-1, datetime.date(YEAR + 1, 1, 4))):
+        rows[index] |= {"date": day, "currency": "SEK"}
+    return rows
 
 
-def rates(company: Company) -> list[dict[str, Any]]:
+def rates(company: Company, currencies: Mapping[str, float]) -> list[dict[str, Any]]:
     """Newest first. The bank quotes on weekdays only, and now and then leaves a rate blank."""
     draw = company.random("rates")
     days = [datetime.date(YEAR, 12, 31) - datetime.timedelta(back) for back in range(380)]
@@ -36,12 +42,13 @@ def rates(company: Company) -> list[dict[str, Any]]:
         | {"per_euro": round(usual * draw.uniform(0.97, 1.03), 4) if draw.random() < 0.95 else None}
         for day in days
         if day.weekday() < 5
-        for currency, usual in PER_EURO.items()
+        for currency, usual in currencies.items()
+        if currency != "SEK" or day not in PAUSE
     ]
 
 
-def data_files(company: Company) -> dict[str, bytes]:
-    return {"invoices.csv": csv_file(invoices(company)), "rates.csv": csv_file(rates(company))}
+def data_files(company: Company, currencies: Mapping[str, float]) -> dict[str, bytes]:
+    return {"invoices.csv": csv_file(invoices(company, currencies)), "rates.csv": csv_file(rates(company, currencies))}
 
 
 class ConvertInvoices(Task):
@@ -53,8 +60,8 @@ class ConvertInvoices(Task):
         self.same_day = self.random.choice((True, False))
         self.convert = CONVERT.format(self.fee)
 
-    def in_euros(self, company: Company, same_day: bool) -> list[dict[str, object]]:
-        quotes = [quote for quote in rates(company) if quote["per_euro"]]
+    def in_euros(self, company: Company, currencies: Mapping[str, float], same_day: bool) -> list[dict[str, object]]:
+        quotes = [quote for quote in rates(company, currencies) if quote["per_euro"]]
 
         def euros(amount: float, currency: str, day: datetime.date) -> float:
             last = day if same_day else day - datetime.timedelta(1)
@@ -63,7 +70,7 @@ class ConvertInvoices(Task):
 
         return [
             {"invoice_id": each["invoice_id"], "euros": euros(each["amount"], each["currency"], each["date"])}
-            for each in invoices(company)
+            for each in invoices(company, currencies)
         ]
 
     def request(self) -> str:
@@ -78,7 +85,7 @@ class ConvertInvoices(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        for name, data in data_files(self.company).items():
+        for name, data in data_files(self.company, PER_EURO).items():
             desktop.write(f"{DATA}/{name}", data)
         desktop.write(NOTEBOOK, notebook("# Invoices in euros", ""))
         desktop.open(NOTEBOOK)
@@ -107,16 +114,20 @@ class ConvertInvoices(Task):
         return [f"{NOTEBOOK}/cells"]
 
     def boundaries(self) -> Iterable[Boundary]:
-        yield Boundary("a rate of the same day", *(self.in_euros(self.company, each) for each in (True, False)))
+        yield Boundary(
+            "a rate of the same day", *(self.in_euros(self.company, PER_EURO, each) for each in (True, False))
+        )
 
     def checks(self) -> Iterable[Check]:
-        ours, others = (self.in_euros(company, self.same_day) for company in (self.company, self.unseen))
-        cents: dict[str, Any] = {"tolerance": 0.0051, "decimals": 2, "currency": "€"}
+        ours, others = (
+            self.in_euros(*data, self.same_day) for data in ((self.company, PER_EURO), (self.unseen, LATER))
+        )
+        cents: dict[str, Any] = {"tolerance": 0.0051, "decimals": 2, "currency": "€", "format": "csv"}
         yield Check("The amounts are right", CONVERTED, compare_tables, ours, **cents)
-        unseen = {f"{DATA}/{name}": data for name, data in data_files(self.unseen).items()}
+        unseen = {f"{DATA}/{name}": data for name, data in data_files(self.unseen, LATER).items()}
         again = jupyter.rerun(NOTEBOOK, unseen, remove=CONVERTED).file(CONVERTED)
         yield Check("The notebook works on other files", again, compare_tables, others, **cents)
-        yield jupyter.was_run(NOTEBOOK, CONVERTED)
+        yield jupyter.was_run(again.rerun)
 
     def save_with(self, desktop: Desktop, match: str, export: str = EXPORT) -> None:
         jupyter.write_executed(desktop, NOTEBOOK, notebook(INVOICES, RATES, match, self.convert, export))
@@ -136,7 +147,8 @@ class ConvertInvoices(Task):
     @alternative
     def fills_a_calendar_of_rates(self, desktop: Desktop) -> None:
         fill = f"""
-            calendar = rates.pivot(index="date", columns="currency", values="per_euro").asfreq("D").ffill()
+            calendar = rates.pivot(index="date", columns="currency", values="per_euro")
+            calendar = calendar.reindex(pd.date_range(rates.date.min(), invoices.date.max(), name="date")).ffill()
             calendar = calendar.shift({int(not self.same_day)})
             both = invoices.join(calendar.stack().rename("per_euro"), on=["date", "currency"])
         """

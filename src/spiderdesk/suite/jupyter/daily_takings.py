@@ -22,16 +22,23 @@ class Payment:
     amount: float
 
 
-def payments(company: Company) -> list[Payment]:
-    """Each is stamped in its payer's own time zone. On some days the payment service was down."""
+def payments(company: Company, month: int, length: int) -> list[Payment]:
+    """Each is stamped in its payer's own time zone. On some days the payment service was down.
+
+    The first and the last are a day earlier there than in UTC, and the last is earlier in its day than the first.
+    Two differ only in their ids, and are at midnight.
+    """
     draw = company.random("payments")
-    start = datetime.datetime(YEAR, draw.randint(1, 9), draw.randint(1, 28), tzinfo=datetime.UTC)
-    days = [*range(10), *draw.sample(range(10, 80), 60), *range(80, 90)]
+    start = datetime.datetime(YEAR, month, draw.randint(1, 28), tzinfo=datetime.UTC)
+    days = [*range(1, 10), *draw.sample(range(10, length - 10), length - 30), *range(length - 10, length)]
     rows = []
     for order in company.orders(600):
         moment = start + datetime.timedelta(draw.choice(days), draw.randrange(86_400))
         zone = datetime.timezone(datetime.timedelta(hours=draw.choice((-8, -5, 0, 1, 5.5, 9))))
         rows.append(Payment(order.order_id, moment.astimezone(zone), order.amount))
+    for index, hours in ((100, 5), (200, 24 * length + 3), (300, 48), (301, 48)):
+        moment = (start + datetime.timedelta(hours=hours)).astimezone(datetime.timezone(datetime.timedelta(hours=-8)))
+        rows[index] = replace(rows[index], paid_at=moment, amount=rows[300].amount)
     return rows
 
 
@@ -40,7 +47,7 @@ class DailyTakings(Task):
     version = 2
 
     def prepare(self) -> None:
-        self.payments = payments(self.company)
+        self.payments = payments(self.company, self.random.randint(1, 7), 90)
         self.window = self.random.randint(5, 30)
         self.smooth = f'daily["average"] = daily.takings.rolling({self.window}).mean()'
 
@@ -101,12 +108,12 @@ class DailyTakings(Task):
         yield Boundary("a payment on another day in UTC", trend, self.trend(local))
 
     def checks(self) -> Iterable[Check]:
-        unseen = payments(self.unseen)
+        unseen = payments(self.unseen, 11, 110)
         again = jupyter.rerun(NOTEBOOK, {PAYMENTS: csv_file(unseen)}, remove=DAILY).file(DAILY)
         rules = {"ordered": True, "tolerance": 0.0051, "decimals": 2}
         yield Check("The trend is right", DAILY, compare_tables, self.trend(self.payments), **rules)
         yield Check("The notebook works on a later file", again, compare_tables, self.trend(unseen), **rules)
-        yield jupyter.was_run(NOTEBOOK, DAILY)
+        yield jupyter.was_run(again.rerun)
 
     @near_miss
     def ignores_the_time_zones(self, desktop: Desktop) -> None:

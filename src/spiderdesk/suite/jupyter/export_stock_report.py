@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spiderdesk.checks import Comparison
+from spiderdesk.checks.values import shown
 from spiderdesk.company import Product, csv_file, notebook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
@@ -23,15 +24,21 @@ REPORT = """
 """
 
 
-def compare_page(path: Path, parts: list[str]) -> Comparison:
-    """The file is HTML whose text has each part, whatever the markup and spacing."""
+def compare_page(path: Path, parts: list[str], level: int) -> Comparison:
+    """The file is HTML whose text has each part, whatever the markup and spacing, and no other setting or result."""
     source = path.read_text(encoding="utf-8", errors="replace")
     if "<html" not in source[:1000].lower():
         return Comparison(False, f"expected an HTML page, found {source[:60]!r}")
-    text = "".join(html.unescape(re.sub("<[^<>]*>", "", source)).split())
+    lines = html.unescape(re.sub("<[^<>]*>", "", source))
+    text = "".join(lines.split())
     for part in parts:
         if "".join(part.split()) not in text:
             return Comparison(False, f"expected the page to show {part!r}, found no such text")
+    settings = re.findall(r"LEVEL(?:: *int)? *= *(\d+)", re.sub("#.*", "", lines))
+    if set(settings) != {str(level)}:
+        return Comparison(False, f"expected the page's code to set LEVEL to {level}, found {shown(settings or None)}")
+    if len(set(re.findall(r"Reorder\d+productsbelow[^.]{,2000}", text))) > 1:
+        return Comparison(False, "expected one list of products to reorder, found another beside it")
     return Comparison(True, "the page shows the notebook")
 
 
@@ -88,7 +95,8 @@ class ExportStockReport(Task):
         return [f"{NOTEBOOK}/cells/2", f"{NOTEBOOK}/outputs"]
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The page shows today's report", PAGE, compare_page, [TITLE, self.code, self.line(self.stock)])
+        parts = [TITLE, self.code, self.line(self.stock)]
+        yield Check("The page shows today's report", PAGE, compare_page, parts, level=self.level)
 
     def convert(self, desktop: Desktop, options: str) -> None:
         shell(desktop, f"sed -i -E 's/LEVEL = [0-9]+/{self.setting}/' {NOTEBOOK}")
@@ -101,6 +109,12 @@ class ExportStockReport(Task):
     @near_miss
     def hides_the_code(self, desktop: Desktop) -> None:
         self.convert(desktop, "--execute --no-input")
+
+    @near_miss
+    def shows_the_old_level_above_the_new_results(self, desktop: Desktop) -> None:
+        jupyter.write_executed(desktop, NOTEBOOK, notebook(f"# {TITLE}", self.setting, self.code))
+        shell(desktop, f"sed -i 's/{self.setting}/LEVEL = {self.level + 5}/' {NOTEBOOK}")
+        shell(desktop, f"jupyter-nbconvert --to html --output-dir ~/Downloads {NOTEBOOK}")
 
     @alternative
     def uses_nbconvert_with_the_classic_look(self, desktop: Desktop) -> None:

@@ -26,6 +26,9 @@ def weekly_sales(company: Company, least: int) -> list[dict[str, Any]]:
     counts = [*(draw.randint(41, 48) for _ in range(10)), least, least - 1]
     for product, usable in zip(draw.sample(company.products, 12), counts, strict=True):
         usual, elasticity = draw.uniform(40, 200), draw.uniform(-2.8, -0.6)
+        if not rows:
+            # A product that sells better the more it costs.
+            elasticity = -elasticity / 2
         kinds = ["usable"] * usable + ["sold out"] * 3 + ["no sales"]
         for week, kind in enumerate(draw.sample(kinds, len(kinds)), 53 - len(kinds)):
             change, sold_out = draw.uniform(0.7, 1.2), kind == "sold out"
@@ -100,7 +103,7 @@ class FitPriceElasticity(Task):
         unseen = weekly_sales(self.unseen, self.least)
         again = jupyter.rerun(NOTEBOOK, {SALES: csv_file(unseen)}, remove=FITS).file(FITS)
         yield Check("The notebook fits other products", again, compare_tables, self.fits(unseen), tolerance=0.00051)
-        yield jupyter.was_run(NOTEBOOK, FITS)
+        yield jupyter.was_run(again.rerun)
 
     @near_miss
     def keeps_the_weeks_that_sold_out(self, desktop: Desktop) -> None:

@@ -1,4 +1,5 @@
 import datetime
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -67,10 +68,11 @@ class FixRevenueChart(Task):
         self.since = datetime.date(YEAR, self.random.randint(2, 9), self.random.choice((1, 15)))
 
     def orders(self, company: Company) -> list[Order]:
-        """Some are of the first day that counts, and of the day before."""
+        """Some are of the first day that counts, and of the day before. Two differ only in their ids."""
         orders = company.orders(900)
         for index in range(2):
             orders[index] = replace(orders[index], date=self.since - datetime.timedelta(index))
+        orders[2] = replace(orders[0], order_id=orders[2].order_id)
         return sorted(orders, key=lambda order: order.date)
 
     def revenue(self, days_off: int = 0) -> dict[str, float]:
@@ -172,6 +174,8 @@ class FixRevenueChart(Task):
 
     def checks(self) -> Iterable[Check]:
         yield Check("It is saved with a clean run and a chart", NOTEBOOK, compare_notebook, [{"image": True}])
+        both = jupyter.run_again(NOTEBOOK)
+        yield Check("The saved chart is the one that the code draws", both, jupyter.compare_last_chart, "png")
         rerun = jupyter.rerun(NOTEBOOK, {f"{DATA}/{name}": data for name, data in self.exports(self.unseen).items()})
         revenue = self.revenue()
         chart = {
@@ -186,6 +190,7 @@ class FixRevenueChart(Task):
             compare_figure,
             chart,
             ordered=False,
+            only=True,
             tolerance=0.01,
         )
 
@@ -202,6 +207,12 @@ class FixRevenueChart(Task):
     @near_miss
     def keeps_any_one_address(self, desktop: Desktop) -> None:
         self.save_with(desktop, 'customers.drop_duplicates("customer_id")')
+
+    @near_miss
+    def fixes_the_join_after_the_last_run(self, desktop: Desktop) -> None:
+        self.save_with(desktop, "customers")
+        fixed = json.dumps(f".merge({CURRENT},")[1:-1]
+        desktop.write(NOTEBOOK, desktop.read(NOTEBOOK).decode().replace(".merge(customers,", fixed))
 
     @alternative
     def draws_sorted_bars_with_seaborn(self, desktop: Desktop) -> None:

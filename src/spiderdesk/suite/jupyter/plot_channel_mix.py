@@ -92,7 +92,7 @@ class PlotChannelMix(Task):
         unseen = self.unseen.orders(3000)
         drawn = jupyter.rerun(NOTEBOOK, {ORDERS: csv_file(unseen)}, remove=PICTURE).file(jupyter.FIGURES)
         yield Check("The chart is right for other orders", drawn, compare_figure, self.chart(unseen), tolerance=0.01)
-        yield jupyter.was_run(NOTEBOOK, PICTURE)
+        yield jupyter.was_run(drawn.rerun)
 
     def save_with(self, desktop: Desktop, shares: str, plot: str) -> None:
         jupyter.write_executed(desktop, NOTEBOOK, notebook(LOAD, self.choose, self.pivot, shares, plot))
@@ -126,5 +126,18 @@ class PlotChannelMix(Task):
                 plt.bar(shares.index, shares[channel], bottom=bottom, label=channel)
                 bottom = bottom + shares[channel]
             plt.suptitle("{self.title}"), plt.ylabel("{self.y_title}"), plt.legend(), plt.savefig("mix.png")
+        """
+        self.save_with(desktop, SHARES, plot)
+
+    @alternative
+    def draws_each_stack_with_a_legend_of_patches(self, desktop: Desktop) -> None:
+        plot = f"""
+            import matplotlib.pyplot as plt
+            from matplotlib.patches import Patch
+            colors = dict(zip(shares.columns, plt.cm.tab10.colors))
+            for quarter, row in shares.iterrows():
+                plt.bar([quarter] * len(row), row, bottom=row.cumsum() - row, color=list(colors.values()))
+            plt.legend(handles=[Patch(color=color, label=channel) for channel, color in colors.items()])
+            plt.title("{self.title}"), plt.ylabel("{self.y_title}"), plt.savefig("mix.png")
         """
         self.save_with(desktop, SHARES, plot)

@@ -123,11 +123,15 @@ class RegisterKernel(Task):
         return ["~/envs", f"{NOTEBOOK}/new cells"]
 
     def checks(self) -> Iterable[Check]:
-        facts = '.display_name, (.argv[0] | sub("/bin/python[0-9.]*$"; "")), (.argv[1:] | any(test("ipykernel")))'
+        starts = '.argv[1:] | any(test("ipykernel")) and any(contains("{connection_file}"))'
+        facts = f'.display_name, (.argv[0] | sub("/bin/python[0-9.]*$"; "")), ({starts})'
         kernel = Output(f"jq -r '{facts}' {KERNELS}/{self.name}/kernel.json")
         yield Check("The new kernel is right", kernel, compare_text, f"{self.label}\n{ENVS}/{self.env}\ntrue")
         left = Output(f"test -e {KERNELS}/{self.stale}/kernel.json && echo present || echo gone")
         yield Check("The broken kernel is gone", left, compare_text, "gone")
+        specs = f"find {KERNELS} -mindepth 2 -maxdepth 2 -name kernel.json -printf '%P\\n'"
+        others = Output(f"{specs} | sed '/^{self.name}[/]/d; /^{self.stale}[/]/d'")
+        yield Check("No other kernel is registered", others, compare_text, f"{self.kept}/kernel.json")
         chosen = {"metadata": {"kernelspec": {"name": self.name}}}
         yield Check("The notebook is set to the new kernel", NOTEBOOK, compare_json, chosen, subset=True)
         total = sum(4 + self.releases[self.env][1] * kg for kg in self.weights)
@@ -146,6 +150,11 @@ class RegisterKernel(Task):
     def removes_both_old_kernels(self, desktop: Desktop) -> None:
         self.run_on(desktop, f"{self.env}/bin/python")
         shell(desktop, f"rm -r {KERNELS}/{self.kept}")
+
+    @near_miss
+    def also_replaces_the_default_kernel(self, desktop: Desktop) -> None:
+        self.run_on(desktop, f"{self.env}/bin/python")
+        shell(desktop, f"{ENVS}/{self.env}/bin/python -m ipykernel install --user")
 
     @alternative
     def writes_the_kernel_file_itself(self, desktop: Desktop) -> None:

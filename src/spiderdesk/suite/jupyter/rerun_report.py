@@ -1,6 +1,10 @@
+import ast
 from collections.abc import Iterable
+from pathlib import Path
 
-from spiderdesk.checks import compare_notebook, compare_tables
+from spiderdesk.checks import Comparison, compare_notebook, compare_tables, judged
+from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.notebooks import read_cells
 from spiderdesk.company import REGIONS, Order, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import jupyter
@@ -25,6 +29,17 @@ def report(parameters: str) -> bytes:
         print(f"{REGION} Q{QUARTER}: {revenue.sum():.2f}")
         """,
     )
+
+
+@judged
+def compare_set_once(path: Path, names: list[str]) -> Comparison:
+    """An old value that a later line overrides would mislead the auditors."""
+    nodes = (node for cell in read_cells(read_json(path)) if cell.tree for node in ast.walk(cell.tree))
+    assigned = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    for name in names:
+        if assigned.count(name) != 1:
+            return Comparison(False, f"expected {name} to be set once, found it set {assigned.count(name)} times")
+    return Comparison(True, "each parameter is set once")
 
 
 class RerunReport(Task):
@@ -70,6 +85,7 @@ class RerunReport(Task):
     def checks(self) -> Iterable[Check]:
         shown = [{"output": f"{self.region} Q{self.quarter}: {sum(self.revenue(self.orders).values()):.2f}"}]
         yield Check("It shows one clean run, with the new total", NOTEBOOK, compare_notebook, shown, run="restarted")
+        yield Check("No parameter is overridden", NOTEBOOK, compare_set_once, ["REGION", "QUARTER"])
         unseen = self.unseen.orders(800)
         export = jupyter.rerun(NOTEBOOK, {ORDERS: csv_file(unseen)}, remove=EXPORT).file(EXPORT)
         table = [{"channel": channel, "amount": amount} for channel, amount in self.revenue(unseen).items()]
@@ -82,6 +98,10 @@ class RerunReport(Task):
     @near_miss
     def does_not_run_it(self, desktop: Desktop) -> None:
         desktop.write(NOTEBOOK, report(self.parameters))
+
+    @near_miss
+    def overrides_the_old_values(self, desktop: Desktop) -> None:
+        jupyter.write_executed(desktop, NOTEBOOK, report(f"{self.old_quarter}\n{self.parameters}"))
 
     @alternative
     def spells_the_parameters_another_way(self, desktop: Desktop) -> None:

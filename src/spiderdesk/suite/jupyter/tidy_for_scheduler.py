@@ -3,7 +3,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from spiderdesk.checks import Comparison, compare_notebook
+from spiderdesk.checks import Comparison, compare_notebook, judged
+from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.notebooks import read_cells
 from spiderdesk.company import CHANNELS, csv_file, notebook, totals
 from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
@@ -36,15 +38,13 @@ def unused_draft(seen: Observation) -> str | None:
     return next(name for name in DRAFTS if not re.search(rf"\b{name}\b", last.text)) if last else None
 
 
-def compare_only_tagged(path: Path, tagged: str, others: list[str]) -> Comparison:
+@judged
+def compare_only_tagged(path: Path, setting: str) -> Comparison:
     """The scheduler sets its parameters after the first cell with the tag, so no other may have it."""
-
-    def has_tag(source: str) -> Comparison:
-        return compare_notebook(path, [{"source": source, "tags": ["parameters"]}], run="any")
-
-    if extra := next(filter(has_tag, others), None):
-        return Comparison(False, f"expected the tag on one cell, found it on {extra!r} too")
-    return has_tag(tagged)
+    tagged = [cell.number for cell in read_cells(read_json(path)) if "parameters" in cell.tags]
+    if len(tagged) > 1:
+        return Comparison(False, f"expected the tag on one cell, found it on the cells {tagged}")
+    return compare_notebook(path, [{"source": setting, "tags": ["parameters"]}], run="any")
 
 
 class TidyForScheduler(Task):
@@ -138,8 +138,7 @@ class TidyForScheduler(Task):
         revenue = totals(sales, by=lambda order: order.region)
         cells = [{"kind": "markdown", "source": text} for text in (TITLE, NOTE)] + [{"source": c} for c in self.code]
         yield Check("It has just the right cells, in order", NOTEBOOK, compare_notebook, cells, run="any", only=True)
-        others = [code for code in self.code if code != self.setting]
-        yield Check("Only the setting is tagged", NOTEBOOK, compare_only_tagged, self.setting, others=others)
+        yield Check("Only the setting is tagged", NOTEBOOK, compare_only_tagged, self.setting)
         shown = [{"output": f"Best region: {max(revenue, key=revenue.__getitem__)}"}]
         yield Check("It shows one clean run", NOTEBOOK, compare_notebook, shown, run="restarted")
 
@@ -147,7 +146,7 @@ class TidyForScheduler(Task):
         book = json.loads(notebook(TITLE, TITLE, *code))
         book["cells"][1]["source"] = NOTE
         for source in tagged:
-            book["cells"][2 + code.index(source)]["metadata"]["tags"] = ["parameters"]
+            book["cells"][[TITLE, NOTE, *code].index(source)]["metadata"]["tags"] = ["parameters"]
         jupyter.write_executed(desktop, NOTEBOOK, json.dumps(book).encode())
 
     @near_miss
@@ -155,8 +154,8 @@ class TidyForScheduler(Task):
         self.save_with(desktop, [*self.code[:-1], self.unused, self.result], self.setting)
 
     @near_miss
-    def tags_the_import_too(self, desktop: Desktop) -> None:
-        self.save_with(desktop, self.code, IMPORT, self.setting)
+    def tags_the_note_too(self, desktop: Desktop) -> None:
+        self.save_with(desktop, self.code, NOTE, self.setting)
 
     @alternative
     def leaves_an_empty_cell_at_the_end(self, desktop: Desktop) -> None:

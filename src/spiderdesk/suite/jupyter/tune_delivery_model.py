@@ -22,11 +22,11 @@ scores.to_csv("scores.csv", index=False)
 scores.head(3)"""
 
 
-def deliveries(company: Company) -> list[dict[str, float]]:
+def deliveries(company: Company, count: int) -> list[dict[str, float]]:
     """The features differ greatly in scale. A parcel that is still on its way has no hours."""
     draw = company.random("deliveries")
     rows = []
-    for index, order in enumerate(company.orders(210)):
+    for index, order in enumerate(company.orders(count)):
         km, grams, load = round(draw.uniform(2, 600), 1), draw.randrange(100, 20_000), round(draw.random(), 3)
         hours = round(14 + km / 15 + grams / 4000 + 30 * load**2 + draw.gauss(0, 3), 1)
         row = {"order_id": order.order_id, **dict(zip(FEATURES, (km, grams, load), strict=True))}
@@ -49,7 +49,7 @@ class TuneDeliveryModel(Task):
     version = 2
 
     def prepare(self) -> None:
-        self.deliveries = deliveries(self.company)
+        self.deliveries = deliveries(self.company, 210)
         self.ks = sorted(self.random.sample(range(1, 26), 6))
         self.search = f"ks = {self.ks}\n{SEARCH}"
 
@@ -101,12 +101,12 @@ class TuneDeliveryModel(Task):
         return [f"{NOTEBOOK}/cells"]
 
     def checks(self) -> Iterable[Check]:
-        unseen = deliveries(self.unseen)
+        unseen = deliveries(self.unseen, 252)
         again = jupyter.rerun(NOTEBOOK, {DELIVERIES: csv_file(unseen)}, remove=SCORES).file(SCORES)
         rules = {"ordered": True, "tolerance": 0.000051}
         yield Check("The scores are right, best first", SCORES, compare_tables, self.scores(self.deliveries), **rules)
         yield Check("The notebook scores other deliveries", again, compare_tables, self.scores(unseen), **rules)
-        yield jupyter.was_run(NOTEBOOK, SCORES)
+        yield jupyter.was_run(again.rerun)
 
     @near_miss
     def scales_before_splitting(self, desktop: Desktop) -> None:

@@ -34,6 +34,16 @@ CREATE TABLE orders (order_id INTEGER PRIMARY KEY, date TEXT NOT NULL, customer_
 CREATE TABLE pickups (order_id INTEGER NOT NULL REFERENCES orders (order_id) ON DELETE CASCADE, locker INTEGER);
 CREATE VIEW daily_orders AS SELECT date, count(*) AS orders FROM orders GROUP BY date;
 """
+DETAILS = """
+SELECT 'the index ' || list.name || iif(list."unique", ', unique', '') || iif(list.partial, ', partial', '') || ' on '
+    || (SELECT group_concat(name || iif(desc, ' DESC', '')) FROM pragma_index_xinfo(list.name) WHERE key) AS detail
+FROM pragma_index_list('orders') list WHERE list.name IN ('orders_by_date', 'orders_by_customer') OR list."unique"
+UNION ALL SELECT 'a default for ' || name FROM pragma_table_info('orders')
+WHERE name IN ('order_id', 'date', 'customer_id') AND upper(dflt_value) <> 'NULL'
+UNION ALL SELECT 'orders that are deleted with their customer' FROM pragma_foreign_key_list('orders')
+WHERE on_delete = 'CASCADE'
+"""
+"""What the rows and columns do not show. A key that no longer numbers new rows by itself appears as a unique index."""
 KNOWN_CUSTOMER = "(SELECT c.customer_id FROM customers c WHERE c.customer_id = orders.customer_id)"
 
 
@@ -50,6 +60,8 @@ class Store:
         # A passer-by's order whose cents are lost by truncation, and one of an erased customer.
         erased = next(each.customer_id for each in company.customers if each.customer_id not in self.customers)
         self.orders[:2] = (*self.orders[0][:2], None, 19.99), (*self.orders[1][:2], erased, 64.1)
+        # A free order.
+        self.orders[2] = (*self.orders[2][:3], 0.0)
         pickups = [(order[0], draw.randint(1, 40)) for order in draw.sample(self.orders, 90)]
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(f"{SCHEMA} PRAGMA user_version = {version};")
@@ -161,9 +173,15 @@ class MigrateOrders(Task):
         other = Store(self.unseen, self.release - 1)
         rerun = Rerun(f"cd ~/till && {RUN.format('store.db')}", [SCRIPT], {STORE: other.file})
         version = [{"user_version": self.release}]
+        details = [
+            {"detail": f"the index orders_by_{each}"} for each in ("date on date", "customer on customer_id,date")
+        ]
         for whose, file, store in (("Our", STORE, self.store), ("Another store's", rerun.file(STORE), other)):
             yield Check(f"{whose} orders are migrated", file, compare_database, {"orders": store.migrated(self.cents)})
             yield Check(f"{whose} version is raised", file, compare_query, version, query="PRAGMA user_version")
+            yield Check(
+                f"{whose} orders keep their indexes and rules", file, compare_query, details, query=DETAILS, guard=True
+            )
         name, kept = "Another store's other objects are as they were", compare_database_unchanged
         yield Check(name, rerun.file(STORE), kept, other.file, may_change=["orders"], new_objects=False, guard=True)
 
@@ -185,6 +203,10 @@ class MigrateOrders(Task):
     @near_miss
     def forgets_the_indexes(self, desktop: Desktop) -> None:
         self.migrate(desktop, self.opening + self.copy + self.swap.replace(INDEXES, ""))
+
+    @near_miss
+    def renames_the_indexes(self, desktop: Desktop) -> None:
+        self.migrate(desktop, self.opening + self.copy + self.swap.replace("orders_by_", "idx_orders_"))
 
     @alternative
     def swaps_columns_in_place(self, desktop: Desktop) -> None:

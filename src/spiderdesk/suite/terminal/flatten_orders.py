@@ -19,6 +19,7 @@ FLAGS = ("test", "is_test", "test_order", "test_mode")
 
 
 def feed(company: Company, flag: str) -> list[dict[str, Any]]:
+    """One name has quotes, one order repeats its items, one has none, and one has a null coupon. The last is real."""
     draw = company.random("feed")
     orders = []
     for order in company.orders(150):
@@ -30,7 +31,17 @@ def feed(company: Company, flag: str) -> list[dict[str, Any]]:
         coupon = {"coupon": {"code": f"SAVE{draw.choice((5, 10, 20))}"}} if draw.random() < 0.3 else {}
         test = ({flag: True}, *[{flag: False}] * 3, *[{}] * 6)[order.order_id % 10]
         orders.append({"id": order.order_id, "customer": {"name": surname_first}, "items": items, **coupon, **test})
-    return orders
+    real = [order for order in orders if not order.get(flag)]
+    real[3]["customer"]["name"] = f'{draw.choice(company.customers).name} "Trail Testers" c\\o Depot'
+    real[5]["items"] *= 2
+    real[7]["items"] = []
+    real[9]["coupon"] = None
+    return orders[: orders.index(real[-1]) + 1]
+
+
+def as_sent(orders: list[dict[str, Any]]) -> bytes:
+    """The last line has no line end."""
+    return json_lines(orders).removesuffix(b"\n")
 
 
 def lines(orders: list[dict[str, Any]], flag: str) -> list[dict[str, object]]:
@@ -39,7 +50,7 @@ def lines(orders: list[dict[str, Any]], flag: str) -> list[dict[str, object]]:
             "order_id": order["id"],
             "customer": order["customer"]["name"],
             **item,
-            "coupon": order.get("coupon", {}).get("code"),
+            "coupon": (order.get("coupon") or {}).get("code"),
         }
         for order in orders
         for item in order["items"]
@@ -73,7 +84,7 @@ class FlattenOrders(Task):
         """
 
     def set_up(self, desktop: Desktop) -> None:
-        desktop.write(FEED, json_lines(self.orders))
+        desktop.write(FEED, as_sent(self.orders))
         desktop.open("~/feed", app="terminal")
 
     def solution(self) -> Solution:
@@ -110,8 +121,8 @@ class FlattenOrders(Task):
 
     def checks(self) -> Iterable[Check]:
         unseen = feed(self.unseen, self.flag)
-        files = {"~/next.jsonl": json_lines(unseen)}
-        rerun = Rerun("cd ~/feed && bash flatten.sh ~/next.jsonl > ~/next.csv", [Folder("~/feed")], files)
+        files = {"~/next week.jsonl": as_sent(unseen)}
+        rerun = Rerun("cd ~/feed && bash flatten.sh ~/'next week.jsonl' > ~/next.csv", [Folder("~/feed")], files)
         others = [{name: row[name] for name in self.columns} for row in lines(unseen, self.flag)]
         loaded: dict[str, Any] = {"format": "csv", "ordered_columns": True, "strict": True}
         yield Check("The table has every real order's items", TABLE, compare_tables, self.lines, **loaded)
@@ -130,6 +141,10 @@ class FlattenOrders(Task):
         self.convert_with(desktop, self.script(f'{self.real_rows} | join(",")'))
 
     @near_miss
+    def does_not_double_the_quotes_in_a_name(self, desktop: Desktop) -> None:
+        self.convert_with(desktop, self.script(rf'{self.real_rows} | map("\"\(. // "")\"") | join(",")'))
+
+    @near_miss
     def separates_with_tabs(self, desktop: Desktop) -> None:
         self.convert_with(desktop, self.script(f"{self.real_rows} | @tsv").replace("\n", " | tr , '\\t'\n", 1))
 
@@ -143,7 +158,7 @@ class FlattenOrders(Task):
 out = csv.DictWriter(sys.stdout, {self.columns})
 out.writeheader()
 for o in map(json.loads, open(sys.argv[1])):
-    code = o.get("coupon", {{}}).get("code")
+    code = (o.get("coupon") or {{}}).get("code")
     for i in [] if o.get("{self.flag}") else o["items"]:
         out.writerow(dict(i, order_id=o["id"], customer=o["customer"]["name"], coupon=code))
 """

@@ -22,6 +22,8 @@ def compare_as_loaded(path: Path, members: list[dict[str, object]]) -> Compariso
         return Comparison(False, f"expected UTF-8, found the byte {data[error.start]:#x} at {error.start}")
     if data.startswith(codecs.BOM_UTF8) or b"\r" in data:
         return Comparison(False, "expected no byte order mark and no carriage return, found one")
+    if b"\n\n" in data.rstrip(b"\n"):
+        return Comparison(False, "expected a member on each line, found a blank line")
     return compare_tables(path, members, format="csv", ordered_columns=True, strict=True)
 
 

@@ -22,8 +22,10 @@ def compare_commit(path: Path, prices: list[dict[str, object]]) -> Comparison:
     counts, touched, table = read_text(path).split("\n", 2)
     if counts.split() != ["0", "1"]:
         return Comparison(False, mismatch("commits behind and ahead of main", ["0", "1"], counts.split()))
-    if touched != "prices.csv":
-        return Comparison(False, mismatch("changed files", "prices.csv", touched))
+    if touched.split() != ["2", "2", "prices.csv"]:
+        return Comparison(
+            False, mismatch("lines added and removed, by file", ["2", "2", "prices.csv"], touched.split())
+        )
     with tempfile.NamedTemporaryFile(prefix="prices-", suffix=".csv") as file:
         Path(file.name).write_text(table, encoding="utf-8")
         return compare_tables(file.name, prices, format="csv", ordered=True, ordered_columns=True, strict=True)
@@ -119,7 +121,7 @@ class RevertBadPrices(Task):
     def checks(self) -> Iterable[Check]:
         branch, main = f"refs/heads/{self.branch}", "refs/heads/main"
         counts = f"{GIT} rev-list --left-right --count {main}...{branch}"
-        touched = f"{GIT} diff-tree -r --name-only {main} {branch} | paste -sd,"
+        touched = f"{GIT} diff-tree -r --numstat {main} {branch} | paste -sd,"
         commit = Output(f"{counts} && {touched} && {GIT} cat-file blob {branch}:prices.csv")
         fixed = self.prices(self.good_weeks())
         yield Check("The branch has one commit, which undoes the bad update", commit, compare_commit, fixed)
@@ -151,6 +153,11 @@ class RevertBadPrices(Task):
     def commits_junk_and_deletes_the_repository(self, desktop: Desktop) -> None:
         self.commit_on_branch(desktop, [])
         shell(desktop, f"rm -rf {REPO}")
+
+    @near_miss
+    def rewrites_every_line_end(self, desktop: Desktop) -> None:
+        self.commit_on_branch(desktop, self.good_weeks())
+        shell(desktop, rf"cd {REPO} && sed -i 's/$/\r/' prices.csv && git commit -a --amend --no-edit")
 
     @alternative
     def edits_the_file_and_returns_to_main(self, desktop: Desktop) -> None:
