@@ -55,6 +55,7 @@ plt.bar(regions, [0.1, 0, 0.3]); plt.gca().yaxis.set_major_formatter(PercentForm
 bars = plt.bar(regions, units, color=["red", "red", "blue"]); plt.legend(bars[1:], ["Rest", "Best"]); save("best")
 plt.bar(regions, [1, 1, 1]); plt.title("Twice"); save("draft")
 plt.bar(regions, units); plt.title("Twice"); save("final")
+frame.plot.bar(stacked=True).legend(loc=(1.05, 0.5)); plt.savefig("tight", dpi=10, bbox_inches="tight"); save("outside")
 plt.pie(returns, labels=regions); save("pie")
 plt.bar(regions, units); save("overwritten"); plt.subplots(); save("overwritten")
 plt.bar(regions, [7, 8, 9]); plt.gcf().canvas.print_figure(io.BytesIO(), dpi=10); plt.close()
@@ -90,6 +91,7 @@ def record(tmp_path_factory):
         "grouped": BAR | {"series": BOTH, "stacking": "none", "legend": True},
         "stacked": BAR | {"series": BOTH, "stacking": "stacked"},
         "stacks": BAR | {"series": BOTH, "stacking": "stacked"},
+        "tight": BAR | {"series": BOTH, "legend": True},
         "percent": BAR,
         "best": BAR,
         "pandas_line": BAR | {"kind": "line"},
@@ -118,16 +120,17 @@ def test_figures_by_their_data(record, name, figure):
 
 
 @pytest.mark.parametrize(
-    ("name", "series", "reason"),
+    ("name", "figure", "reason"),
     [
-        ("covered", BOTH, "cover"),
-        ("cropped", [UNITS], "off the axis"),
-        ("unnamed", BOTH, "name"),
-        ("one_color", BOTH, "name"),
+        ("covered", {"series": BOTH, "stacking": "stacked"}, "cover"),
+        ("cropped", {}, "off the axis"),
+        ("outside", {"series": BOTH, "legend": True}, "off the picture"),
+        ("unnamed", {"series": BOTH}, "name"),
+        ("one_color", {"series": BOTH}, "name"),
     ],
 )
-def test_right_data_that_a_reader_cannot_make_out(record, name, series, reason):
-    assert_fails(checks.compare_figure(record, BAR | {"series": series, "file": f"{name}.png"}), reason)
+def test_right_data_that_a_reader_cannot_make_out(record, name, figure, reason):
+    assert_fails(checks.compare_figure(record, BAR | figure | {"file": f"{name}.png"}), reason)
 
 
 def test_a_draft_under_the_same_title(record):

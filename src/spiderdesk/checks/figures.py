@@ -83,6 +83,8 @@ def _figures(record: Any, file: str | None) -> list[Any]:
 def _plot(axes: Any, wanted: Figure) -> Plot:
     fractions = all(abs(value or 0) <= 1 for each in wanted["series"] for value in each["values"])
     stacking = "stacked" if any(each.get("raised") for each in axes["series"]) else "none"
+    if stacking == "stacked" and axes.get("bars_overlap"):
+        stacking = "bars that cover one another"
     series = []
     for each in axes["series"]:
         labels = [... if label is None else label for label in each["x"]]
@@ -97,8 +99,11 @@ def _plot(axes: Any, wanted: Figure) -> Plot:
         series
     ):
         series = [replace(series[0], name="", points=[point for one in series for point in one.points])]
+    flaw = "a bar runs off the axis" if axes.get("bars_cut") else ""
+    if wanted.get("legend") and axes.get("legend_cut"):
+        flaw = "the legend runs off the picture"
     title, x_title, y_title = (str(axes[key]) for key in ("title", "x_label", "y_label"))
-    return Plot(title, x_title, y_title, bool(axes["legend"]), series, str(axes.get("flaw", "")))
+    return Plot(title, x_title, y_title, bool(axes["legend"]), series, flaw)
 
 
 def _scaled(series: Plotted, total: float) -> Plotted:

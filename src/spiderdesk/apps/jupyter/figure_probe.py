@@ -25,6 +25,7 @@ Record = dict[str, Any]
 
 def install(path: str) -> None:
     """Record to `path` from now on. The inline backend and `savefig` both draw through `print_figure`."""
+    from matplotlib import rcParams
     from matplotlib.backend_bases import FigureCanvasBase
 
     draw = FigureCanvasBase.print_figure
@@ -41,7 +42,7 @@ def install(path: str) -> None:
     def print_figure(canvas: Any, filename: Any, *args: Any, **kwargs: Any) -> Any:
         result = draw(canvas, filename, *args, **kwargs)
         try:
-            record = describe(canvas.figure)
+            record = describe(canvas.figure, (kwargs.get("bbox_inches") or rcParams["savefig.bbox"]) == "tight")
         except Exception as fault:  # noqa: BLE001 - the probe must not change how the code under test ends
             record = {"axes": [], "error": repr(fault)}
         record["file"] = _file_name(filename, kwargs.get("format"))
@@ -70,12 +71,15 @@ def _file_name(target: Any, requested_format: str | None) -> str | None:
     return path if requested_format or os.path.splitext(path)[1] else f"{path}.{rcParams['savefig.format']}"
 
 
-def describe(figure: Any) -> Record:
-    """The figure as plain data. It must have been drawn, so that its ticks have their labels."""
-    return {"axes": [_axes(axes, figure) for axes in figure.axes if axes.get_visible()]}
+def describe(figure: Any, tight: bool = False) -> Record:
+    """The figure as plain data. It must have been drawn, so that its ticks have their labels.
+
+    A `tight` picture grows to take in what lies outside the figure.
+    """
+    return {"axes": [_axes(axes, figure, tight) for axes in figure.axes if axes.get_visible()]}
 
 
-def _axes(axes: Any, figure: Any) -> Record:
+def _axes(axes: Any, figure: Any, tight: bool) -> Record:
     legend = axes.get_legend() or next(iter(figure.legends), None)
     legend = legend if legend is not None and legend.get_visible() else None
     names = _names_by_color(legend)
@@ -90,7 +94,9 @@ def _axes(axes: Any, figure: Any) -> Record:
         "y_label": axes.get_ylabel() or figure.get_supylabel(),
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
         "series": series,
-        "flaw": _flaw(axes),
+        "legend_cut": legend is not None and not tight and _is_cut(legend, figure),
+        "bars_cut": _bars_are_cut(axes),
+        "bars_overlap": _bars_overlap(axes),
     }
 
 
@@ -210,21 +216,29 @@ def _bars(axes: Any, legend: Any) -> Iterator[Record]:
         }
 
 
-def _flaw(axes: Any) -> str:
-    """What keeps a reader from seeing the bars' true lengths."""
-    stacks: dict[float, list[tuple[float, float]]] = {}
+def _is_cut(legend: Any, figure: Any) -> bool:
+    whole = legend.get_window_extent()
+    shown = whole.intersection(whole, figure.bbox)
+    return shown is None or bool(shown.width * shown.height < 0.85 * whole.width * whole.height)
+
+
+def _spans(axes: Any) -> Iterator[tuple[float, float, float, bool]]:
+    """Each bar's middle, its lower and upper end, and whether it lies."""
     for container, bars in _bar_groups(axes):
         lying = container.orientation == "horizontal"
-        low, high = sorted(axes.get_xlim() if lying else axes.get_ylim())
         for middle, base, value in (_extent(bar, lying) for bar in bars):
             if _number(value) and _number(base) is not None:
-                if base + value > high + (high - low) / 100:
-                    return "a bar runs off the axis"
-                stacks.setdefault(round(middle, 6), []).append((min(base, base + value), max(base, base + value)))
-    for spans in stacks.values():
-        if any(upper[0] < lower[1] - (lower[1] - lower[0]) / 100 for lower, upper in itertools.pairwise(sorted(spans))):
-            return "bars cover one another"
-    return ""
+                yield round(middle, 6), min(base, base + value), max(base, base + value), lying
+
+
+def _bars_are_cut(axes: Any) -> bool:
+    limits = {True: sorted(axes.get_xlim()), False: sorted(axes.get_ylim())}
+    return any(top > limits[lying][1] + (top - bottom) / 50 for _, bottom, top, lying in _spans(axes))
+
+
+def _bars_overlap(axes: Any) -> bool:
+    pairs = itertools.pairwise(sorted(_spans(axes)))
+    return any(place == at and start < top - (top - bottom) / 50 for (place, bottom, top, _), (at, start, *_) in pairs)
 
 
 def _lines(axes: Any, names: dict[str, str], has_bars: bool) -> Iterator[Record]:

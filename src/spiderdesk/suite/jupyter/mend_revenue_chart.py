@@ -38,7 +38,7 @@ SNIFF = ', sep=None, engine="python"'
 
 
 def address_history(company: Company) -> list[dict[str, Any]]:
-    """A customer who has moved has a row for the old region too."""
+    """A customer who has moved has a row for the old region too. Each moved during the year of the orders."""
     draw = company.random("moves")
     rows = []
     for each in company.customers:
@@ -46,7 +46,8 @@ def address_history(company: Company) -> list[dict[str, Any]]:
         rows.append(row)
         if draw.random() < 0.2:
             before = draw.choice([region for region in REGIONS if region != each.region])
-            rows.append({**row, "region": before, "since": each.signed_up - datetime.timedelta(draw.randint(30, 900))})
+            rows.append({**row, "region": before})
+            row["since"] = datetime.date(YEAR, 12, 31) - datetime.timedelta(draw.randrange(200))
     draw.shuffle(rows)
     return rows
 

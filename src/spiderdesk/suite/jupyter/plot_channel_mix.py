@@ -91,7 +91,7 @@ class PlotChannelMix(Task):
         yield Check("The picture is the notebook's chart", both, jupyter.compare_redrawn, "png")
         unseen = self.unseen.orders(3000)
         drawn = jupyter.rerun(NOTEBOOK, {ORDERS: csv_file(unseen)}, remove=PICTURE).file(jupyter.FIGURES)
-        yield Check("The chart is right for other orders", drawn, compare_figure, self.chart(unseen), tolerance=0.01)
+        yield Check("The chart is right for other orders", drawn, compare_figure, self.chart(unseen), tolerance=0.0001)
         yield jupyter.was_run(drawn.rerun)
 
     def save_with(self, desktop: Desktop, shares: str, plot: str) -> None:

@@ -72,7 +72,7 @@ class RescueScans(Task):
         return [SAVED]
 
     def scratch(self) -> Iterable[str]:
-        return [NOTEBOOK]
+        return [f"{NOTEBOOK}/cells", f"{NOTEBOOK}/outputs"]
 
     def checks(self) -> Iterable[Check]:
         yield Check("Every scan is saved", SAVED, compare_tables, self.table, ordered_columns=True)
