@@ -2,7 +2,7 @@ import datetime
 import itertools
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from spiderdesk.apps.calc.validation_probe import REFUSED
 from spiderdesk.checks import Comparison, judged
@@ -131,7 +131,9 @@ class GuardRestockForm(Task):
         yield Check("Only listed SKUs are accepted", page, compare_refusals, skus, column=0)
         yield Check("Only allowed quantities are accepted", page, compare_refusals, quantities, column=1)
 
-    def guarded(self, source: str, kind: str, *formulas: object, cells: str = QUANTITIES) -> bytes:
+    def guarded(
+        self, source: str, kind: Literal["whole", "custom"], *formulas: object, cells: str = QUANTITIES
+    ) -> bytes:
         from openpyxl.worksheet.datavalidation import DataValidation
 
         def guard(book: Any) -> None:

@@ -76,9 +76,10 @@ class BudgetVariance(Task):
         counted = [order for order in orders(company) if order.region == self.region and order.status in self.statuses]
         sales = totals(counted, by=lambda order: (categories[order.sku], MONTHS[order.date.month - 1]))
         rows = []
-        for name, plan in (budget(company) | {name: {} for name in new}).items():
+        plans = budget(company)
+        for name in (*plans, *new):
             for month in MONTHS:
-                sums = {"budget": plan.get(month, 0), "actual": sales.get((name, month), 0)}
+                sums = {"budget": plans.get(name, {}).get(month, 0), "actual": sales.get((name, month), 0)}
                 variance = round(sums[self.sides[0]] - sums[self.sides[1]], 2)
                 rows.append({"category": name, "month": month, **sums, "variance": variance})
         return rows

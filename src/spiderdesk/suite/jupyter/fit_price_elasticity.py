@@ -22,7 +22,7 @@ EXPORT = 'fits = sales.groupby("sku").apply(fit)\nfits.round(3).to_csv("elastici
 def weekly_sales(company: Company, least: int) -> list[dict[str, Any]]:
     """A week that sold out shows less than the demand. Two new products have just enough usable weeks, and one less."""
     draw = company.random("weekly sales")
-    rows = []
+    rows: list[dict[str, Any]] = []
     counts = [*(draw.randint(41, 48) for _ in range(10)), least, least - 1]
     for product, usable in zip(draw.sample(company.products, 12), counts, strict=True):
         usual, elasticity = draw.uniform(40, 200), draw.uniform(-2.8, -0.6)

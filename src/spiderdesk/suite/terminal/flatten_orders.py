@@ -21,7 +21,7 @@ FLAGS = ("test", "is_test", "test_order", "test_mode")
 def feed(company: Company, flag: str) -> list[dict[str, Any]]:
     """One name has quotes, one order repeats its items, one has none, and one has a null coupon. The last is real."""
     draw = company.random("feed")
-    orders = []
+    orders: list[dict[str, Any]] = []
     for order in company.orders(150):
         surname_first = ", ".join(draw.choice(company.customers).name.split()[::-1])
         items = [
