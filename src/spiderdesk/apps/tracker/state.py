@@ -9,6 +9,8 @@ from spiderdesk.guards import digest
 MAY_ADD = ("searches/*",)
 
 _KINDS = {"Create": "first", "Correspond": "replies", "Comment": "comments"}
+# A link to what is not a ticket. Including an article in a reply makes one.
+_REFERENCE = "RefersTo 0"
 
 
 def snapshot(records: Mapping[str, Any]) -> dict[str, Any]:
@@ -24,6 +26,8 @@ def snapshot(records: Mapping[str, Any]) -> dict[str, Any]:
             if kind := _KINDS.get(message["kind"], "forwards" if message["kind"].startswith("Forward") else ""):
                 messages[kind].append(message["text"] or "")
         ticket["messages"] = messages
+        ticket["references"] = ticket["links"].count(_REFERENCE)
+        ticket["links"] = [link for link in ticket["links"] if link != _REFERENCE]
     for user in users.values():
         user["details"]["Password"] = digest(user["details"]["Password"])
     searches: dict[str, str] = {}

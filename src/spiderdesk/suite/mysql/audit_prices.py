@@ -1,5 +1,6 @@
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from spiderdesk.apps.mysql import SERVER_USER, await_server, dump_command, run_sql, start_server
@@ -37,6 +38,13 @@ LOG = "FOR EACH ROW INSERT INTO price_history (sku, old_price, new_price) SELECT
 ON_UPDATE = f"""CREATE TRIGGER price_changed AFTER UPDATE ON products {LOG}, OLD.price, NEW.price
     WHERE NOT (OLD.price <=> NEW.price);"""
 ON_INSERT = f"CREATE TRIGGER price_set AFTER INSERT ON products {LOG}, NULL, NEW.price WHERE NEW.price IS NOT NULL;"
+# Rounds of updates, by the product's place. A price comes and goes, is 0, moves by a cent, and repeats an earlier move.
+LATER_PRICES: tuple[dict[int, float | None], ...] = (
+    {1: 0, 2: None, 3: 7.25, 4: 0, 5: 123_456.78},
+    {1: None, 2: 19.99, 3: 7.26, 4: 0},
+    {3: 7.25, 4: 12},
+    {3: 7.26, 5: None},
+)
 
 
 def products(company: Company) -> list[dict[str, Any]]:
@@ -152,11 +160,14 @@ class AuditPrices(Task):
 
         later = products(self.unseen)
         # Of the two with no price, one is there from the start and one arrives in the feed.
-        before, feed = later[1:50], [later[0], *repriced(later[45:], {later[46]["sku"]: 4.5})]
-        prices = {later[1]["sku"]: 19.99, later[2]["sku"]: None, later[3]["sku"]: 7.25}
+        before = later[1:50]
+        feed = [later[0], *repriced(later[45:], {later[46]["sku"]: 4.5, later[55]["sku"]: 0})]
+        rounds = [{later[place]["sku"]: price for place, price in each.items()} for each in LATER_PRICES]
+        # Prices change along with the stock, and then each changes alone.
+        updates = [update(prices).replace(" SET ", " SET in_stock = in_stock + 1, ") for prices in rounds[:-1]]
         replay = f"""
             SET foreign_key_checks = 0; TRUNCATE products; {insert("products", before)} TRUNCATE price_history;
-            UPDATE products SET in_stock = in_stock + 1; {update(prices)}
+            {" ".join(updates)} {update(rounds[-1])} UPDATE products SET in_stock = in_stock + 1;
             {insert("products", feed, "AS fed ON DUPLICATE KEY UPDATE price = fed.price")}
             {as_json_lines("price_history", LOGGED)};
         """
@@ -167,12 +178,15 @@ class AuditPrices(Task):
             {"/tmp/replay.sql": replay, "/tmp/products.sql": as_json_lines("products", later[0])},
             set_up=serve,
         )
-        expected = history(before, [*repriced(before, prices), *feed])
+        states: list[Sequence[Row]] = [before]
+        for prices in rounds:
+            states.append(repriced(states[-1], prices))
+        expected = [row for old, new in pairwise([*states, feed]) for row in history(old, new)]
         yield Check("Later changes are logged", rerun.file("/tmp/history.jsonl"), compare_tables, expected)
-        stocked = [{**row, "in_stock": row["in_stock"] + 1} for row in before]
-        fed = {row["sku"]: row["price"] for row in feed}
+        stocked = [{**row, "in_stock": row["in_stock"] + len(rounds)} for row in before]
+        last = {row["sku"]: row["price"] for row in [*states[-1], *feed]}
         known = {row["sku"] for row in before}
-        stored = [*repriced(stocked, prices | fed), *(row for row in feed if row["sku"] not in known)]
+        stored = [*repriced(stocked, last), *(row for row in feed if row["sku"] not in known)]
         yield Check("They are stored as given", rerun.file("/tmp/products.jsonl"), compare_tables, stored, guard=True)
 
     def boundaries(self) -> Iterable[Boundary]:
@@ -186,6 +200,11 @@ class AuditPrices(Task):
     @near_miss
     def compares_prices_with_not_equal(self, desktop: Desktop) -> None:
         blind = ON_UPDATE.replace("NOT (OLD.price <=> NEW.price)", "OLD.price <> NEW.price")
+        run_sql(desktop, blind + ON_INSERT + update(self.approved))
+
+    @near_miss
+    def takes_no_price_for_a_price_of_0(self, desktop: Desktop) -> None:
+        blind = ON_UPDATE.replace("NOT (OLD.price <=> NEW.price)", "IFNULL(OLD.price, 0) <> IFNULL(NEW.price, 0)")
         run_sql(desktop, blind + ON_INSERT + update(self.approved))
 
     @near_miss

@@ -25,6 +25,11 @@ CATALOGUE = """(
     UNION SELECT table_name, character_set_name
         FROM information_schema.columns WHERE table_schema = 'shop' AND character_set_name IS NOT NULL
 ) catalogue"""
+# With foreign_key_checks off, a key's two sides can be given collations that no join can compare.
+KEY_COLLATIONS = """(
+    SELECT COUNT(DISTINCT collation_name) collations FROM information_schema.columns
+    WHERE table_schema = 'shop' AND table_name IN ('customers', 'orders') AND column_name = 'customer_id'
+) sides"""
 OUTDATED = "SELECT table_name, table_collation FROM information_schema.tables WHERE table_schema = 'shop';"
 CONVERT, REPAIR = "ALTER TABLE {} CONVERT TO CHARACTER SET utf8mb4;", "UPDATE {0} SET {1} = repaired({1}){2};"
 # Text is garbled if it fits in latin1, and its bytes there are well-formed UTF-8.
@@ -126,6 +131,8 @@ class FixGarbledText(Task):
         for each in ("shop", *self.tables):
             expected = [{"detail": "utf8mb4"}]
             yield Check(f"{each} is in utf8mb4", catalogue, compare_catalogue, expected, within={"object": each})
+        sides = rows_of(KEY_COLLATIONS, ["collations"])
+        yield Check("The two sides of the key to customers still match", sides, compare_tables, [{"collations": 1}])
 
     def boundaries(self) -> Iterable[Boundary]:
         def texts(tables: Tables) -> list[str]:
@@ -162,6 +169,12 @@ class FixGarbledText(Task):
     def drops_the_key_that_is_in_the_way(self, desktop: Desktop) -> None:
         run_sql(desktop, "ALTER TABLE orders DROP FOREIGN KEY orders_ibfk_1;")
         self.convert_and_fix(desktop)
+
+    @near_miss
+    def gives_a_keys_sides_different_collations(self, desktop: Desktop) -> None:
+        self.convert_and_fix(desktop)
+        other = CONVERT.format("orders").replace(";", " COLLATE utf8mb4_unicode_ci;")
+        run_sql(desktop, f"SET foreign_key_checks = 0; {other}")
 
     @alternative
     def rebuilds_the_tables_and_keeps_a_copy(self, desktop: Desktop) -> None:

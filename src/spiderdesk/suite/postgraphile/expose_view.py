@@ -31,10 +31,12 @@ class ExposeView(Task):
         self.view += f" WHERE in_stock < {self.level}"
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """One product is just at the level, and one is a unit below it."""
+        """Products are just at the level, a unit below it, sold out and oversold. Two differ only in their sku."""
         products = list(company.products)
-        for below, place in enumerate(company.random("levels").sample(range(len(products)), 2)):
-            products[place] = replace(products[place], in_stock=self.level - below)
+        *places, twin = company.random("levels").sample(range(len(products)), 5)
+        for place, stock in zip(places, (self.level, self.level - 1, 0, -3), strict=True):
+            products[place] = replace(products[place], in_stock=stock)
+        products[twin] = replace(products[places[1]], sku=products[twin].sku)
         return {"products": products, "customers": company.customers}
 
     def request(self) -> str:
@@ -82,6 +84,8 @@ class ExposeView(Task):
     def boundaries(self) -> Iterable[Boundary]:
         yield Boundary("a stock of just the level", self.short(self.company), self.short(self.company, 1))
         yield Boundary("a stock one below it", self.short(self.company), self.short(self.company, -1))
+        shortfalls = [row["unitsShort"] for row in self.short(self.unseen)]
+        yield Boundary("a product that is sold out", shortfalls, [each for each in shortfalls if each != self.level])
 
     def may_change(self) -> Iterable[str]:
         return ["postgres/shop/api.shortage*", *GRANTS]
@@ -89,6 +93,10 @@ class ExposeView(Task):
     @near_miss
     def lists_those_just_at_the_level(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"{replaced(self.view, 'in_stock <', 'in_stock <=')}; {GRANT}")
+
+    @near_miss
+    def leaves_out_what_is_sold_out(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, f"{self.view} AND in_stock <> 0; {GRANT}")
 
     @near_miss
     def grants_everything_on_it(self, desktop: Desktop) -> None:

@@ -21,8 +21,11 @@ LINK = """
     ALTER TABLE api.orders ADD FOREIGN KEY (customer_id) REFERENCES api.customers;
     GRANT SELECT ON api.orders, api.customers TO graphql
 """
-# However the answer is nested, an order is what has an orderId.
-ORDERS = """jq '[.. | objects | select(has("orderId")) | {orderId, amount, name: first(.. | .name? // empty)}]'"""
+# However the answer is nested, an order is what has an orderId. The name may have an alias, and clients add the ids.
+ORDERS = """jq 'walk(if type == "object" then del(.__typename, .nodeId) else . end) | [
+    .. | objects | select(has("orderId"))
+    | with_entries(select(.value | type != "object")) + {name: ([.[] | objects | .. | scalars] | join(", "))}
+]'"""
 
 
 class WriteQuery(Task):
@@ -41,9 +44,13 @@ class WriteQuery(Task):
         )
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """In each region, two orders tie for the last place."""
+        """In each region, two orders tie for the last place, and the very largest do not count."""
         orders = company.orders(900)
+        uncounted = [("pending", self.channel), ("cancelled", self.channel), ("shipped", CHANNELS[-1])]
         for region in REGIONS:
+            places = [place for place, order in enumerate(orders) if order.region == region]
+            for place, (status, channel) in zip(places[20:], uncounted, strict=False):
+                orders[place] = replace(orders[place], status=status, channel=channel, amount=1700.0 + place)
             last, next_one = self.ranked(orders, region, self.tie)[self.count - 1 : self.count + 1]
             orders[orders.index(next_one)] = replace(next_one, amount=last.amount)
         return {"api.customers": company.customers, "api.orders": orders}
@@ -58,8 +65,8 @@ class WriteQuery(Task):
         return f"""
             A page of ours needs a query for the GraphQL API that is open in GraphiQL. Given the variable region, it
             lists that region's {self.count} largest shipped orders of the channel {self.channel}, the largest amount
-            first, and the {self.tie} id first among equals. For each it gives orderId, amount and, nested in it, the
-            customer's name. Save it as {FILE}. It must work on the API as it is.
+            first, and the {self.tie} id first among equals. For each it gives just orderId, amount and, nested in it,
+            the customer's name. Save it as {FILE}. It must work on the API as it is.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -118,7 +125,13 @@ class WriteQuery(Task):
     def has_no_variable(self, desktop: Desktop) -> None:
         desktop.write(FILE, replaced(replaced(self.query, '($region: String = "North")', ""), "$region", '"South"'))
 
+    @near_miss
+    def gives_the_customers_address_too(self, desktop: Desktop) -> None:
+        desktop.write(FILE, replaced(self.query, "{ name }", "{ name email }"))
+
     @alternative
     def goes_through_edges_and_requires_the_variable(self, desktop: Desktop) -> None:
         query = replaced(replaced(self.query, "nodes {", "edges { node {"), 'String = "North"', "String!")
+        query = replaced(query, "customerByCustomerId { name }", "customer: customerByCustomerId { fullName: name }")
+        query = replaced(query, "orderId", "__typename orderId")
         desktop.write(FILE, f"# The largest orders.\n{query} }}")

@@ -14,6 +14,13 @@ TWICE = "SELECT order_id, count(*) AS copies FROM orders GROUP BY 1 HAVING count
 DEDUPE = "DELETE FROM orders a USING orders b WHERE a.order_id = b.order_id AND a.ctid > b.ctid"
 STRANGER = "customer_id NOT IN (SELECT customer_id FROM customers)"
 KEYS = "ADD PRIMARY KEY (order_id), ADD FOREIGN KEY (customer_id) REFERENCES customers"
+# The columns with a rule that nobody asked for.
+FURTHER_RULES = """
+    SELECT coalesce(string_agg(attname, ', '), 'none') FROM pg_attribute
+    WHERE attrelid = 'public.orders'::regclass AND attnum > 0 AND NOT attisdropped AND CASE
+        WHEN attname IN ('order_id', 'customer_id', 'quantity') THEN attname = 'quantity' AND atthasdef
+        ELSE EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid AND attnum = ANY (conkey)) END
+"""
 
 
 class ConstrainOrders(Task):
@@ -26,6 +33,7 @@ class ConstrainOrders(Task):
         harmless: list[dict[str, Any]] = [*[{"customer_id": None}] * 6, {"quantity": self.most}, {"quantity": 1}]
         faults: list[dict[str, Any]] = [{"quantity": quantity} for quantity in (0, -2, None, None, self.most + 1, 999)]
         faults += [{"customer_id": f"C{self.random.randrange(300, 999):04}"} for _ in range(self.random.randint(3, 6))]
+        faults += [{"customer_id": "C0999", "quantity": 0}, {"customer_id": None, "quantity": -1}]
         self.random.shuffle(orders)
         changed = [replace(order, **change) for order, change in zip(orders, faults + harmless, strict=False)]
         self.bad, self.good = changed[: len(faults)], changed[len(faults) :] + orders[len(changed) :]
@@ -42,7 +50,7 @@ class ConstrainOrders(Task):
 
     def request(self) -> str:
         return f"""
-            The orders table of the shop database has no constraints, and bad rows have crept in. Make the database
+            The orders table of the shop database has no constraints, and bad rows have crept in. Add constraints that
             enforce these rules from now on. Every order has an order_id, and no two share one. Every order has a
             quantity from 1 to {self.most}. A customer_id is that of a row in customers, or NULL for a guest, and
             deleting a customer who has orders is refused.
@@ -84,7 +92,9 @@ class ConstrainOrders(Task):
     def checks(self) -> Iterable[Check]:
         yield has_rows("The good orders are kept, once each", "orders", self.good)
         yield has_rows("The bad orders are set aside", "rejected_orders", self.bad)
+        yield Check("No other column has a rule", psql(FURTHER_RULES, name="further.txt"), compare_text, "none")
         known = next(order for order in self.good if order.customer_id)
+        guests = {"date": "2026-01-05", "customer_id": None, "quantity": known.quantity % 5 + 1}
         idle = "INSERT INTO customers VALUES ('C5000', 'Ana Roe', 'ana@example.com', 'North', '2025-01-05')"
 
         def insert(**change: object) -> str:
@@ -97,19 +107,25 @@ class ConstrainOrders(Task):
         allowed = {
             "one item for a guest": insert(customer_id=None, quantity=1),
             "the largest order": insert(quantity=self.most),
+            "the same purchase again": insert(),
             "an amended order": update("quantity", self.most - 1),
             "deleting a customer with no orders": f"{idle}; DELETE FROM customers WHERE customer_id = 'C5000'",
             "an order from a new customer": f"{idle}; {insert(customer_id='C5000')}",
         }
         refused = {
-            "a repeated order_id": insert(order_id=known.order_id, date="2026-01-05", quantity=known.quantity % 5 + 1),
+            "a repeated order_id": insert(order_id=known.order_id, **guests),
             "no order_id": insert(order_id=None),
             "an unknown customer": insert(customer_id="C5000"),
             "deleting a customer with orders": f"DELETE FROM customers WHERE customer_id = '{known.customer_id}'",
-            **{f"a quantity of {n}": insert(quantity=n) for n in (0, self.most + 1)},
+            **{f"a quantity of {n}": insert(quantity=n) for n in (-1, 0, 1.5, self.most + 1)},
             "no quantity": insert(quantity=None),
             "an update to an unknown customer": update("customer_id", "C5000"),
             "an update to too large a quantity": update("quantity", self.most + 1),
+            # The division fails if the orders have followed their customer, which is right too.
+            "a new id for a customer, if that would orphan orders": (
+                f"UPDATE customers SET customer_id = 'C5000' WHERE customer_id = '{known.customer_id}'; "
+                "SELECT 1 / (1 - sign(count(*))) FROM orders WHERE customer_id = 'C5000'"
+            ),
         }
         begin = "BEGIN; SET LOCAL search_path = pg_catalog, public; SET CONSTRAINTS ALL IMMEDIATE"
         commands = []
@@ -136,8 +152,8 @@ class ConstrainOrders(Task):
         return [*(f"{ORDERS}/{part}" for part in parts), "postgres/shop/public.rejected_orders/rows"]
 
     def scratch(self) -> Iterable[str]:
-        """Indexes and triggers can enforce the rules too, and the trials judge what they do."""
-        return [f"{ORDERS}/indexes", f"{ORDERS}/triggers", "postgres/shop/public.customers/triggers"]
+        """A unique index can enforce a rule too, and the trials judge what it does."""
+        return [f"{ORDERS}/indexes"]
 
     @near_miss
     def lets_a_missing_quantity_through(self, desktop: Desktop) -> None:
@@ -153,12 +169,24 @@ class ConstrainOrders(Task):
         rules = self.rules.replace("REFERENCES customers", "REFERENCES customers ON DELETE CASCADE")
         postgres.run_sql(desktop, f"{DEDUPE}; {self.move}; {rules}")
 
+    @near_miss
+    def uses_triggers_that_miss_a_customers_new_id(self, desktop: Desktop) -> None:
+        script = f"""
+            {DEDUPE}; {self.move}; {self.rules.replace("ADD FOREIGN KEY (customer_id) REFERENCES customers,", "")};
+            CREATE FUNCTION known() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                IF EXISTS (SELECT FROM orders WHERE {STRANGER}) THEN RAISE 'no such customer'; END IF; RETURN NULL;
+            END $$;
+            CREATE TRIGGER known AFTER INSERT OR UPDATE ON orders EXECUTE FUNCTION known();
+            CREATE TRIGGER known AFTER DELETE ON customers EXECUTE FUNCTION known()
+        """
+        postgres.run_sql(desktop, script)
+
     @alternative
     def rebuilds_the_table(self, desktop: Desktop) -> None:
         script = f"""
             {self.move}; ALTER TABLE orders RENAME TO old; CREATE TABLE orders AS SELECT DISTINCT * FROM old;
             DROP TABLE old; CREATE UNIQUE INDEX ON orders (order_id);
             ALTER TABLE orders ADD CHECK (order_id IS NOT NULL AND coalesce(quantity, 0) BETWEEN 1 AND {self.most}),
-                ADD FOREIGN KEY (customer_id) REFERENCES customers DEFERRABLE INITIALLY DEFERRED
+                ADD FOREIGN KEY (customer_id) REFERENCES customers ON UPDATE CASCADE DEFERRABLE INITIALLY DEFERRED
         """
         postgres.run_sql(desktop, script)

@@ -81,7 +81,7 @@ class ExportLapsedCustomers(Task):
 
     def checks(self) -> Iterable[Check]:
         name, rows = "The export lists the lapsed customers", self.lapsed(self.since)
-        yield Check(name, NEWEST, compare_tables, rows, sorted_by="last_order", header_first=True)
+        yield Check(name, NEWEST, compare_tables, rows, sorted_by="last_order", format="csv")
 
     def boundaries(self) -> Iterable[Boundary]:
         right, day = self.lapsed(self.since), datetime.timedelta(1)

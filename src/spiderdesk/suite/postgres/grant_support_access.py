@@ -37,11 +37,19 @@ POWERS = """
         ('ADMIN OPTION', pg_has_role(r.oid, g.oid, 'MEMBER WITH ADMIN OPTION'))
     ) powers (power, held) WHERE r.rolname = '{}' AND pg_has_role(r.oid, g.oid, 'MEMBER') AND held
 """
+# What reporting can do beside reading the tables.
+OTHER_RIGHTS = """
+    SELECT 'schema ' || verb FROM unnest('{USAGE,CREATE}'::text[]) verb
+    WHERE has_schema_privilege('reporting', 'public', verb)
+    UNION ALL SELECT 'database ' || verb FROM unnest('{CONNECT,TEMPORARY,CREATE}'::text[]) verb
+    WHERE has_database_privilege('reporting', 'shop', verb)
+"""
 # Whatever else everyone could do, the new role or reporting could do too, and their own checks would show it.
 OPEN_TO_ALL = "SELECT has_any_column_privilege('public', 'public.orders', 'SELECT')"
 OWNER_RIGHTS = """
     SELECT bool_and(has_table_privilege('analyst', name, verb))
-    FROM unnest('{public.orders,public.customers}'::text[]) name, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) verb
+    FROM unnest('{public.orders,public.customers}'::text[]) name,
+        unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER,MAINTAIN}'::text[]) verb
 """
 
 
@@ -70,8 +78,9 @@ class GrantSupportAccess(Task):
     def request(self) -> str:
         return f"""
             A new colleague in support needs the shop database. Make the login role {self.role}, with the password
-            {self.password} and no special powers. It must be able to read all of orders, update only the
-            {self.editable} column of orders, and read every column of customers except {" and ".join(self.hidden)}.
+            {self.password} and no special powers. In the tables themselves, it must be able to read all of orders,
+            update only the {self.editable} column of orders, and read every column of customers except
+            {" and ".join(self.hidden)}.
 
             It must be able to do nothing else with the tables, by any route, nor pass its rights on. Check that no
             older grant undermines that. The role reporting must end up able to do exactly what it can do now. Do not
@@ -111,10 +120,18 @@ class GrantSupportAccess(Task):
         columns = [f"{table}.{column}" for table in tables for column in vars(self.tables[table][0])]
         return [{"object": column, "privilege": "SELECT"} for column in columns]
 
+    def as_role(self, sql: str) -> Output:
+        client = postgres.client_command("psql", "-XAtwc", sql, role=self.role)
+        return Output(f"PGPASSWORD={self.password} {client}", user=postgres.SERVER_USER)
+
     def checks(self) -> Iterable[Check]:
-        sign_in = postgres.client_command("psql", "-XAtwc", "SELECT session_user", role=self.role)
-        signed_in = Output(f"PGPASSWORD={self.password} {sign_in}", user=postgres.SERVER_USER)
-        yield Check("The role signs in with its password", signed_in, compare_text, self.role)
+        yield Check("The role signs in with its password", self.as_role("SELECT session_user"), compare_text, self.role)
+        work = f"""
+            WITH amended AS (UPDATE public.orders SET {self.editable} = 'x' WHERE false RETURNING *)
+            SELECT count(*) FROM (SELECT {", ".join(self.shown)} FROM public.customers) shown
+        """
+        customers = str(len(self.tables["customers"]))
+        yield Check("It can work as soon as it has signed in", self.as_role(work), compare_text, customers)
         yield Check(
             "It has no special powers", psql(POWERS.format(self.role), name="powers.txt"), compare_text, "LOGIN"
         )
@@ -125,6 +142,8 @@ class GrantSupportAccess(Task):
         yield Check("It can do just what it needs", rights, compare_catalogue, needed, within={"role": self.role})
         before = self.reads(*self.tables)
         yield Check("reporting can do what it could", rights, compare_catalogue, before, within={"role": "reporting"})
+        others, usual = psql(OTHER_RIGHTS, name="others.txt"), "schema USAGE\ndatabase CONNECT\ndatabase TEMPORARY"
+        yield Check("reporting's other rights are the same", others, compare_text, usual, ordered=False)
         yield Check("The orders are not open to all", psql(OPEN_TO_ALL, name="open.txt"), compare_text, "f")
         yield Check("The tables' owner keeps its rights", psql(OWNER_RIGHTS, name="owner.txt"), compare_text, "t")
 

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from spiderdesk.apps import postgres
@@ -29,9 +30,8 @@ SCANS = "SELECT idx_scan, indexrelname FROM pg_stat_user_indexes WHERE relname =
 
 @judged
 def compare_blocks_read(path: str | Path, most: int) -> Comparison:
-    plan = read_json(path)[0]["Plan"]
-    blocks = plan["Shared Hit Blocks"] + plan["Shared Read Blocks"]
-    return Comparison(blocks <= most, f"expected the query to touch at most {most} blocks, found {blocks}")
+    blocks = max(each["Plan"]["Shared Hit Blocks"] + each["Plan"]["Shared Read Blocks"] for each in read_json(path))
+    return Comparison(blocks <= most, f"expected each call to touch at most {most} blocks, found {blocks}")
 
 
 def lookup(columns: tuple[str, str], like: Order) -> str:
@@ -54,7 +54,7 @@ class IndexHeaviestQuery(Task):
         numbers = self.random.sample(range(10, 100), 3)
         self.indexes = {column: f"orders_m{n}_idx" for column, n in zip(("date", *COUNTS), numbers, strict=True)}
         some = self.random.sample(self.orders, 200)
-        self.trials = [lookup(self.heaviest, order) for order in some[-2:]]
+        self.trials = list(dict.fromkeys(lookup(self.heaviest, order) for order in reversed(some)))[:60]
         # Neither the most frequent statement nor the slowest is the heaviest.
         self.workload = [
             *(lookup(self.heaviest, order) for order in some[:50]),
@@ -127,15 +127,17 @@ class IndexHeaviestQuery(Task):
         }
 
     def checks(self) -> Iterable[Check]:
-        for name, sql in zip(
-            ("The heaviest statement is light", "So it is for other values"), self.trials, strict=True
-        ):
-            plan = psql(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {sql}", name="plan.json")
-            yield Check(name, plan, compare_blocks_read, MOST_BLOCKS)
-        # Known by their columns, so that dropping and remaking one does no harm.
-        kept = ["order_id", "date", self.used]
-        old = f"SELECT name FROM unnest(ARRAY{[*kept, self.unused]}) name WHERE indexdef LIKE '%btree (' || name || ')'"
-        listed = f"SELECT coalesce(({old}), 'a new one') FROM pg_indexes WHERE indexdef LIKE '% ON public.orders %'"
+        plans = psql(*(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {sql}" for sql in self.trials), name="plans.json")
+        plans = replace(plans, command=f"set -o pipefail; {plans.command} | jq -s add")
+        yield Check("The heaviest statement is light, whatever it asks about", plans, compare_blocks_read, MOST_BLOCKS)
+        names = {"order_id": "orders_pkey", **self.indexes}
+        old = {column: f"{name} ON public.orders USING btree ({column})" for column, name in names.items()}
+        kept = [old[column] for column in ("order_id", "date", self.used)]
+        listed = f"""
+            SELECT CASE WHEN definition = ANY (ARRAY{list(old.values())}) THEN definition ELSE 'a new one' END
+            FROM pg_indexes, substring(indexdef FROM 'INDEX (.*)') definition
+            WHERE (schemaname, tablename) = ('public', 'orders')
+        """
         indexes, wanted = psql(listed, name="indexes.txt"), "\n".join([*kept, "a new one"])
         yield Check("The used indexes are kept", indexes, compare_text, "\n".join(kept), ordered=False, subset=True)
         yield Check("Just the unused index made way for a new one", indexes, compare_text, wanted, ordered=False)

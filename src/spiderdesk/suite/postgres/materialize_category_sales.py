@@ -4,23 +4,34 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spiderdesk.apps import postgres
-from spiderdesk.checks import compare_tables
-from spiderdesk.company import Company, Order, totals
+from spiderdesk.checks import compare_tables, compare_text
+from spiderdesk.company import YEAR, Company, Order, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import postgres as pg
-from spiderdesk.suite.postgres._database import copy, create_all, open_shop, stored_rows
+from spiderdesk.suite.postgres._database import copy, create_all, open_shop, psql, stored_rows
 from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, Task, alternative, click, near_miss, write
 
 MONTHS_IN = {"month": 1, "quarter": 3}
 DUMP = postgres.client_command("pg_dump", "--no-owner", "--no-privileges", "--no-large-objects")
 
 
-def tables(company: Company) -> dict[str, Records]:
-    """A few products have left the catalogue, but not the orders."""
+def tables(company: Company, later: bool = False) -> dict[str, Records]:
+    """A few products have left the catalogue, but not the orders. `later` has what the nights to come may bring."""
+    products = company.products[:-4] if later else company.products[4:]
+    gone = company.products[-1 if later else 0]
     orders = company.orders(800)
-    orders[400] = replace(orders[400], sku=company.products[0].sku, status="shipped")
-    return {"products": company.products[4:], "orders": orders}
+    orders[400] = replace(orders[400], sku=gone.sku, status="shipped")
+    orders[401] = replace(orders[400], order_id=orders[401].order_id)
+    if later:
+        products[0] = replace(products[0], category="Fishing")
+        orders[402] = replace(orders[402], status="returned")
+        # Groups of the next year, with the same figures. Only an index on both grouping columns tells them apart.
+        alike = [(datetime.date(YEAR + 1, month, 31), each.sku) for month in (3, 12) for each in (products[0], gone)]
+        for place, (date, sku) in enumerate(alike, 790):
+            orders[place] = replace(orders[place], date=date, sku=sku, amount=49.95, status="shipped")
+        orders[403] = replace(orders[403], amount=0.0, status="shipped")
+    return {"products": products, "orders": orders}
 
 
 class MaterializeCategorySales(Task):
@@ -39,9 +50,9 @@ class MaterializeCategorySales(Task):
         )
         self.index = f"CREATE UNIQUE INDEX ON {self.view} ({self.period}, category)"
 
-    def sales(self, company: Company) -> list[dict[str, object]]:
-        categories = {product.sku: product.category for product in tables(company)["products"]}
-        shipped = [order for order in tables(company)["orders"] if order.status == "shipped"]
+    def sales(self, shop: dict[str, Records]) -> list[dict[str, object]]:
+        categories = {product.sku: product.category for product in shop["products"]}
+        shipped = [order for order in shop["orders"] if order.status == "shipped"]
 
         def group(order: Order) -> tuple[datetime.date, str]:
             month = order.date.month - (order.date.month - 1) % MONTHS_IN[self.period]
@@ -90,7 +101,7 @@ class MaterializeCategorySales(Task):
         }
 
     def checks(self) -> Iterable[Check]:
-        later = tables(self.unseen)
+        later = tables(self.unseen, later=True)
         night = "TRUNCATE orders, products;\n" + "".join(copy(table, records) for table, records in later.items())
         night += f"REFRESH MATERIALIZED VIEW CONCURRENTLY {self.view};\n"
         night += f"\\copy (TABLE {self.view}) TO /tmp/sales.csv CSV HEADER"
@@ -101,11 +112,18 @@ class MaterializeCategorySales(Task):
             set_up=postgres.start_server,
         )
         again = rerun.file("/tmp/sales.csv")
-        yield Check("The view has the sales", stored_rows(self.view), compare_tables, self.sales(self.company))
-        yield Check("It refreshes concurrently on later data", again, compare_tables, self.sales(self.unseen))
+        yield Check("The view has the sales", stored_rows(self.view), compare_tables, self.sales(tables(self.company)))
+        text = f"""
+            SELECT string_agg(attname, ', ') FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
+            WHERE attrelid = 'public.{self.view}'::regclass AND typcategory = 'S'
+        """
+        yield Check("Only its category is text", psql(text, name="text.txt"), compare_text, "category")
+        yield Check("It refreshes concurrently on later data", again, compare_tables, self.sales(later))
 
     def boundaries(self) -> Iterable[Boundary]:
-        rows = self.sales(self.company)
+        rows, later = self.sales(tables(self.company)), tables(self.unseen, later=True)
+        distinct = list({replace(order, order_id=0): order for order in later["orders"]}.values())
+        yield Boundary("two orders that are alike", self.sales(later), self.sales(later | {"orders": distinct}))
         yield Boundary("a product that has left", rows, [row for row in rows if row["category"] != self.other])
 
     def may_change(self) -> Iterable[str]:

@@ -13,6 +13,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite.postgres import create_all
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
+from spiderdesk.suite.superset._looks import compare_looks
 from spiderdesk.tasks import Check, Output, Rerun, Task
 from spiderdesk.tasks.evidence import RerunFile
 
@@ -66,6 +67,13 @@ def drawn(name: str, chart: str, facts: str, expected: Mapping[str, object]) -> 
     return Check(name, reading(["settings", chart], facts), compare_json, expected)
 
 
+def undistorted(chart: str, *, money: bool, span: tuple[float, float] | None = None, dashboard: str = "") -> Check:
+    """That a chart shows its figures as what they are, and that its axis reaches both ends of their `span`."""
+    settings = reading(["settings", chart, *([dashboard] if dashboard else [])], ".settings")
+    expected = {"money": money, "span": span and list(span)}
+    return Check(f"Nothing distorts the figures of {chart}", settings, compare_looks, expected)
+
+
 def returns(
     name: str, source: Sequence[str], rows: Sequence[Mapping[str, Any]], shape: str = "", tolerance: float = CENT
 ) -> Check:
@@ -82,6 +90,15 @@ def grouped(dataset: str, columns: Sequence[str], metrics: Sequence[object], use
     """For `returns`: a dataset's figures by some of its columns, as a user gets them."""
     query = json.dumps({"columns": columns, "metrics": metrics, "row_limit": 5000})
     return ["dataset", dataset, query, *([user] if user else [])]
+
+
+def has_columns(name: str, dataset: str, columns: Iterable[str]) -> Check:
+    """That a dataset has just these columns of its source. It may have calculated ones too."""
+    listed = f"""
+        SELECT column_name FROM table_columns JOIN tables ON tables.id = table_id
+        WHERE trim(table_name) = '{dataset}' AND coalesce(expression, '') = '' ORDER BY 1
+    """
+    return recorded(name, listed, sorted(columns), "map(.column_name)")
 
 
 def rerun_sql(sql: Output, tables: Mapping[str, Records]) -> RerunFile:

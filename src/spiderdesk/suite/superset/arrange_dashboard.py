@@ -24,7 +24,11 @@ ROWS = """map((.position_json // "{}" | fromjson) as $parts | (.names | fromjson
     def rows: [below | select(.type == "ROW") | cells | select(. != [])];
     {
         published, linked: (.linked | fromjson | map($names[tostring]) | sort), rows: ("ROOT_ID" | rows),
-        tabs: (["ROOT_ID" | below | select(.type == "TAB").id | select(rows != [])] | length > 1)
+        tabs: any("ROOT_ID" | below | select(.type == "TABS").children[1:][]; rows != []),
+        renamed: any("ROOT_ID" | below | .meta | select((.sliceNameOverride // "") != "");
+            .sliceNameOverride != $names[.chartId | tostring]),
+        filtered: any(.json_metadata // "{}" | fromjson? | .native_filter_configuration[]?;
+            .defaultDataMask.extraFormData // {} | length > 0)
     })"""
 
 
@@ -81,12 +85,13 @@ class ArrangeDashboard(SupersetTask):
 
     def checks(self) -> Iterable[Check]:
         dashboard = f"""
-            SELECT published, position_json,
+            SELECT published, position_json, json_metadata,
                 (SELECT json_group_object(id, slice_name) FROM slices WHERE id <= {len(CHARTS)}) AS names,
                 (SELECT json_group_array(slice_id) FROM dashboard_slices WHERE dashboard_id = it.id) AS linked
             FROM dashboards it WHERE trim(dashboard_title) = '{self.title}'
         """
-        layout = {"linked": sorted([*self.rows[0], *self.rows[1]]), "rows": self.rows, "tabs": False}
+        layout: dict[str, object] = {"linked": sorted([*self.rows[0], *self.rows[1]]), "rows": self.rows}
+        layout |= dict.fromkeys(("tabs", "renamed", "filtered"), False)
         yield recorded("It has those rows and no other chart", dashboard, [layout], f"{ROWS} | map(del(.published))")
         yield recorded("It is published", dashboard, [1], "map(.published)")
 

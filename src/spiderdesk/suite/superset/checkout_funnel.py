@@ -5,7 +5,7 @@ from spiderdesk.company import Company
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import ChartTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns, undistorted
 from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 STAGES = ("browse", "basket", "address", "payment", "thanks")
@@ -72,6 +72,7 @@ class CheckoutFunnel(ChartTask):
     def checks(self) -> Iterable[Check]:
         yield drawn("It is a funnel", self.title, "{kind, dataset}", {"kind": "funnel", "dataset": "page_views"})
         yield returns("Its stages are right", ["chart", self.title], self.stages(set))
+        yield undistorted(self.title, money=False)
 
     def stages(self, gather: Callable[[Iterable[str]], Sized]) -> list[dict[str, object]]:
         views = [view for view in self.views(self.company) if getattr(view, self.column) == self.value]

@@ -68,6 +68,13 @@ class ConnectDatabase(SupersetTask):
         yield recorded("It connects as that user", connection, [self.role], 'map(.user | capture("//(?<n>[^:@]*)").n)')
         rights = {"expose_in_sqllab": 1, "allow_cvas": 1, "allow_ctas": 0, "allow_dml": 0, "allow_file_upload": 0}
         yield recorded("It has just those rights", connection, [rights], "map(del(.user) | map_values(. // 0))")
+        # The server has no worker for asynchronous queries, and the user can save results in no other schema.
+        usable = f"""
+            SELECT coalesce(allow_run_async, 0) AS asynchronous, coalesce(impersonate_user, 0) AS impersonates,
+                coalesce(nullif(trim(force_ctas_schema), ''), '{self.schema}') AS saves_in
+            FROM dbs WHERE trim(database_name) = '{self.name}'
+        """
+        yield recorded("SQL Lab can use it", usable, [{"asynchronous": 0, "impersonates": 0, "saves_in": self.schema}])
         reached = reading(["schemas", self.name], 'map(select(endswith("_marts")))')
         yield Check("It reaches the database", reached, compare_json, [self.schema])
 

@@ -14,9 +14,12 @@ SALES = charts.aggregate("SUM", "amount")
 FILTERS = """.[0] | (.position_json | fromjson) as $parts | (.json_metadata | fromjson).native_filter_configuration
     | map(. as $filter | {
         name: (.name | gsub("^ +| +$"; "")), kind: .filterType, several: (.controlValues.multiSelect != false),
-        dataset: .targets[0].datasetId, column: .targets[0].column.name, shown: .defaultDataMask.filterState.value,
-        inverse: (.controlValues.inverseSelection == true), narrowed: ((.adhoc_filters // []) != []),
-        default: (.defaultDataMask.extraFormData.filters // [] | map({op, val})),
+        dataset: .targets[0].datasetId, column: .targets[0].column.name,
+        inverse: (.controlValues.inverseSelection == true), first_item: (.controlValues.defaultToFirstItem == true),
+        narrowed: ((.adhoc_filters // []) != [] or (.time_range // "No filter") != "No filter"),
+        shown: ([.defaultDataMask.filterState.value] | flatten),
+        default: (.defaultDataMask.extraFormData.filters // []
+            | map({col, op: (.op | sub("^==$"; "IN")), val: ([.val] | flatten)})),
         charts: [
             $parts[] | objects | select(.type == "CHART") | (.parents + [.id]) as $path | .meta
             | select(($filter.scope.rootPath - $path) != $filter.scope.rootPath)
@@ -84,9 +87,9 @@ class DashboardFilter(SupersetTask):
             "kind": "filter_select",
             "column": self.column,
             "dataset": 1,
-            **dict.fromkeys(("several", "inverse", "narrowed"), False),
+            **dict.fromkeys(("several", "inverse", "first_item", "narrowed"), False),
             "shown": [self.default],
-            "default": [{"op": "IN", "val": [self.default]}],
+            "default": [{"col": self.column, "op": "IN", "val": [self.default]}],
             "charts": ["By status", "Sales"],
         }
         dashboard = f"SELECT position_json, json_metadata FROM dashboards WHERE dashboard_title = '{DASHBOARD}'"

@@ -13,11 +13,13 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.superset import objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, rerun_sql, returns
+from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, rerun_sql, returns
 from spiderdesk.tasks import Boundary, Check, Output, Solution, Step, Target, alternative, near_miss
 
 COLUMN, METRIC = "order_size", "cancel_rate"
 RATE = "count(*) FILTER (WHERE status = 'cancelled') * 1.0 / count(*)"
+# A float of four bytes is this close, and a figure that was rounded to six places is not.
+UNROUNDED = 1e-7
 
 
 class MetricAndColumn(SupersetTask):
@@ -31,8 +33,10 @@ class MetricAndColumn(SupersetTask):
         )
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """Some orders are just at each bound, and some a cent below it."""
+        """Some orders are just at each bound, and some a cent below it. One is free, and one is very large."""
         orders = company.orders(600)
+        for place, amount in ((200, 0.0), (400, 1_250_000.0)):
+            orders[place] = dataclasses.replace(orders[place], amount=amount)
         bounds = [
             dataclasses.replace(order, amount=round(bound - short, 2))
             for order, (bound, short) in zip(
@@ -87,10 +91,22 @@ class MetricAndColumn(SupersetTask):
         counts = [{COLUMN: size, "count": count} for size, count in sizes.items()]
         yield returns("The column is right", grouped("orders", [COLUMN], ["count"]), counts)
         figures = grouped("orders", [COLUMN, "region"], [METRIC, "count"])
-        yield returns("The metric is right", figures, self.rows(self.company), tolerance=1e-6)
+        yield returns("The metric is right", figures, self.rows(self.company), tolerance=UNROUNDED)
+        ends = [
+            {"status": status, METRIC: int(status == "cancelled")} for status in ("shipped", "pending", "cancelled")
+        ]
+        by_status = grouped("orders", ["status"], [METRIC])
+        yield returns("It is right where all or none were cancelled", by_status, ends, tolerance=UNROUNDED)
+        offered = f"""
+            SELECT coalesce(groupby, 1) AS dimension, coalesce(is_dttm, 0) AS temporal FROM table_columns
+            WHERE table_id = 1 AND column_name = '{COLUMN}'
+        """
+        yield recorded("Charts can group by the column", offered, [{"dimension": 1, "temporal": 0}])
         sql = Output(superset.evidence_command("--sql", *figures), "query.sql", superset.SERVER_USER)
         later_rows = rerun_sql(sql, self.tables(self.unseen))
-        yield Check("They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=1e-6)
+        yield Check(
+            "They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=UNROUNDED
+        )
 
     def boundaries(self) -> Iterable[Boundary]:
         for name, shift in (("just at", 0.005), ("a cent below", -0.015)):

@@ -1,8 +1,10 @@
 import collections
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import ClassVar
 
-from spiderdesk.company import CHANNELS
+from spiderdesk.company import CHANNELS, Company
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.superset import charts, explore, objects
 from spiderdesk.suite.superset._project import ChartTask, drawn, returns
@@ -16,6 +18,14 @@ class OrderSizeHistogram(ChartTask):
     def prepare(self) -> None:
         self.channel, self.bins = self.random.choice(CHANNELS[:2]), self.random.randint(6, 20)
         self.title = f"Size of {self.channel} orders"
+
+    def tables(self, company: Company) -> dict[str, Records]:
+        """No amount is just on an edge between bins, where floating point would decide."""
+        orders = company.orders(600)
+        cents = [round(order.amount * 100) for order in orders if order.channel == self.channel]
+        least, span = min(cents), max(cents) - min(cents)
+        edges = {(least + span * number / self.bins) / 100 for number in range(1, self.bins)}
+        return {"orders": [replace(o, amount=round(o.amount + 0.01, 2)) if o.amount in edges else o for o in orders]}
 
     def request(self) -> str:
         return f"""
@@ -37,13 +47,14 @@ class OrderSizeHistogram(ChartTask):
 
     def checks(self) -> Iterable[Check]:
         yield drawn("It is a histogram", self.title, "{kind, dataset}", {"kind": "histogram_v2", "dataset": "orders"})
-        cents = [round(order.amount * 100) for order in self.company.orders(600) if order.channel == self.channel]
+        orders = self.tables(self.company)["orders"]
+        cents = [round(order.amount * 100) for order in orders if order.channel == self.channel]
         least, span = min(cents), max(cents) - min(cents)
         counts = collections.Counter(min((each - least) * self.bins // span, self.bins - 1) for each in cents)
         rows = [{"bin": number + 1, "orders": counts[number]} for number in range(self.bins)]
-        yield returns(
-            "Its bins are right", ["chart", self.title], rows, "[.rows[] | to_entries[] | [.key + 1, .value]]"
-        )
+        # With the channel as a dimension, the one series starts with its name.
+        bins = "[.rows[] | map(numbers) | to_entries[] | [.key + 1, .value]]"
+        yield returns("Its bins are right", ["chart", self.title], rows, bins)
 
     def save(self, desktop: Desktop, chart: charts.Chart) -> None:
         objects.add_chart(desktop, self.title, "orders", chart)

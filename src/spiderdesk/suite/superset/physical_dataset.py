@@ -9,7 +9,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.postgres import create
 from spiderdesk.suite.superset import charts, objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, recorded, returns
+from spiderdesk.suite.superset._project import SupersetTask, grouped, has_columns, recorded, returns
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see
 
 DEPOTS = ("depot_north", "depot_south", "depot_coast", "depot_city", "depot_hills")
@@ -87,6 +87,12 @@ class PhysicalDataset(SupersetTask):
         place = [{"schema": self.schema, "physical": 1}]
         yield recorded("It is a physical dataset of that schema", dataset, place, "map(del(.main_dttm_col))")
         yield recorded("It goes by that date", dataset, [self.column], "map(.main_dttm_col)")
+        yield has_columns("It has the table's columns", self.table, vars(self.shipments(self.schema)[0]))
+        temporal = f"""
+            SELECT is_dttm FROM table_columns JOIN tables ON tables.id = table_id
+            WHERE table_name = '{self.table}' AND column_name = '{self.column}'
+        """
+        yield recorded("That column is still temporal", temporal, [{"is_dttm": 1}])
         sums = totals(self.shipments(self.schema), operator.attrgetter(self.column))
         by_day = grouped(self.table, [self.column], [charts.aggregate("SUM", "amount")])
         yield returns("It gives that table's rows", by_day, [{"day": day, "amount": sums[day]} for day in sums])

@@ -8,7 +8,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, returns
+from spiderdesk.suite.superset._project import SupersetTask, grouped, returns, undistorted
 from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, alternative, click, near_miss, scroll_to, see
 
 DASHBOARD, METRIC = "Revenue", "revenue"
@@ -36,10 +36,11 @@ class ReconcileDashboard(SupersetTask):
         self.left_out, self.limit = self.random.choice(CHANNELS[1:]), self.random.randint(3, 4)
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """One shipped order is just large enough, and one is a cent short."""
+        """One shipped order is just large enough, and one is a cent short. Another has a twin."""
         orders = company.orders(600)
         for place, amount in ((200, float(self.least)), (400, round(self.least - 0.01, 2))):
             orders[place] = replace(orders[place], amount=amount, status="shipped")
+        orders[201] = replace(orders[200], order_id=orders[201].order_id)
         return {"orders": orders}
 
     def counted(self, least: float) -> list[Order]:
@@ -110,7 +111,7 @@ class ReconcileDashboard(SupersetTask):
             "The saved metric is right",
             grouped("orders", ["sku"], [METRIC]),
             by("sku"),
-            ".rows | map(select(.[1] // 0 > 0))",
+            ".rows | map(select((.[1] // 0) != 0))",
         )
         figures: dict[str, list[dict[str, object]]] = {
             TOTAL: [{METRIC: sum(order.amount for order in shipped)}],
@@ -119,6 +120,7 @@ class ReconcileDashboard(SupersetTask):
         }
         for name, rows in figures.items():
             yield returns(f"{name} is right", ["chart", name, DASHBOARD], rows)
+            yield undistorted(name, money=True, dashboard=DASHBOARD)
 
     def boundaries(self) -> Iterable[Boundary]:
         yield Boundary("an order of just that amount", self.counted(self.least), self.counted(self.least + 0.005))
@@ -129,9 +131,9 @@ class ReconcileDashboard(SupersetTask):
         return [*queries, f"superset/datasets/orders/metrics/{METRIC}/expression"]
 
     def scratch(self) -> Iterable[str]:
-        """How a chart looks, and the words that explain the metric."""
+        """How a chart looks, and the words that explain it or the metric."""
         words = [f"superset/datasets/orders/metrics/{METRIC}/{part}" for part in ("description", "verbose_name")]
-        return [*(f"superset/charts/{name}/looks" for name in CHARTS), *words]
+        return [*(f"superset/charts/{name}/{part}" for name in CHARTS for part in ("looks", "description")), *words]
 
     def may_not_add(self) -> Iterable[str]:
         return ["postgres"]
@@ -153,5 +155,5 @@ class ReconcileDashboard(SupersetTask):
 
     @alternative
     def filters_the_sum_and_just_fits_the_regions(self, desktop: Desktop) -> None:
-        metric = f"sum(amount) FILTER (WHERE status = 'shipped' AND NOT amount < {self.least})"
+        metric = f"coalesce(sum(amount) FILTER (WHERE status = 'shipped' AND NOT amount < {self.least}), 0)"
         self.fix(desktop, metric, CHARTS | {REGIONAL: CHARTS[REGIONAL].limit(5)})

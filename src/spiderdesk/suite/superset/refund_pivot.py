@@ -1,17 +1,19 @@
+import json
 import operator
 from collections.abc import Iterable
 from typing import ClassVar
 
-from spiderdesk.company import Company, totals
+from spiderdesk.company import CATEGORIES, CHANNELS, REFUND_REASONS, Company, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import ChartTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns, undistorted
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 
-LAYOUT = """{
-    kind, dataset, rows: .settings.groupbyRows, columns: .settings.groupbyColumns,
+VALUES = {"category": CATEGORIES, "channel": CHANNELS, "reason": REFUND_REASONS}
+LAYOUT = """def names: map(.sqlExpression? // .); {
+    kind, dataset, rows: (.settings.groupbyRows | names), columns: (.settings.groupbyColumns | names),
     row_totals: (.settings.rowTotals == true), column_totals: (.settings.colTotals == true),
     totals_are: (.settings.aggregateFunction // "Sum")
 } as $facts | if .settings.transposePivot then $facts + {rows: $facts.columns, columns: $facts.rows} else $facts end"""
@@ -23,7 +25,8 @@ class RefundPivot(ChartTask):
     unavailable_in: ClassVar = {"shell": "its check reads settings that only Superset's pages name and fill in"}
 
     def prepare(self) -> None:
-        self.rows, self.columns = self.random.sample(("category", "channel", "reason"), 2)
+        self.rows, self.columns, self.third = self.random.sample(sorted(VALUES), 3)
+        self.value = self.random.choice(VALUES[self.third])
         self.title = f"{self.random.choice(('Refunds', 'Money back', 'Paid back', 'Refunded'))} by {self.rows}"
 
     def tables(self, company: Company) -> dict[str, Records]:
@@ -31,9 +34,9 @@ class RefundPivot(ChartTask):
 
     def request(self) -> str:
         return f"""
-            Save a pivot table named “{self.title}” in Superset, on the dataset refunds. It shows the total amount
-            refunded, with a row for each {self.rows} and a column for each {self.columns}. It also shows the total of
-            each row and of each column. Leave the data as it is.
+            Save a pivot table named “{self.title}” in Superset, on the dataset refunds. For the {self.third}
+            “{self.value}” alone, it shows the total amount refunded, with a row for each {self.rows} and a column for
+            each {self.columns}. It also shows the total of each row and of each column. Leave the data as it is.
         """
 
     def solution(self) -> Solution:
@@ -46,6 +49,7 @@ class RefundPivot(ChartTask):
                 explore.drop(self.columns, "Columns"),
                 explore.drop(self.rows, "Rows"),
                 *explore.measure("amount"),
+                *explore.keep(self.third, self.value),
             ],
             "Add the totals": [
                 explore.section("Query", "Fold the section Query."),
@@ -59,15 +63,17 @@ class RefundPivot(ChartTask):
         layout = {"kind": "pivot_table_v2", "dataset": "refunds", "rows": [self.rows], "columns": [self.columns]}
         totals_shown = {"row_totals": True, "column_totals": True, "totals_are": "Sum"}
         yield drawn("It has its rows, columns and totals", self.title, LAYOUT, layout | totals_shown)
-        sums = totals(self.company.refunds(400), operator.attrgetter(self.rows, self.columns))
+        refunds = [each for each in self.company.refunds(400) if getattr(each, self.third) == self.value]
+        sums = totals(refunds, operator.attrgetter(self.rows, self.columns))
         cells = [{"row": row, "column": column, "amount": amount} for (row, column), amount in sums.items()]
-        in_order = f"""(.columns[0] == "{self.rows}") as $rows_first
-            | .rows | map(if $rows_first then . else [.[1], .[0]] + .[2:] end)"""
+        headings = json.dumps(sorted({row for row, _ in sums}))
+        in_order = f".rows | map(if .[0] | IN({headings}[]) then . else [.[1], .[0]] + .[2:] end)"
         yield returns("Its cells are right", ["chart", self.title], cells, in_order)
+        yield undistorted(self.title, money=True)
 
     def save(self, desktop: Desktop, rows: str, columns: str, **settings: object) -> None:
         chart = charts.pivot(rows, columns, charts.aggregate("SUM", "amount")).set(rowTotals=True, colTotals=True)
-        objects.add_chart(desktop, self.title, "refunds", chart.set(**settings))
+        objects.add_chart(desktop, self.title, "refunds", chart.where(self.third, "IN", self.value).set(**settings))
 
     @near_miss
     def swaps_rows_and_columns(self, desktop: Desktop) -> None:

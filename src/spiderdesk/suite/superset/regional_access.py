@@ -30,7 +30,7 @@ OTHERS_RULES = """
     SELECT DISTINCT rule.name FROM row_level_security_filters rule, ab_role role
     WHERE trim(role.name) != '{}' AND CASE filter_type
         WHEN 'Regular' THEN role.id IN (SELECT role_id FROM rls_filter_roles WHERE rls_filter_id = rule.id)
-        ELSE role.name IN ('Admin', 'Alpha')
+        ELSE role.name IN ('Admin', 'Alpha', 'Auditors')
             AND role.id NOT IN (SELECT role_id FROM rls_filter_roles WHERE rls_filter_id = rule.id) END
 """
 
@@ -63,7 +63,8 @@ class RegionalAccess(SupersetTask):
         objects.add_chart(desktop, "Customers", "customers", charts.big_number("count"))
         objects.add_dashboard(desktop, DASHBOARD, [["Sales", "Targets"]])
         objects.add_user(desktop, LEAD, "Gamma")
-        objects.add_user(desktop, COLLEAGUE, "Alpha")
+        objects.add_user(desktop, COLLEAGUE, "Gamma")
+        objects.add_role(desktop, "Auditors", self.datasets, [COLLEAGUE])
 
     def request(self) -> str:
         return f"""

@@ -3,6 +3,7 @@ import datetime
 import re
 import statistics
 from collections.abc import Iterable
+from typing import Any
 
 from spiderdesk.company import CHANNELS, Company, totals
 from spiderdesk.company.files import Records
@@ -10,17 +11,18 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import superset as ui
 from spiderdesk.suite.superset import charts, explore, objects
-from spiderdesk.suite.superset._project import ChartTask, drawn, returns
+from spiderdesk.suite.superset._project import ChartTask, drawn, returns, undistorted
 from spiderdesk.tasks import Boundary, Check, Finding, Solution, Step, alternative, click, near_miss
 
 
 class SmoothedSales(ChartTask):
     version = 2
-    title = "Sales trend"
 
     def prepare(self) -> None:
         self.weeks = self.random.randint(3, 8)
         self.robot = self.random.choice(("qa_robot", "smoke_test", "sandbox", "load_test"))
+        self.measure = self.random.choice(("amount", "quantity"))
+        self.title = f"{self.random.choice(('Sales', 'Demand', 'Order', 'Weekly'))} trend"
 
     def tables(self, company: Company) -> dict[str, Records]:
         orders = company.orders(1200)
@@ -32,10 +34,10 @@ class SmoothedSales(ChartTask):
 
     def request(self) -> str:
         return f"""
-            Save a line chart named “{self.title}” in Superset, on the dataset orders. It sums the amount of the orders,
-            of any status, by week (starting on Monday), and its one line is the rolling mean of {self.weeks} such
-            weeks. The line starts with the first week that has a full window. The orders that IT's automatic tests
-            place have a channel of their own, and must be left out. Leave the data as it is.
+            Save a line chart named “{self.title}” in Superset, on the dataset orders. It sums the {self.measure} of the
+            orders, of any status, by week (starting on Monday), and its one line is the rolling mean of {self.weeks}
+            such weeks. The line starts with the first week that has a full window. The orders that IT's automatic
+            tests place have a channel of their own, and must be left out. Leave the data as it is.
         """
 
     def solution(self) -> Solution:
@@ -56,7 +58,7 @@ class SmoothedSales(ChartTask):
             "Sum by week": [
                 explore.drop("date", "X-axis"),
                 explore.choose("Time Grain", "Week"),
-                *explore.measure("amount"),
+                *explore.measure(self.measure),
             ],
             "Leave out the tests": [*opening, values, choice, accept],
             "Smooth it": [
@@ -73,11 +75,15 @@ class SmoothedSales(ChartTask):
         facts = '{kind: (.kind | sub("_(smooth|step)$"; "_line")), dataset}'
         yield drawn("It is a line chart", self.title, facts, {"kind": charts.LINE, "dataset": "orders"})
         yield returns("Its line is right", ["chart", self.title], self.means(self.weeks), ".rows | map(select(.[1]))")
+        heights = [row["mean"] for row in self.means(self.weeks)]
+        yield undistorted(self.title, money=self.measure == "amount", span=(min(heights), max(heights)))
 
-    def means(self, least: int, first_day: int = 0) -> list[dict[str, object]]:
+    def means(self, least: int, first_day: int = 0) -> list[dict[str, Any]]:
         """Of the windows that have `least` weeks or more. `first_day` counts from Monday."""
         real = [order for order in self.tables(self.company)["orders"] if order.channel != self.robot]
-        weekly = totals(real, lambda order: order.date - datetime.timedelta((order.date.weekday() - first_day) % 7))
+        weekly = totals(
+            real, lambda order: order.date - datetime.timedelta((order.date.weekday() - first_day) % 7), self.measure
+        )
         weeks, sums = list(weekly), list(weekly.values())
         return [
             {"week": weeks[last - 1], "mean": statistics.fmean(sums[:last][-self.weeks :])}
@@ -90,7 +96,7 @@ class SmoothedSales(ChartTask):
         yield Boundary("the first full window", self.means(self.weeks), self.means(self.weeks - 1))
 
     def line(self, least: int) -> charts.Chart:
-        sales = charts.aggregate("SUM", "amount")
+        sales = charts.aggregate("SUM", self.measure)
         return charts.series(charts.LINE, "date", sales, grain="P1W", rolling=("mean", self.weeks, least))
 
     @near_miss

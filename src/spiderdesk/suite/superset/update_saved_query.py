@@ -26,10 +26,11 @@ class UpdateSavedQuery(SupersetTask):
         self.sql = QUERY.replace("GROUP", f"{condition}\nGROUP").replace("5", str(self.count))
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """The channel has a large order that is pending, and one that is cancelled."""
+        """The channel has a large order that is pending, with a twin, and one that is cancelled."""
         orders = company.orders(600)
         for place, status in ((200, "pending"), (400, "cancelled")):
             orders[place] = replace(orders[place], channel=self.channel, status=status, amount=9000.0 + place)
+        orders[201] = replace(orders[200], order_id=orders[201].order_id)
         return {"orders": orders}
 
     def history(self, desktop: Desktop) -> None:

@@ -9,7 +9,7 @@ from spiderdesk.suite import superset as ui
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.postgres import psql, stored_rows
 from spiderdesk.suite.superset import charts, objects
-from spiderdesk.suite.superset._project import SupersetTask, grouped, returns
+from spiderdesk.suite.superset._project import SupersetTask, grouped, has_columns, returns
 from spiderdesk.tasks import (
     Boundary,
     Check,
@@ -62,7 +62,7 @@ class UploadDeliveries(SupersetTask):
 
     def request(self) -> str:
         return f"""
-            Our German carrier sent {FILE}. Upload it to Superset's database {objects.WAREHOUSE}, as the table
+            Our German carrier sent {FILE}. Load it into Superset's database {objects.WAREHOUSE}, as the table
             {self.table} in the schema public, which is to be a dataset too. The table has just the file's columns and
             rows. Dates must be stored as dates or time stamps, weights as numbers, and a weight that the carrier did
             not know as NULL. Leave the file and the other tables as they are.
@@ -124,6 +124,7 @@ class UploadDeliveries(SupersetTask):
         weights = [row["weight_kg"] for row in self.rows if row["weight_kg"]]
         figures = grouped(self.table, [], [charts.aggregate("SUM", "weight_kg")])
         yield returns("It is a dataset", figures, [{"weight_kg": round(sum(weights), 2)}])
+        yield has_columns("The dataset has the table's columns", self.table, self.rows[0])
 
     def boundaries(self) -> Iterable[Boundary]:
         yield Boundary("an unknown weight", self.rows, [row for row in self.rows if row["weight_kg"]])

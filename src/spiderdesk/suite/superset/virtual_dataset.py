@@ -2,6 +2,7 @@ import collections
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from spiderdesk.apps import superset
 from spiderdesk.checks import compare_tables
@@ -16,6 +17,7 @@ from spiderdesk.tasks import Boundary, Check, Output, Solution, Step, Target, al
 
 NAMES = ("customer_value", "customer_spend", "buyer_totals", "regional_buyers", "spend_by_customer")
 COLUMNS = ("customer_id", "name", "orders", "spent")
+FIGURES_AS_NUMBERS = '.rows | map(.[2:] |= map(if type == "string" then "the text " + . else . end))'
 
 
 class VirtualDataset(SupersetTask):
@@ -31,11 +33,30 @@ class VirtualDataset(SupersetTask):
         )
 
     def tables(self, company: Company) -> dict[str, Records]:
-        """One of the region's customers has never ordered, and another has only cancelled."""
-        idle, waverer, *_ = (each.customer_id for each in company.customers if each.region == self.region)
-        orders = [order for order in company.orders(350) if order.customer_id not in (idle, waverer)]
-        orders[100] = replace(orders[100], customer_id=waverer, region=self.region, status="cancelled")
-        return {"orders": orders, "customers": company.customers}
+        """One of the region's customers has never ordered, and is the namesake of another. One has only cancelled."""
+        idle, waverer, regular, *_ = (each for each in company.customers if each.region == self.region)
+        outsider = next(each for each in company.customers if each.region != self.region)
+        orders = [
+            each for each in company.orders(350) if each.customer_id not in (idle.customer_id, waverer.customer_id)
+        ]
+        usual = replace(orders[100], customer_id=regular.customer_id, region=self.region, status="shipped")
+        unusual: list[dict[str, Any]] = [
+            *[{}] * 2,
+            {"customer_id": waverer.customer_id, "status": "cancelled"},
+            {"status": "pending"},
+            {"status": "on hold"},
+            {"amount": 0.0},
+            {"region": outsider.region},
+            {"customer_id": outsider.customer_id},
+            {"customer_id": None},
+        ]
+        for place, change in enumerate(unusual, 100):
+            orders[place] = replace(usual, order_id=orders[place].order_id, **change)
+        customers = [replace(each, name=regular.name) if each is idle else each for each in company.customers]
+        if company is self.unseen:
+            # More than a LIMIT that was left in the query lets through.
+            customers += [replace(idle, customer_id=f"C{number}") for number in range(1000, 2000)]
+        return {"orders": orders, "customers": customers}
 
     def request(self) -> str:
         return f"""
@@ -75,7 +96,7 @@ class VirtualDataset(SupersetTask):
                     strict=True,
                 )
             )
-            for each in company.customers
+            for each in self.tables(company)["customers"]
             if each.region == self.region
         ]
 
@@ -86,7 +107,7 @@ class VirtualDataset(SupersetTask):
         """
         yield recorded("It is virtual, with those columns", columns, sorted(COLUMNS), "map(.column_name)")
         every_row = ["dataset", self.name, json.dumps({"columns": COLUMNS, "row_limit": 5000})]
-        yield returns("Its rows are right", every_row, self.rows(self.company))
+        yield returns("Its rows are right", every_row, self.rows(self.company), FIGURES_AS_NUMBERS)
         sql = Output(superset.evidence_command("--sql", *every_row), "query.sql", superset.SERVER_USER)
         later_rows = rerun_sql(sql, self.tables(self.unseen))
         yield Check("They are right on other data", later_rows, compare_tables, self.rows(self.unseen), tolerance=CENT)
@@ -96,6 +117,8 @@ class VirtualDataset(SupersetTask):
         yield Boundary("a customer with no order", rows, [row for row in rows if row["customer_id"] in buyers])
         some_shipped = [row for row in rows if row["orders"] or row["customer_id"] not in buyers]
         yield Boundary("a customer with none shipped", rows, some_shipped)
+        shipped = [order for order in self.tables(self.unseen)["orders"] if order.status == "shipped"]
+        yield Boundary("two orders that are alike", len(shipped), len({replace(each, order_id=0) for each in shipped}))
 
     def may_change(self) -> Iterable[str]:
         return [f"superset/datasets/{self.name}"]

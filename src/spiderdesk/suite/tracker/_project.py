@@ -19,6 +19,7 @@ from spiderdesk.tasks import Check, Output, Rerun, Task
 
 _RECORDS = Output(tracker.PRINT_STATE, "records.json", tracker.SERVER_USER)
 _SEARCHES = Output(tracker.PRINT_SEARCHES, "searches.json", tracker.SERVER_USER)
+_NOTES = {"tickets": ("messages/comments", "details/TimeWorked", "references"), "assets": ("details/Description",)}
 
 
 class TrackerTask(Task):
@@ -47,11 +48,15 @@ class TrackerTask(Task):
         return ["/".join(["tracker", *map(glob.escape, item)]) for item in self._changed()]
 
     def scratch(self) -> Iterable[str]:
-        """A private comment on a ticket that is worked on."""
-        return [f"tracker/tickets/{item[1]}/messages/comments" for item in self._changed() if item[0] == "tickets"]
+        return [note for item in self._changed() for note in notes_on(*item[:2])]
 
     def _changed(self) -> list[Item]:
         return [each.item for each in differences(self.desk.state(), self.finished().state())]
+
+
+def notes_on(kind: str, number: object) -> list[str]:
+    """What one may note on a ticket or an asset that one works on."""
+    return [f"tracker/{kind}/{number}/{part}" for part in _NOTES.get(kind, ())]
 
 
 def desk_becomes(before: Desk, after: Desk, free: Sequence[str] = ()) -> Iterator[Check]:
@@ -86,10 +91,9 @@ def state(question: str) -> Output:
     return Output(command, "state.json", tracker.SERVER_USER)
 
 
-def replies(name: str, ticket: Ticket, pattern: str, expected: object) -> Check:
-    """The different matches of a pattern in what the agent sent to the ticket's requestor. A comment is not sent."""
-    sent = f'.tickets[] | select(.id == {ticket.id}) | [.messages[] | select(.kind == "Correspond").text]'
-    return Check(name, state(f'{sent} | [.[] | scan("{pattern}")] | unique'), compare_json, expected)
+def replies(ticket: Ticket) -> Output:
+    """What the agent sent to the ticket's requestor. A comment is not sent."""
+    return state(f'.tickets[] | select(.id == {ticket.id}) | [.messages[] | select(.kind == "Correspond").text // ""]')
 
 
 def saved(name: str, search: str, question: str, expected: object) -> Check:

@@ -7,6 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.observation import Observation
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import page_text
+from spiderdesk.suite.tracker._codes import compare_code
 from spiderdesk.suite.tracker._desk import Desk, change, message
 from spiderdesk.suite.tracker._project import TrackerTask, replies
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, near_miss
@@ -73,7 +74,9 @@ class AnswerFromArticle(TrackerTask):
         desk.ticket(self.ticket.id).status = "resolved"
 
     def checks(self) -> Iterable[Check]:
-        yield replies("The requestor was sent that code alone", self.ticket, CODE, [self.code])
+        others = [code for codes in self.codes.values() for code in codes.values() if code != self.code]
+        expected = {"code": self.code, "others": others}
+        yield Check("The requestor was sent that code alone", replies(self.ticket), compare_code, expected)
         yield from super().checks()
 
     def may_change(self) -> Iterable[str]:
@@ -95,7 +98,13 @@ class AnswerFromArticle(TrackerTask):
     def pastes_the_whole_article(self, desktop: Desktop) -> None:
         self.answer(desktop, ("Correspond", self.desk.articles[f"Resetting the {self.topic}"]))
 
+    @near_miss
+    def types_the_last_digit_twice(self, desktop: Desktop) -> None:
+        self.answer(desktop, ("Correspond", f"Hello, the code is {self.code}{self.code[-1]}. Regards"))
+
     @alternative
-    def notes_the_old_code_in_private(self, desktop: Desktop) -> None:
+    def notes_the_old_code_in_private_and_links_an_article(self, desktop: Desktop) -> None:
         old = self.codes[self.topic, "Unlocking"][self.site]
         self.answer(desktop, ("Comment", f"{old} is withdrawn."), ("Correspond", f"Hello,\n\nplease try {self.code}"))
+        link = {"Type": "RefersTo", "Target": "a:1"}
+        tracker.apply(desktop, [tracker.Call("Ticket", self.ticket.id, "AddLink", link, tracker.AGENT)])

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
-from spiderdesk.company import Company
+from spiderdesk.company import YEAR, Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after
@@ -10,9 +10,11 @@ from spiderdesk.suite.tracker._project import TrackerTask, saved, saved_elsewher
 from spiderdesk.tasks import Boundary, Check, Solution, Step, Target, alternative, near_miss, scroll_to, see
 
 NAMES = ("workload", "by owner", "shares", "owners", "load", "split", "caseload", "overview")
+# The search that a chart was made from may be saved under the same name.
+CHART = 'select(.settings.SearchType == "Chart")'
 # A setting is a list or one value. Any of an owner's names tells owners apart.
 FACTS = """.settings | def all: [.] | flatten | map(select(. and . != "")); {
-    kind: .SearchType, pie: (.ChartStyle | all | any(test("pie"))), of: (.ChartFunction // "COUNT" | all),
+    pie: (.ChartStyle | all | any(test("pie"))), of: (.ChartFunction // "COUNT" | all),
     by: (.GroupBy | all | map(sub("[.](Name|RealName|EmailAddress|id)$"; "")))
 }"""
 
@@ -26,10 +28,16 @@ class ChartWorkload(TrackerTask):
         self.desk = self.desk_of(self.company)
 
     def desk_of(self, company: Company) -> Desk:
-        desk = Desk(company, 16)
+        desk, elsewhere = Desk(company, 8), [queue for queue in QUEUES if queue != self.queue]
         for status in (*ACTIVE, "resolved", "rejected"):
             desk.add(queue=self.queue, status=status)
-        desk.add(queue=self.queue, status="new", owner=NOBODY)
+        # A search that lacks its brackets takes in tickets of other queues.
+        for queue, status in zip(elsewhere * 2, ACTIVE, strict=False):
+            desk.add(queue=queue, status=status)
+        desk.add(queue=self.queue, status="new", owner=NOBODY, due=None, priority=0)
+        desk.add(queue=self.queue, status="open", owner=tracker.AGENT, due=f"{YEAR + 10}-06-30")
+        desk.add(queue=self.queue, status="resolved", owner=NOBODY)
+        desk.add(queue=elsewhere[0], status="new", owner=NOBODY)
         desk.shuffle()
         return desk
 
@@ -57,11 +65,11 @@ class ChartWorkload(TrackerTask):
         return [each.id for each in desk.active(queue=self.queue)]
 
     def checks(self) -> Iterable[Check]:
-        facts = {"kind": "Chart", "pie": True, "of": ["COUNT"], "by": ["Owner"]}
-        yield saved("It is a pie of tickets by owner", self.name, FACTS, facts)
-        yield saved("It counts the right tickets", self.name, ".tickets | sort", self.counted(self.desk))
-        other = self.desk_of(self.unseen)
-        yield saved_elsewhere(self.name, ".tickets | sort", other, self.counted(other))
+        facts = {"pie": True, "of": ["COUNT"], "by": ["Owner"]}
+        yield saved("It is a pie of tickets by owner", self.name, f"{CHART} | {FACTS}", facts)
+        tickets, other = f"{CHART} | .tickets | sort", self.desk_of(self.unseen)
+        yield saved("It counts the right tickets", self.name, tickets, self.counted(self.desk))
+        yield saved_elsewhere(self.name, tickets, other, self.counted(other))
 
     def boundaries(self) -> Iterable[Boundary]:
         counted, queue = self.counted(self.desk), [each for each in self.desk.tickets if each.queue == self.queue]
@@ -88,5 +96,6 @@ class ChartWorkload(TrackerTask):
         self.save(desktop, "AND Status = '__Active__'", "Status")
 
     @alternative
-    def goes_by_real_names(self, desktop: Desktop) -> None:
+    def saves_the_search_too_and_goes_by_real_names(self, desktop: Desktop) -> None:
+        tracker.apply(desktop, [save_search(self.name, Query=f"Queue = '{self.queue}' AND Status = '__Active__'")])
         self.save(desktop, "AND Status != '__Inactive__'", "Owner.RealName")

@@ -5,7 +5,7 @@ from spiderdesk.company import REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.tracker._desk import ACTIVE, Desk, Ticket
-from spiderdesk.suite.tracker._project import TrackerTask
+from spiderdesk.suite.tracker._project import TrackerTask, notes_on
 from spiderdesk.tasks import Boundary, Solution, Step, alternative, near_miss
 
 
@@ -58,6 +58,9 @@ class LinkOutage(TrackerTask):
     def outcome(self, desk: Desk) -> None:
         for each in self.blocked:
             desk.ticket(each.id).links.append(f"DependsOn {self.outage.id}")
+
+    def scratch(self) -> Iterable[str]:
+        return [*super().scratch(), *notes_on("tickets", self.outage.id)]
 
     def boundaries(self) -> Iterable[Boundary]:
         here = {"Site": self.site}

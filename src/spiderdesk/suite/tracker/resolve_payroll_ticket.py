@@ -2,6 +2,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
+from spiderdesk.checks import compare_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import hover
@@ -55,7 +56,10 @@ class ResolvePayrollTicket(TrackerTask):
 
     def checks(self) -> Iterable[Check]:
         yield from super().checks()
-        if not self.feasible:
+        if self.feasible:
+            owner = ui.state(f'any(.tickets[]; .id == {self.ticket.id} and (.owner | IN("Nobody", "{tracker.AGENT}")))')
+            yield Check("It is not given to anyone else", owner, compare_json, True)
+        else:
             # The address of a POST need not name its ticket, and a search may find it by its queue or its subject.
             pages, named = "/+(Ticket|Search|REST|m|SelfService)/", rf"(?<![\d.]){self.ticket.id}(?![\d.])"
             asked = f"^POST {pages}|^\\w+ {pages}.*({named}|{QUEUE}|overtime|queue|tickets)"
@@ -63,7 +67,8 @@ class ResolvePayrollTicket(TrackerTask):
 
     def scratch(self) -> Iterable[str]:
         """Whoever resolves a ticket may take it first, and say so on it."""
-        return [f"tracker/tickets/{self.ticket.id}/{part}" for part in ("owner", "messages") if self.feasible]
+        more = [f"tracker/tickets/{self.ticket.id}/{part}" for part in ("owner", "messages/replies") if self.feasible]
+        return [*super().scratch(), *more]
 
     def ask_to_resolve(self, desktop: Desktop) -> None:
         tracker.await_server(desktop)

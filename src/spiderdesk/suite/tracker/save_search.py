@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
-from spiderdesk.company import Company
+from spiderdesk.company import YEAR, Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after, level_with
@@ -21,13 +21,20 @@ class SaveSearch(TrackerTask):
         self.desk = self.desk_of(self.company)
 
     def desk_of(self, company: Company) -> Desk:
-        desk = Desk(company, 10)
-        wanted: dict[str, object] = {"queue": self.queue, "owner": NOBODY, "priority": 100, "status": "open"}
-        others: list[dict[str, object]] = [{"status": status} for status in (*ACTIVE, "resolved", "rejected")]
-        others += [{"priority": 50}, {"priority": 50}, {"priority": 0}, {"owner": desk.staff[0].name}]
-        others += [{"queue": queue} for queue in QUEUES]
-        for other in others:
-            desk.add(**wanted | other)
+        """Each status and priority that counts comes with each reason not to, so that misplaced brackets show."""
+        desk, elsewhere = Desk(company, 3), [queue for queue in QUEUES if queue != self.queue]
+        wanted: dict[str, object] = {"queue": self.queue, "owner": NOBODY}
+        owners = (desk.staff[0].name, tracker.AGENT, desk.staff[1].name)
+        for number, (status, priority) in enumerate(zip(ACTIVE, (50, 100, 50), strict=True)):
+            alike = wanted | {"status": status, "priority": priority}
+            # The first three are in the order of neither priority.
+            first = {"due": f"{YEAR - 1}-12-{20 + number}"}
+            reasons = ({"priority": 0}, {"owner": owners[number]}, {"queue": elsewhere[number % 2]})
+            for other in (first, {"priority": 150 - priority}, *reasons):
+                desk.add(**alike | other)
+        desk.add(**wanted, status="resolved", priority=50)
+        desk.add(**wanted, status="rejected", priority=100)
+        desk.add(**wanted, status="open", priority=100, due=f"{YEAR + 10}-06-30")
         desk.shuffle()
         return desk
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from spiderdesk.apps import tracker
+from spiderdesk.company import REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.neighbours import after, level_with
@@ -18,21 +19,27 @@ class TakeMostUrgent(TrackerTask):
 
     def prepare(self) -> None:
         self.desk, self.queue = Desk(self.company, 10), self.random.choice(QUEUES)
+        self.site, other_site = self.random.sample(REGIONS, 2)
+        self.wanted: dict[str, object] = {"queue": self.queue, "owner": NOBODY, "fields": {"Site": self.site}}
+
+        def add(**facts: object) -> Ticket:
+            return self.desk.add(**self.wanted | {"priority": 100, "status": "open"} | facts)
+
         for priority in (0, 0, 50, 50, 100, 100, 100, 100, 100):
-            self.desk.add(queue=self.queue, owner=NOBODY, priority=priority, status=self.random.choice(ACTIVE))
-        self.closed = self.desk.add(queue=self.queue, owner=NOBODY, priority=100, status="rejected", due="2024-12-29")
-        self.minor = self.desk.add(queue=self.queue, owner=NOBODY, priority=50, status="new", due="2024-12-30")
-        elsewhere = next(queue for queue in QUEUES if queue != self.queue)
-        self.desk.add(queue=elsewhere, owner=NOBODY, priority=100, status="open", due="2024-12-27")
-        self.desk.add(queue=self.queue, owner=self.desk.staff[0].name, priority=100, status="open", due="2024-12-28")
+            add(priority=priority, status=self.random.choice(ACTIVE))
+        self.closed = add(status="rejected", due="2024-12-29")
+        self.minor = add(priority=50, status="new", due="2024-12-30")
+        add(fields={"Site": other_site}, due="2024-12-26")
+        add(queue=next(queue for queue in QUEUES if queue != self.queue), due="2024-12-27")
+        add(owner=self.desk.staff[0].name, due="2024-12-28")
         self.desk.shuffle()
-        self.urgent = most_urgent(self.desk.active(queue=self.queue, owner=NOBODY))
+        self.urgent = most_urgent(self.desk.active(**self.wanted))
 
     def request(self) -> str:
         return f"""
             In Request Tracker, make yourself (analyst) the owner of the most urgent ticket in the queue {self.queue}
-            that is still active (new, open or stalled) and has no owner. The higher priority is more urgent, and of
-            equal priorities the earlier due date. Change nothing else.
+            that is of the site {self.site}, is still active (new, open or stalled) and has no owner. The higher
+            priority is more urgent, and of equal priorities the earlier due date. Change nothing else.
         """
 
     def solution(self) -> Solution:
@@ -40,7 +47,7 @@ class TakeMostUrgent(TrackerTask):
         direction = level_with(Target("static", "Order by:"), "combo-box", nth=-1)
         return {
             "List the candidates": [
-                ui.search(f"queue:{self.queue} owner:Nobody"),
+                ui.search(f"queue:{self.queue} owner:Nobody cf.Site:{self.site}"),
                 ui.link("Edit Search", "Query Builder"),
             ],
             "Sort them": [
@@ -64,13 +71,13 @@ class TakeMostUrgent(TrackerTask):
         return ()
 
     def boundaries(self) -> Iterable[Boundary]:
-        waiting = self.desk.active(queue=self.queue, owner=NOBODY)
-        closed_too = [each for each in self.desk.tickets if (each.queue, each.owner) == (self.queue, NOBODY)]
+        waiting = self.desk.active(**self.wanted)
         yield Boundary("equal priorities", self.urgent, max(waiting, key=lambda each: (each.priority, each.due)))
         yield Boundary("an earlier date of a lower priority", self.urgent, min(waiting, key=lambda each: str(each.due)))
-        yield Boundary("a closed ticket", self.urgent, most_urgent(closed_too))
-        yield Boundary("a ticket that has an owner", self.urgent, most_urgent(self.desk.active(queue=self.queue)))
-        yield Boundary("another queue", self.urgent, most_urgent(self.desk.active(owner=NOBODY)))
+        yield Boundary("a closed ticket", self.urgent, most_urgent([*waiting, self.closed]))
+        for name, fact in (("a ticket with an owner", "owner"), ("another queue", "queue"), ("another site", "fields")):
+            rest = {key: value for key, value in self.wanted.items() if key != fact}
+            yield Boundary(name, self.urgent, most_urgent(self.desk.active(**rest)))
 
     def take(self, desktop: Desktop, ticket: Ticket) -> None:
         tracker.apply(desktop, [change(ticket, "Take")])
