@@ -137,8 +137,8 @@ class RecoverDeletedOrders(Task):
         return ["postgres"]
 
     def scratch(self) -> Iterable[str]:
-        """An empty schema is neither a database nor a table."""
-        return ["postgres/shop/schemas/*"]
+        """An empty schema, an extension or a function is neither a database nor a table."""
+        return ["postgres/shop/schemas/*", "postgres/shop/extensions/*", "postgres/shop/*(*)"]
 
     def recover(self, desktop: Desktop, night: int, then: str) -> None:
         shell(desktop, f"createdb scratch; pg_restore -d scratch {BACKUPS}/{self.files[night]}; {then}; dropdb scratch")

@@ -15,13 +15,14 @@ CHARTS = {
     "Regions": charts.table(["region"], "count"),
     "Channels": charts.table(["channel"], "count"),
 }
-# The charts' names, row by row. A chart may lie in a column of its row, and a row in a tab. The pages show the charts
+# The charts' names, row by row. A chart or a row may lie in a column, and a row in a tab. The pages show the charts
 # that are linked to a dashboard, whatever its layout names.
 ROWS = """map((.position_json // "{}" | fromjson) as $parts | (.names | fromjson) as $names
     | def below: $parts[.] | ., (.children[]? | below);
     def charts: [below | .meta.chartId // empty | $names[tostring]];
     def cells: [.children[] | charts | select(. != []) | join(" over ")];
-    def rows: [below | select(.type == "ROW") | cells | select(. != [])];
+    def rows: if $parts[.].type == "CHART" then [charts]
+        else $parts[.] | if .type == "ROW" and (cells | length > 1) then [cells] else [.children[]? | rows[]] end end;
     {
         published, linked: (.linked | fromjson | map($names[tostring]) | sort), rows: ("ROOT_ID" | rows),
         tabs: any("ROOT_ID" | below | select(.type == "TABS").children[1:][]; rows != []),

@@ -3,8 +3,9 @@ import operator
 from collections.abc import Iterable
 from typing import ClassVar
 
-from spiderdesk.company import CATEGORIES, CHANNELS, REFUND_REASONS, Company, totals
+from spiderdesk.company import CATEGORIES, CHANNELS, Company, totals
 from spiderdesk.company.files import Records
+from spiderdesk.company.names import REFUND_REASONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.neighbours import hit, level_with
 from spiderdesk.suite.superset import charts, explore, objects
@@ -67,7 +68,7 @@ class RefundPivot(ChartTask):
         sums = totals(refunds, operator.attrgetter(self.rows, self.columns))
         cells = [{"row": row, "column": column, "amount": amount} for (row, column), amount in sums.items()]
         headings = json.dumps(sorted({row for row, _ in sums}))
-        in_order = f".rows | map(if .[0] | IN({headings}[]) then . else [.[1], .[0]] + .[2:] end)"
+        in_order = f".rows | map(select(.[2]) | if .[0] | IN({headings}[]) then . else [.[1], .[0]] + .[2:] end)"
         yield returns("Its cells are right", ["chart", self.title], cells, in_order)
         yield undistorted(self.title, money=True)
 

@@ -86,7 +86,7 @@ class VirtualDataset(SupersetTask):
         shipped = [order for order in self.tables(company)["orders"] if order.status == "shipped"]
         counts, sums = (
             collections.Counter(order.customer_id for order in shipped),
-            totals(shipped, lambda order: order.customer_id),
+            totals(shipped, lambda order: order.customer_id or ""),
         )
         return [
             dict(
