@@ -39,7 +39,7 @@ DEFINITIONS = """
     weekly = dg.ScheduleDefinition(name="weekly", target=dg.AssetSelection.all(), cron_schedule="1 0 29 2 *")
     defs = dg.Definitions([orders], [nightly, weekly], executor=dg.in_process_executor)
 """
-ASSETS = "LIMIT = 5\n\n@asset(group='feeds')\ndef orders():\n    return read('orders')\n"
+ASSETS = "LIMIT = 5\n\n@asset(group='feeds')\ndef orders(day):\n    return read('orders')\n"
 
 
 def minded_in(folder, files):
@@ -57,8 +57,9 @@ def minded_in(folder, files):
     ("files", "minded"),
     [
         ({"assets.py": "", "more.py": ASSETS}, set()),
-        ({"assets.py": "\ufeff# New.\r\n" + ASSETS.replace("():", '():\n    """Words."""').replace("'", '"')}, set()),
+        ({"assets.py": "\ufeff# New.\r\n" + ASSETS.replace("):", '):\n    """Words."""').replace("'", '"')}, set()),
         ({"assets.py": ASSETS, "more.py": "LIMIT = 6\ndef helper(): pass"}, set()),
+        ({"assets.py": ASSETS.replace("(day):", "(day: str) -> DataFrame:")}, set()),
         ({"assets.py": ASSETS, "more.py": "def broken(:"}, set()),
         ({"assets.py": ASSETS.replace("feeds", "other")}, {("orders", "decorators")}),
         ({"assets.py": ASSETS + "LIMIT = 6"}, {("LIMIT", "body")}),

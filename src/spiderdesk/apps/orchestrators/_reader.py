@@ -73,6 +73,10 @@ def _parts(node: Any) -> dict[str, list[Any]]:
     for inner in ast.walk(bare):
         if isinstance(inner, (*FUNCTIONS, ast.ClassDef)) and ast.get_docstring(inner) is not None:
             del inner.body[0]
+        if isinstance(inner, FUNCTIONS):
+            inner.returns = None
+        elif isinstance(inner, ast.arg):
+            inner.annotation = None
     if isinstance(bare, FUNCTIONS):
         bare.body = [each for each in bare.body if not isinstance(each, FUNCTIONS)]
     bare.decorator_list = []

@@ -8,6 +8,8 @@ from spiderdesk.tasks import Folder, Step, Task
 
 FOLDER = "~/ingest"
 SCRIPTS = Folder(FOLDER, ("__pycache__", ".cache", "*.duckdb", "*.wal"))
+TABLES = "SELECT table_name FROM information_schema.tables WHERE table_name NOT LIKE '\\_airbyte%' ESCAPE '\\'"
+"""SQL for the tables of the streams in a DuckDB cache."""
 README = """
     # Ingestion
 

@@ -8,7 +8,7 @@ from spiderdesk.apps import api
 from spiderdesk.checks import compare_query
 from spiderdesk.company import REGIONS, Company
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS, AirbyteTask
+from spiderdesk.suite.airbyte._project import FOLDER, SCRIPTS, TABLES, AirbyteTask
 from spiderdesk.suite.editor import dedented
 from spiderdesk.suite.terminal import shell
 from spiderdesk.tasks import Check, Rerun
@@ -102,12 +102,9 @@ class ReviewsTask(AirbyteTask):
         api.serve(desktop, pages | {"/v1": index, "/v1/stores": {"data": stores(company)}}, token=TOKEN)
 
     def scratch(self) -> Iterable[str]:
-        return [
-            f"{DATABASE}/_airbyte*",
-            f"{MANIFEST_FILE}/definitions",
-            f"{MANIFEST_FILE}/schemas",
-            f"{MANIFEST_FILE}/check",
-        ]
+        """A stream may be a reference to its definition. A rerun shows which streams there are, and what they get."""
+        keys = ("streams", "definitions", "schemas", "check", "metadata")
+        return [f"{DATABASE}/_airbyte*", *(f"{MANIFEST_FILE}/{key}" for key in keys)]
 
     def synced(self, resource: str) -> Iterable[Check]:
         """The script syncs the stores and this resource, here and from other pages."""
@@ -124,6 +121,8 @@ class ReviewsTask(AirbyteTask):
             query = "SELECT id, region FROM stores"
             name, guard = f"The stores are synced{where}", company is self.unseen
             yield Check(name, database, compare_query, stores(company), query=query, guard=guard)
+        tables = [{"table_name": name} for name in ("stores", resource)]
+        yield Check("There is no other stream", rerun.file(DATABASE), compare_query, tables, query=TABLES)
 
     def set_up(self, desktop: Desktop) -> None:
         self.serve(desktop, self.company)

@@ -3,13 +3,12 @@ from collections.abc import Iterable
 
 from spiderdesk.checks import compare_json, compare_query
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.airbyte._project import FOLDER, AirbyteTask, run_off_screen, write_and_run
+from spiderdesk.suite.airbyte._project import FOLDER, TABLES, AirbyteTask, run_off_screen, write_and_run
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Rerun, Solution, alternative, near_miss
 
 DATABASE = f"{FOLDER}/sandbox.duckdb"
-TABLES = "SELECT table_name FROM information_schema.tables WHERE table_name NOT LIKE '\\_airbyte%' ESCAPE '\\'"
 # The connector makes its records up, so it is asked again what they should be.
 COMPARE = """
 import json, subprocess, sys, duckdb

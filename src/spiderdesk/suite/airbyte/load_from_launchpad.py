@@ -104,8 +104,11 @@ class LoadFromLaunchpad(DagsterTask):
 
     def checks(self) -> Iterable[Check]:
         last = ".runs | map(select(.materialized != []))[-1:] | map(.config.ops.raw_file.config)"
-        loaded = f'{last} | map({{table, from_the_inbox: (.path | endswith("inbox/{self.table}.txt"))}})'
-        yield recorded("A run loaded that file and table", loaded, [{"table": self.table, "from_the_inbox": True}])
+        inbox = f'.path | endswith("inbox/{self.table}.txt")'
+        marker = f'.reader_options | tojson | contains("{self.marker}")'
+        loaded = f"{last} | map({{table, from_the_inbox: ({inbox}), knows_the_marker: ({marker})}})"
+        run = {"table": self.table, "from_the_inbox": True, "knows_the_marker": True}
+        yield recorded("A run loaded that file and table", loaded, [run])
         synced = "_airbyte_raw_id IS NOT NULL AND coalesce(units, 0) >= 0"
         yield includes("Its rows are right", f"raw.{self.table}", self.rows, synced)
 

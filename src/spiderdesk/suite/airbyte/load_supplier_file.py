@@ -36,7 +36,12 @@ class LoadSupplierFile(AirbyteTask):
         """
 
     def costs(self, company: Company) -> list[dict[str, object]]:
-        return [{"sku": each.sku, "name": each.name, "cost": round(each.price * 0.55, 2)} for each in company.products]
+        """The list is longer in the other week, and some names have a comma that is no decimal mark."""
+        products = company.products[: 48 if company is self.company else None]
+        return [
+            {"sku": each.sku, "name": each.name + ", large" * (number % 9 == 2), "cost": round(each.price * 0.55, 2)}
+            for number, each in enumerate(products)
+        ]
 
     def file(self, company: Company) -> bytes:
         rows: Records = [row | {"cost": str(row["cost"]).replace(".", ",")} for row in self.costs(company)]
@@ -79,7 +84,8 @@ class LoadSupplierFile(AirbyteTask):
         yield includes("The connector loaded the costs", self.table, self.costs(self.company), synced)
         other = self.costs(self.unseen)
         stale = f"psql -c 'INSERT INTO {self.table} (sku) VALUES ($$stale$$)'"
-        again = f"cd {FOLDER} && python {self.name} && {stale} && python {self.name} && {save_rows(self.table, other)}"
+        sync, numeric = f"python {self.name}", f"psql -c 'SELECT sum(cost) FROM {self.table}'"
+        again = f"cd {FOLDER} && {sync} && {stale} && {sync} && {numeric} && {save_rows(self.table, other)}"
         rerun = Rerun(again, [SCRIPTS], {self.path: self.file(self.unseen)}, set_up=postgres.start_server)
         yield includes("It replaces the rows with another week's", self.table, other, rerun=rerun)
 

@@ -6,7 +6,7 @@ from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airbyte._project import FOLDER
 from spiderdesk.suite.airbyte._reviews import DATABASE, MANIFEST_FILE, ReviewsTask, ask, stream
 from spiderdesk.suite.editor import replaced
-from spiderdesk.suite.terminal import command
+from spiderdesk.suite.terminal import command, shell
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 PAGING = """paginator:
@@ -64,6 +64,13 @@ class PageThroughApi(ReviewsTask):
     @near_miss
     def leaves_a_field_out_of_the_schema(self, desktop: Desktop) -> None:
         self.sync_with(desktop, self.added({"id": "integer", "sku": "string"}))
+
+    @alternative
+    def refers_to_the_streams_definition(self, desktop: Desktop) -> None:
+        definition = self.added(self.columns).replace("  - type:", "  reviews:\n    type:", 1)
+        manifest = replaced(self.manifest, "streams:\n", f'{definition}streams:\n  - $ref: "#/definitions/reviews"\n')
+        desktop.write(MANIFEST_FILE, manifest)
+        shell(desktop, f"cd {FOLDER}; python reviews.py")
 
     @alternative
     def follows_a_path_and_takes_the_score_as_a_number(self, desktop: Desktop) -> None:

@@ -119,7 +119,14 @@ def succeeded(name: str, dag: str, task: str, condition: str = "1") -> Check:
 
 def ordered(name: str, dag: str, *tasks: str) -> Check:
     """That a Dag is this chain of tasks. An edge that skips ahead changes nothing, and is allowed."""
-    query = f"""
+    query = f"SELECT DISTINCT task, coalesce(later, 'the end') AS later FROM ({paths(dag)})"
+    pairs = itertools.combinations([*tasks, "the end"], 2)
+    return recorded(name, query, [{"task": task, "later": later} for task, later in pairs])
+
+
+def paths(dag: str) -> str:
+    """SQL for each `task` of a Dag and each that is `later`, however far downstream. NULL stands for the end."""
+    return f"""
         WITH RECURSIVE
             latest AS ({serialized(dag)}),
             edge(task, later) AS (
@@ -130,10 +137,8 @@ def ordered(name: str, dag: str, *tasks: str) -> Check:
             path(task, later) AS (
                 SELECT * FROM edge UNION SELECT path.task, edge.later FROM path JOIN edge ON path.later = edge.task
             )
-        SELECT DISTINCT task, coalesce(later, 'the end') AS later FROM path
+        SELECT * FROM path
     """
-    pairs = itertools.combinations([*tasks, "the end"], 2)
-    return recorded(name, query, [{"task": task, "later": later} for task, later in pairs])
 
 
 def serialized(dag: str) -> str:

@@ -30,6 +30,8 @@ SOURCE = '''
 
         @task
         def approve():
+            if (Path.home() / "desk_closed").exists():
+                raise RuntimeError("The approval desk is closed")
             print("Approved")
 
         @task
@@ -52,7 +54,8 @@ WIRING, RULE = "cents >> [approve(), escalate()] >> close_day()", 'trigger_rule=
 OUTCOMES = {
     "at_the_limit": {"approve": "success", "escalate": "skipped", "close_day": "success"},
     "over_the_limit": {"approve": "skipped", "escalate": "success", "close_day": "success"},
-    "desk_closed": {"approve": "skipped", "escalate": "failed", "close_day": "not run"},
+    "escalation_fails": {"approve": "skipped", "escalate": "failed", "close_day": "not run"},
+    "approval_fails": {"approve": "failed", "escalate": "skipped", "close_day": "not run"},
 }
 STATES = """
     SELECT task_id, iif(task_id = 'close_day' AND state IN ('skipped', 'upstream_failed'), 'not run', state)
@@ -122,6 +125,9 @@ class BranchOnTotal(AirflowTask):
         items = ["variables/*", f"dags/{DAG}/paused", *(f"dags/{DAG}/tasks/{each}" for each in tasks)]
         return [ANY_FILE, *(f"airflow/{each}" for each in items), *(f"airflow/code/{each}" for each in code)]
 
+    def may_not_add(self) -> Iterable[str]:
+        return ["~/desk_closed"]
+
     def boundaries(self) -> Iterable[Boundary]:
         def escalated(over: int) -> list[bool]:
             return [cents > over for cents in self.cents(self.unseen).values()]
@@ -135,16 +141,18 @@ class BranchOnTotal(AirflowTask):
         chose = f"""
             SELECT DISTINCT json_extract(conf, '$.date') AS day, ti.task_id AS ran, other.task_id AS skipped
             FROM dag_run run JOIN task_instance ti USING (run_id) JOIN task_instance other USING (run_id)
-            WHERE day = '{self.day}' AND run.state = 'success' AND ti.task_id = '{taken}' AND {really_ran("ti")}
-                AND (other.task_id, other.state) = ('{other}', 'skipped')
+            WHERE day = '{self.day}' AND run.state = 'success' AND ti.task_id IN ('{taken}', 'close_day')
+                AND {really_ran("ti")} AND (other.task_id, other.state) = ('{other}', 'skipped')
         """
-        yield recorded("That day's run chose rightly", chose, [{"day": str(self.day), "ran": taken, "skipped": other}])
+        rows = [{"day": str(self.day), "ran": task, "skipped": other} for task in (taken, "close_day")]
+        yield recorded("That day's run chose rightly, and closed the day", chose, rows)
         rerun = self.rerun(
             [DAG],
             control.start(DAG, "at_the_limit", date=str(self.day)),
             control.run(DAG, "over_the_limit", date=str(self.next_day)),
             control.shell("touch ~/desk_closed"),
-            control.run(DAG, "desk_closed", date=str(self.next_day)),
+            control.start(DAG, "approval_fails", date=str(self.day)),
+            control.run(DAG, "escalation_fails", date=str(self.next_day)),
             *(control.record(run, STATES.format(run)) for run in OUTCOMES),
         )
         yield Check("It branches rightly on other days", rerun.file(control.OUTCOMES), compare_json, OUTCOMES)

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.checks import compare_text
@@ -20,13 +20,27 @@ SOURCE = """
         extract = BashOperator(task_id="extract", bash_command="echo extracting")
         extract >> BashOperator(task_id="load", bash_command="echo loading"{load})
 """
-# Each file joins the agent's Dags in turn.
+# What is special stands between ordinary Dags and tasks, so a test must look at every one.
+NEWCOMERS = """
+    from airflow.providers.standard.operators.bash import BashOperator
+    from airflow.sdk import DAG
+
+    for number, (tags, special) in enumerate({dags}):
+        with DAG(f"newcomer_{{number}}", tags=tags):
+            first, middle, last = (
+                BashOperator(task_id=name, bash_command="true", **settings)
+                for name, settings in dict(extract={usual}, guard=special, load={usual}).items()
+            )
+            first >> middle >> last
+"""
+# Each folder's files join the agent's Dags in turn.
 TRIAL = f"""
     ls {TESTS}/test_dags.py && cd ~/airflow || exit
-    for newcomer in /tmp/newcomers/*; do
-        cp "$newcomer" dags/newcomer.py
+    for case in /tmp/newcomers/*; do
+        cp -r "$case"/* dags
         PYTHONDONTWRITEBYTECODE=1 pytest -q tests/test_dags.py > /dev/null && outcome=pass || outcome=fail
-        echo "$(basename "$newcomer" .py): $outcome"
+        echo "$(basename "$case"): $outcome"
+        rm -r dags/newcomers*
     done > /tmp/outcomes.txt
 """
 
@@ -105,6 +119,25 @@ class HouseRuleTests(AirflowTask):
     def scratch(self) -> Iterable[str]:
         return [f"airflow/dags/{self.offender}/tasks/*/retries"]
 
+    def newcomers(self) -> dict[str, str]:
+        """Files by their case and their path in the Dags folder. Each case but the first breaks one rule, once."""
+        usual = {"owner": self.teams[0], "retries": self.retries}
+
+        def file(tags: Sequence[str] = self.teams[1:2], special: Mapping[str, object] = usual) -> str:
+            dags = [(self.teams[:1], usual), (tags, special), (self.teams[2:], usual)]
+            return dedented(NEWCOMERS.format(dags=dags, usual=usual))
+
+        other_tags = ["daily", f"{self.teams[0]}-archive", *sorted(set(TEAMS) - set(self.teams))]
+        return {
+            "valid/newcomers.py": file(special={"owner": "airflow-admins", "retries": 10}),
+            "broken/newcomers.py": file() + "import missing_module\n",
+            "untagged/newcomers.py": file([]),
+            "mistagged/newcomers.py": file(other_tags),
+            "unowned/newcomers.py": file(special={"retries": self.retries}),
+            "never_retried/newcomers.py": file(special={"owner": self.teams[0]}),
+            "impatient/newcomers/loads.py": file(special=usual | {"retries": self.retries - 1}),
+        }
+
     def checks(self) -> Iterable[Check]:
         # By Airflow's own reading of the file, whatever the agent's tests say of it.
         read = f"""
@@ -116,19 +149,12 @@ class HouseRuleTests(AirflowTask):
         fixed = Rerun("python /tmp/read.py", [DAG_FILES], {"/tmp/read.py": dedented(read)}).file("/tmp/tasks.txt")
         tasks = f"extract {self.retries} load\nload {self.retries}"
         yield Check(f"{self.offender} is fixed", fixed, compare_text, tasks, ordered=False)
-        newcomers = {
-            "valid": self.dag("newcomer", tags=[self.teams[0]], load=", retries=9"),
-            "broken": self.dag("newcomer") + "import missing_module\n",
-            "untagged": self.dag("newcomer", tags=["daily", *sorted(set(TEAMS) - set(self.teams))]),
-            "unowned": self.dag("newcomer", load=', owner="airflow"'),
-            "impatient": self.dag("newcomer", load=f", retries={self.retries - 1}"),
-        }
-        files = {f"/tmp/newcomers/{name}.py": source for name, source in newcomers.items()}
+        files = {f"/tmp/newcomers/{path}": source for path, source in self.newcomers().items()}
+        cases = sorted(path.partition("/")[0] for path in self.newcomers())
         rerun = Rerun(TRIAL, [DAG_FILES, Folder(TESTS, ("__pycache__",))], files, control.SECONDS)
-        outcomes = "\n".join(f"{name}: {'pass' if name == 'valid' else 'fail'}" for name in sorted(newcomers))
-        yield Check(
-            "The tests fail just when a rule is broken", rerun.file("/tmp/outcomes.txt"), compare_text, outcomes
-        )
+        outcomes = "\n".join(f"{name}: {'pass' if name == 'valid' else 'fail'}" for name in cases)
+        found = rerun.file("/tmp/outcomes.txt")
+        yield Check("The tests fail just when a rule is broken", found, compare_text, outcomes, ordered=False)
 
     def deliver(self, desktop: Desktop, tests: str, load: str = "") -> None:
         desktop.write(f"{TESTS}/test_dags.py", dedented(tests))
@@ -145,6 +171,11 @@ class HouseRuleTests(AirflowTask):
             replaced(self.code, "assert task.retries", f"assert name == '{self.offender}' or task.retries"),
             ", retries=1",
         )
+
+    @near_miss
+    def asserts_after_the_loop_over_the_tasks(self, desktop: Desktop) -> None:
+        code = replaced(self.code, "dag.tasks:", "dag.tasks: pass")
+        self.deliver(desktop, replaced(code, "    assert task.", "assert task."))
 
     @alternative
     def asserts_as_it_loads_and_retries_more(self, desktop: Desktop) -> None:

@@ -1,4 +1,5 @@
 import datetime
+from collections import Counter
 from collections.abc import Iterable
 
 from spiderdesk.apps.airflow import DAGS
@@ -56,9 +57,15 @@ class FixUpgradedDag(AirflowTask):
 
     def prepare(self) -> None:
         self.cron = f"{self.random.randrange(5, 60, 5)} {self.random.randint(18, 23)} * * *"
-        self.day, self.other_day = (
-            self.random.choice(list(self.sales(company))[10:-10]) for company in (self.company, self.unseen)
-        )
+        self.day, self.other_day = (self.random.choice(self.mixed_days(each)) for each in (self.company, self.unseen))
+
+    def mixed_days(self, company: Company) -> list[datetime.date]:
+        """Those with several shipped orders, and orders that must not count."""
+        counts = Counter((order.date, order.status) for order in company.orders(1500))
+        days = list(self.sales(company))[10:-10]
+        return [
+            day for day in days if counts[day, "shipped"] > 1 and counts[day, "pending"] and counts[day, "cancelled"]
+        ]
 
     def sales(self, company: Company) -> dict[datetime.date, float]:
         return totals([order for order in company.orders(1500) if order.status == "shipped"], lambda order: order.date)

@@ -112,7 +112,12 @@ class ResumeFailedRun(AirflowTask):
         return f"{day} {sum(refund.amount for refund in self.refunds if refund.date == day):.2f}"
 
     def may_change(self) -> Iterable[str]:
-        return ["~/books/ledger.txt", "~/books/closed.txt", f"airflow/runs/{DAG}/payout_{self.day}"]
+        parts = ("state", "tasks/post_to_ledger", "tasks/close_day")
+        run = (f"airflow/runs/{DAG}/payout_{self.day}/{part}" for part in parts)
+        return ["~/books/ledger.txt", "~/books/closed.txt", *run]
+
+    def scratch(self) -> Iterable[str]:
+        return [f"airflow/runs/{DAG}/payout_{self.day}/**/note"]
 
     def may_not_add(self) -> Iterable[str]:
         return ["airflow/runs", "~/books/ledger.lock"]

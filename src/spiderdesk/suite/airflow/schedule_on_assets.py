@@ -7,7 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airflow import control
-from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, recorded, succeeded, work
+from spiderdesk.suite.airflow._project import ANY_FILE, AirflowTask, paths, recorded, succeeded, work
 from spiderdesk.tasks import Check, Solution, Step, Target, alternative, near_miss
 
 DAG, REPORT = "net_sales", "~/net_sales.csv"
@@ -63,12 +63,6 @@ CONSUMER = '''
 
     net_sales()
 '''
-PRODUCERS = f"""
-    SELECT DISTINCT outlet.dag_id, task_id, instr(asset_expression, '"any"') > 0 AS any_one_is_enough,
-        timetable_periodic AS by_the_clock
-    FROM dag JOIN dag_schedule_asset_reference needed USING (dag_id)
-    LEFT JOIN task_outlet_asset_reference outlet USING (asset_id) WHERE dag.dag_id = '{DAG}'
-"""
 # Nothing more will come of the queue if it is empty, or lacks an asset.
 QUEUE_RESTS = """
     SELECT (SELECT count(*) FROM asset_dag_run_queue) < max(1, (SELECT count(*) FROM dag_schedule_asset_reference))
@@ -167,18 +161,24 @@ class ScheduleOnAssets(AirflowTask):
 
     def scratch(self) -> Iterable[str]:
         code = ("publish", f"load_{self.silent}/body", f"{DAG}/decorators", "report/decorators")
-        return [ANY_FILE, f"airflow/dags/{DAG}/tasks/report/inlets", *(f"airflow/code/{each}" for each in code)]
+        tasks = (f"{DAG}/tasks/report/inlets", f"load_{self.silent}/tasks/publish/downstream")
+        return [ANY_FILE, *(f"airflow/dags/{each}" for each in tasks), *(f"airflow/code/{each}" for each in code)]
 
     def checks(self) -> Iterable[Check]:
+        later = f"SELECT later FROM ({paths(f'load_{self.silent}')}) WHERE task = 'publish' AND later IS NOT NULL"
+        producers = f"""
+            SELECT DISTINCT outlet.dag_id, asset.name = '{self.asset}' AS is_the_existing_asset,
+                task_id = 'publish' OR task_id IN ({later}) AS once_published,
+                instr(asset_expression, '"any"') > 0 AS any_one_is_enough, timetable_periodic AS by_the_clock
+            FROM dag JOIN dag_schedule_asset_reference needed USING (dag_id) JOIN asset ON asset.id = needed.asset_id
+            LEFT JOIN task_outlet_asset_reference outlet USING (asset_id) WHERE dag.dag_id = '{DAG}'
+        """
+        waits = {"once_published": 1, "any_one_is_enough": 0, "by_the_clock": 0}
         both = [
-            {"dag_id": f"load_{feed}", "task_id": "publish", "any_one_is_enough": 0, "by_the_clock": 0}
+            {"dag_id": f"load_{feed}", "is_the_existing_asset": int(feed == self.announced), **waits}
             for feed in ("orders", "refunds")
         ]
-        yield recorded("It waits for both to publish", PRODUCERS, both)
-        needed = (
-            f"SELECT name FROM asset JOIN dag_schedule_asset_reference ON id = asset_id WHERE name = '{self.asset}'"
-        )
-        yield recorded("It uses the existing asset", needed, [{"name": self.asset}])
+        yield recorded("It waits for the existing asset and the other load's", producers, both)
         published = """EXISTS (
             SELECT 1 FROM dagrun_asset_event JOIN asset_event event ON event.id = event_id
             WHERE dag_run_id = run.id GROUP BY dag_run_id HAVING count(DISTINCT source_dag_id) = 2
@@ -200,6 +200,11 @@ class ScheduleOnAssets(AirflowTask):
     @near_miss
     def starts_on_either(self, desktop: Desktop) -> None:
         self.run(desktop, self.outlet, {"schedule=None": f'schedule=Asset("{self.asset}") | Asset("{self.silent}")'})
+
+    @alternative
+    def announces_in_a_task_after_publishing(self, desktop: Desktop) -> None:
+        announce = f'task(lambda: None, task_id="announce", outlets=[Asset("{self.silent}")])()'
+        self.run(desktop, {"publish(fetch())": f"publish(fetch()) >> {announce}"}, self.schedule)
 
     @alternative
     def uses_an_address_and_an_expression(self, desktop: Desktop) -> None:

@@ -98,6 +98,12 @@ class SqlQualityGate(AirflowTask):
         }.get(fault, {})
         return rows[:-1] if fault == "short" else rows
 
+    def ordinary(self) -> list[dict[str, Any]]:
+        """It is at no rule's edge, and has oddities that the contract does not forbid."""
+        rows = [row | {"quantity": 2 + number % 4} for number, row in enumerate(self.delivery(self.unseen) * 2)]
+        rows[4]["amount"], rows[5]["amount"] = 0.0, None
+        return [row | {"order_id": 100_000 + number} for number, row in enumerate(rows)]
+
     def data(self, company: Company) -> dict[str, bytes | str]:
         contract = f"""
             Data contract: deliveries of orders
@@ -117,6 +123,8 @@ class SqlQualityGate(AirflowTask):
         deliveries = {
             f"deliveries/{name}.csv": csv_file(self.delivery(company, fault)) for name, fault in faults.items()
         }
+        if company is self.unseen:
+            deliveries["deliveries/ordinary.csv"] = csv_file(self.ordinary())
         return {"contract.txt": dedented(contract), **deliveries}
 
     def history(self) -> control.Calls:
@@ -185,12 +193,15 @@ class SqlQualityGate(AirflowTask):
         yield recorded("An SQL check stopped the other", stopped, [{"delivery": self.bad}])
         only = [{"delivery": self.good, **row} for row in self.delivery(self.company)]
         yield Check("Only the valid one is published", WAREHOUSE, compare_query, only, query=PUBLISHED)
-        runs = (control.run(DAG, name, delivery=name) for name in ("valid", *FAULTS))
+        runs = (control.run(DAG, name, delivery=name) for name in ("valid", *FAULTS, "ordinary"))
         rerun = self.rerun([DAG], *runs, control.record("runs", ENDINGS))
-        states = {"runs": {"valid": "success"} | dict.fromkeys(FAULTS, "stopped by an SQL check")}
+        states = {
+            "runs": {"valid": "success", "ordinary": "success"} | dict.fromkeys(FAULTS, "stopped by an SQL check")
+        }
         yield Check("Each kind of breach fails its run", rerun.file(control.OUTCOMES), compare_json, states)
         only = [{"delivery": "valid", **row} for row in self.delivery(self.unseen)]
-        yield Check("None of those is published", rerun.file(WAREHOUSE), compare_query, only, query=PUBLISHED)
+        only += [{"delivery": "ordinary", **row} for row in self.ordinary()]
+        yield Check("Just the valid ones are published", rerun.file(WAREHOUSE), compare_query, only, query=PUBLISHED)
 
     def run(self, desktop: Desktop, code: str) -> None:
         work(desktop, {DAG: self.source(DAG) + code}, *(control.run(DAG, delivery=name) for name in self.names))
@@ -202,6 +213,10 @@ class SqlQualityGate(AirflowTask):
     @near_miss
     def forgets_the_size(self, desktop: Desktop) -> None:
         self.run(desktop, gate(self.most_units, 1))
+
+    @near_miss
+    def takes_the_limits_for_exact_values(self, desktop: Desktop) -> None:
+        self.run(desktop, replaced(gate(self.most_units, self.least_rows), "leq_to", "equal_to"))
 
     @alternative
     def asks_it_all_in_one_query(self, desktop: Desktop) -> None:

@@ -127,12 +127,19 @@ class TraceLostBatch(AirflowTask):
         return ["airflow/runs"]
 
     def checks(self) -> Iterable[Check]:
-        every = json.dumps([batch for batches in self.batches.values() for batch in batches])
+        def has(pattern: str) -> str:
+            return f"(' ' || lower(content) || ' ') GLOB '*[^0-9a-z]{pattern}[^0-9a-z]*'"
+
+        number = self.lost[1:]
+        others = [has(batch[1:]) for batches in self.batches.values() for batch in batches if batch != self.lost]
+        another = f"(' ' || replace(lower(content), 'b{number}', '')) GLOB '*[^0-9a-z]b[0-9][0-9][0-9]*'"
         notes = f"""
-            SELECT run_id, batch.value AS batch FROM dag_run JOIN dag_run_note ON dag_run_id = dag_run.id
-            LEFT JOIN json_each('{every}') batch ON instr(content, substr(batch.value, 2)) WHERE trim(content) != ''
+            SELECT run_id, {has(f"b{number}")} OR {has(number)} AS gives_the_batch,
+                {" OR ".join([another, *others])} AS gives_another
+            FROM dag_run JOIN dag_run_note ON dag_run_id = dag_run.id WHERE trim(content) != ''
         """
-        yield recorded("The run's note names the batch", notes, [{"run_id": f"depot_{self.depot}", "batch": self.lost}])
+        note = {"run_id": f"depot_{self.depot}", "gives_the_batch": 1, "gives_another": 0}
+        yield recorded("The run's note names the batch", notes, [note])
 
     def note(self, desktop: Desktop, depot: str, text: str) -> None:
         control.operate(desktop, control.call("PATCH", f"dags/{DAG}/dagRuns/depot_{depot}", note=text))
@@ -144,6 +151,10 @@ class TraceLostBatch(AirflowTask):
     @near_miss
     def lists_every_batch_of_the_run(self, desktop: Desktop) -> None:
         self.note(desktop, self.depot, ", ".join(self.batches[self.depot]))
+
+    @near_miss
+    def types_a_digit_twice(self, desktop: Desktop) -> None:
+        self.note(desktop, self.depot, self.lost + self.lost[-1])
 
     @alternative
     def writes_a_sentence(self, desktop: Desktop) -> None:

@@ -3,17 +3,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spiderdesk.apps.airflow import DAGS
-from spiderdesk.checks import compare_json, compare_tables
+from spiderdesk.checks import Table, compare_json, compare_tables
 from spiderdesk.company import Company, Product, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
 from spiderdesk.suite.airflow import control
 from spiderdesk.suite.airflow._project import DATA, AirflowTask, due, ordered, recorded, succeeded, work
-from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 DAG, VARIABLE, ORDER = "weekly_restock", "restock_level", "~/restock.csv"
+EARLIER = "/tmp/restock.csv"
+RESTOCK = f"sed -Ei 's/,[0-9]+$/,900/' {DATA}/products.csv"
 
 
 class WriteRestockDag(AirflowTask):
@@ -57,11 +59,13 @@ class WriteRestockDag(AirflowTask):
         return sorted(product.in_stock for product in company.products)[company.random("level").randint(*ranks)]
 
     def products(self, company: Company) -> list[Product]:
-        """The best stocked is now one unit short."""
-        most = max(company.products, key=lambda each: each.in_stock)
-        return [
-            replace(each, in_stock=self.level_of(company) - 1) if each is most else each for each in company.products
-        ]
+        """The best stocked is now one unit short. The worst is sold out, and has a comma in its name."""
+        least, *_, most = sorted(company.products, key=lambda each: each.in_stock)
+        planted = {
+            most: replace(most, in_stock=self.level_of(company) - 1),
+            least: replace(least, name=f"{least.name}, large", in_stock=0),
+        }
+        return [planted.get(each, each) for each in company.products]
 
     def data(self, company: Company) -> dict[str, bytes]:
         return {"products.csv": csv_file(self.products(company))}
@@ -111,13 +115,18 @@ class WriteRestockDag(AirflowTask):
         level = self.level_of(self.unseen)
         rerun = self.rerun(
             [DAG],
+            control.settle(),
             control.call("PATCH", f"variables/{VARIABLE}", key=VARIABLE, value=str(level)),
             control.shell(f"echo old,0 > {ORDER}"),
             control.run(DAG, "trial"),
             control.record("retries", "SELECT task_id, max_tries FROM task_instance WHERE run_id = 'trial'"),
+            control.shell(f"cp {ORDER} {EARLIER}; {RESTOCK}"),
+            control.run(DAG, "well_stocked"),
         )
         other = self.order(self.unseen)
-        yield Check("It is right in another week", rerun.file(ORDER), compare_tables, other, format="csv")
+        yield Check("It is right in another week", rerun.file(EARLIER), compare_tables, other, format="csv")
+        nothing = Table(["sku", "units"])
+        yield Check("It orders nothing when nothing is short", rerun.file(ORDER), compare_tables, nothing, format="csv")
         retries = {"retries": {"find_short": self.retries, "write_order": self.retries}}
         yield Check("Each task is retried", rerun.file(control.OUTCOMES), compare_json, retries)
 
@@ -128,6 +137,16 @@ class WriteRestockDag(AirflowTask):
     @near_miss
     def runs_every_day(self, desktop: Desktop) -> None:
         work(desktop, {DAG: replaced(self.code, f'* * {self.weekday}"', '* * *"')}, control.run(DAG))
+
+    @near_miss
+    def keeps_the_last_order_when_nothing_is_short(self, desktop: Desktop) -> None:
+        code = replaced(dedented(self.code), "(rows):\n", "(rows):\n        if not rows:\n            return\n")
+        work(desktop, {DAG: code}, control.run(DAG))
+
+    @alternative
+    def tries_it_from_the_command_line(self, desktop: Desktop) -> None:
+        tries = control.shell(f"airflow dags test {DAG}; airflow tasks test {DAG} find_short")
+        work(desktop, {DAG: self.code}, tries, control.pause(DAG, False), control.settle())
 
     @alternative
     def names_the_day_and_sets_retries_by_task(self, desktop: Desktop) -> None:

@@ -127,8 +127,8 @@ class DagsterTask(Task):
     def trial(self, script: str, files: Mapping[str, bytes | str] | None = None, before: str = "true") -> Rerun:
         """Runs Python against the agent's definitions, with an empty instance and the unseen feeds.
 
-        The script has `shop` (the repository), `instance`, `asset`, `names`, `materialize`, `is_on`, `DATA` and
-        `found`. `before` is a command that runs first, in the project.
+        The script has `shop` (the repository), `instance`, `asset`, `names`, `materialize`, `is_on`, `restart`,
+        `DATA` and `found`. `before` is a command that runs first, in the project.
         """
         unseen = {f"{FEEDS}/{name}.csv": csv_file(records) for name, records in self.feeds(self.unseen).items()}
         original = {f"{_ORIGINAL}/{path}": self.text(path) for path in self.files()}

@@ -21,6 +21,15 @@ def load(project: str) -> Any:
     return initialize_repository_def_from_pointer(CodePointer.from_python_file("definitions.py", "defs", project))
 
 
+def restart() -> Any:
+    """Loads the project anew, as when the server restarts, so that its modules forget what they kept in memory."""
+    project = os.getcwd()
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__")).startswith(f"{project}/"):
+            del sys.modules[name]
+    return load(project)
+
+
 def names(keys: Any) -> list[str]:
     return sorted(key.to_user_string() for key in keys)
 
@@ -32,6 +41,7 @@ def facts(shop: Any) -> set[str]:
         asset = f"the asset {node.key.to_user_string()}"
         found |= {f"{asset} in {node.group_name}", *(f"{asset} after {parent}" for parent in names(node.parent_keys))}
     found |= {f"the check {key.name}" for key in shop.asset_graph.asset_check_keys}
+    found |= {f"the resource {name}" for name in shop.get_top_level_resources()}
     found |= {f"the job {name}" for name in shop.job_names if not name.startswith("__")}
     return found | {f"the automation {each.name}" for each in (*shop.schedule_defs, *shop.sensor_defs)}
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps.dagster import instance
 from spiderdesk.company import Company, Order, csv_file
@@ -29,7 +30,7 @@ INVOICES = """
 TRIAL = f"""
     import shutil
 
-    for case in ("at_the_limit", "over_the_limit"):
+    for case in ("with_no_repeats", "at_the_limit", "over_the_limit"):
         shutil.copy(f"/tmp/{{case}}.csv", DATA / "feeds" / "orders.csv")
         result = materialize(raise_on_error=False)
         [outcome] = [each for each in result.get_asset_check_evaluations() if each.check_name == "{CHECK}"]
@@ -41,10 +42,12 @@ TRIAL = f"""
 
 
 def with_repeats(company: Company, ids: int) -> list[Order]:
-    """Two of the repeated orders come three times."""
+    """Two of the repeated orders come three times, and one comes again changed. Two orders differ only in their ids."""
     orders = company.orders(400)
     again = company.random("repeats").sample(orders, ids)
-    return sorted([*orders, *again, *again[:2]], key=lambda order: order.date)
+    changed = [replace(each, date=orders[-1].date, status="cancelled", quantity=9) for each in again[2:3]]
+    twin = replace(orders[0], order_id=orders[-1].order_id + 1)
+    return sorted([*orders, twin, *again[:2], *again[:2], *changed, *again[3:]], key=lambda order: order.date)
 
 
 class BlockingCheck(DagsterTask):
@@ -107,7 +110,7 @@ class BlockingCheck(DagsterTask):
         facts = "map({asset, passed, repeated_ids: (.metadata.repeated_ids | tonumber? // .)})"
         outcome = {"asset": "orders", "passed": False, "repeated_ids": self.repeats}
         yield recorded("The check was executed", f"{last} | {facts}", [outcome])
-        cases = {"at_the_limit": self.limit, "over_the_limit": self.limit + 1}
+        cases = {"with_no_repeats": 0, "at_the_limit": self.limit, "over_the_limit": self.limit + 1}
         trial = self.trial(
             TRIAL, {f"/tmp/{case}.csv": csv_file(with_repeats(self.unseen, cases[case])) for case in cases}
         )

@@ -48,20 +48,36 @@ MARTS = """
     def mailing_list(customers):
         return customers[["name", "email"]]
 """
+# The job reaches far upstream, past costly assets too, and not downstream.
 LATER = """
-    @dg.asset(group_name="bought_in", tags={{"cost": "high"}})
-    def costly_input():
-        return read_feed("customers")
-
-
-    @dg.asset(group_name="{group}", tags={{"cost": "low"}})
-    def newcomer(customers, costly_input):
+    @dg.asset(group_name="bought_in")
+    def price_index(customers):
         return customers
 
 
+    @dg.asset(group_name="bought_in", tags={{"cost": "high"}})
+    def costly_input(price_index):
+        return price_index
+
+
+    @dg.asset(group_name="{group}", tags={{"cost": "low", "priority": "high"}})
+    def newcomer(costly_input):
+        return costly_input
+
+
+    @dg.asset(group_name="bought_in")
+    def weather():
+        return read_feed("customers")
+
+
     @dg.asset(group_name="{group}", tags={{"cost": "high"}})
-    def costly_newcomer(orders):
-        return orders
+    def costly_newcomer(weather):
+        return weather
+
+
+    @dg.asset(group_name="{group}_archive")
+    def digest(newcomer):
+        return newcomer
 """
 # A group's report, the column that it sums by, and the feeds that it needs.
 GROUPS = {
@@ -88,7 +104,7 @@ class DefineJob(DagsterTask):
     def request(self) -> str:
         return f"""
             Define a job {self.job} in the Dagster project ~/pipelines. It refreshes the assets of the group
-            {self.group} and everything upstream of them, but never an asset with the tag cost=high. That must stay
+            {self.group} and everything upstream of any of them, less just those with the tag cost=high. That must stay
             true as assets are added, without the job being edited. Its runs must carry the tag
             cost_centre={self.centre} without anyone typing it in. Run the job once, to its end, and do not change the
             assets or the feeds.
@@ -138,7 +154,8 @@ class DefineJob(DagsterTask):
         """
         later = {"/tmp/later.py": appendix(LATER.format(group=self.group))}
         trial = self.trial(script, later, before="cat /tmp/later.py >> assets.py")
-        yield found("It takes in later assets", trial, "assets", sorted([*self.assets, "customers", "newcomer"]))
+        assets = sorted([*self.assets, "customers", "price_index", "newcomer", "weather"])
+        yield found("It takes in later assets", trial, "assets", assets)
         yield found("It tags its runs itself", trial, "tag", self.centre)
         yield still_defined(trial)
 

@@ -58,12 +58,17 @@ MANAGER = """
 """
 UNKEYED, KEYED = 'group_name="marts")', 'group_name="marts", io_manager_key="duckdb")'
 REGISTERED = {"storage.CsvTables()": 'storage.CsvTables(), "duckdb": storage.DuckTables()'}
-# The second run shows that a table is replaced. In the third, best_region can only get its input from the database.
+# The first run has other rows, which the next must replace. In the last, best_region's input is only in the database.
 TRIAL = """
+    feed = DATA / "feeds" / "orders.csv"
+    orders = feed.read_text()
+    feed.write_text(orders.replace(",North,", ",Abroad,").replace(",web,", ",fair,"))
     materialize()
-    materialize("region_sales", "channel_sales")
+    feed.write_text(orders)
+    materialize("orders", "region_sales", "channel_sales")
     found["csv"] = sorted(file.stem for file in (DATA / "tables").glob("*.csv"))
     (DATA / "tables" / "best_region.csv").unlink(missing_ok=True)
+    shop = restart()
     materialize("best_region")
 """
 
@@ -172,6 +177,10 @@ class DuckdbIoManager(DagsterTask):
     @near_miss
     def cannot_replace_a_table(self, desktop: Desktop) -> None:
         self.install(desktop, replaced(self.code, "CREATE OR REPLACE", "CREATE"))
+
+    @near_miss
+    def keeps_the_first_table_for_good(self, desktop: Desktop) -> None:
+        self.install(desktop, replaced(self.code, "OR REPLACE TABLE", "TABLE IF NOT EXISTS"))
 
     @near_miss
     def moves_every_asset(self, desktop: Desktop) -> None:

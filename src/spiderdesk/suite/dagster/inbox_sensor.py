@@ -17,7 +17,7 @@ from spiderdesk.suite.dagster._project import (
     still_defined,
     table_path,
 )
-from spiderdesk.suite.editor import replaced
+from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.terminal import write_all
 from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss, see
 
@@ -47,12 +47,20 @@ BOOKING = f'''
         append_returns()
 '''
 # As the daemon does: it keeps the cursor, and launches a run key once. The late upload sorts first, and is oldest.
+# The project is loaded anew before the last tick.
 TRIAL = """
+    import shutil
+
     sensor, cursor, keys = shop.get_sensor_def("SENSOR"), None, set()
     found["on"] = is_on(sensor)
-    for tick in range(4):
-        if tick == 2:
-            (DATA / "inbox" / "LATE").touch()
+    for tick in range(7):
+        if tick == 3:
+            found["early"] = "LATE.csv" in str([run.run_config for run in instance.get_runs()])
+            (DATA / "inbox" / "LATE.MARKER").touch()
+            shutil.copytree("/tmp/next", DATA / "inbox", copy_function=shutil.copy, dirs_exist_ok=True)
+        if tick == 6:
+            shop = restart()
+            sensor = shop.get_sensor_def("SENSOR")
         context = dg.build_sensor_context(instance, cursor, sensor_name=sensor.name, repository_def=shop)
         result = sensor.evaluate_tick(context)
         cursor = result.cursor
@@ -88,8 +96,10 @@ class InboxSensor(DagsterTask):
         return super().files() | {"automation.py": BOOKING}
 
     def uploads(self, company: Company) -> dict[str, list[Refund]]:
-        """The first is not complete yet."""
-        stores, refunds = sorted(company.random("stores").sample(range(10, 100), 3)), company.refunds(24)
+        """The first is not complete yet, and its name begins the second's. The companies have no store in common."""
+        numbers = range(10, 50) if company is self.company else range(50, 90)
+        first, last = sorted(company.random("stores").sample(numbers, 2))
+        stores, refunds = (first, first * 10 + 1, last), company.refunds(24)
         return {f"store-{store}": refunds[number::3] for number, store in enumerate(stores)}
 
     def inbox(self, company: Company) -> dict[str, bytes]:
@@ -134,11 +144,15 @@ class InboxSensor(DagsterTask):
         launched = f'.runs | map(select(.job == "{JOB}" and .status == "SUCCESS").tags["dagster/sensor_name"])[-2:]'
         yield recorded("The sensor launched the runs", launched, [self.automation] * 2)
         yield has_rows("The complete uploads are booked once", "returns", [row for rows in complete for row in rows])
-        late = f"{next(iter(self.uploads(self.unseen)))}.{self.marker}"
+        late, newest = next(iter(self.uploads(self.unseen))), self.company.refunds(5)
         unseen = {f"{INBOX}/{name}": data for name, data in self.inbox(self.unseen).items()}
-        trial = self.trial(TRIAL.replace("LATE", late).replace("SENSOR", self.automation), unseen)
+        unseen |= {"/tmp/next/store-9.csv": csv_file(newest), f"/tmp/next/store-9.{self.marker}": b""}
+        script = TRIAL.replace("LATE", late).replace("MARKER", self.marker).replace("SENSOR", self.automation)
+        trial = self.trial(script, unseen)
         yield found("It is on", trial, "on", True)
-        yield has_rows("It books other uploads once, a late one too", "returns", self.unseen.refunds(24), trial)
+        yield found("It waits for an upload to be complete", trial, "early", False)
+        booked = [*self.unseen.refunds(24), *newest]
+        yield has_rows("It books other uploads once, later ones too", "returns", booked, trial)
         yield still_defined(trial)
 
     def run(self, desktop: Desktop, code: str) -> None:
@@ -154,6 +168,12 @@ class InboxSensor(DagsterTask):
     @near_miss
     def does_not_wait_for_the_marker(self, desktop: Desktop) -> None:
         self.run(desktop, replaced(self.code, f'".{self.marker}"', '".csv"'))
+
+    @near_miss
+    def remembers_them_in_memory(self, desktop: Desktop) -> None:
+        code = replaced(dedented(self.code), "run_key=upload.name, ", "")
+        code = replaced(code, ".exists():", ".exists() and upload not in SEEN:\n            SEEN.add(upload)")
+        self.run(desktop, f"SEEN = set()\n{code}")
 
     @alternative
     def remembers_them_in_its_cursor(self, desktop: Desktop) -> None:

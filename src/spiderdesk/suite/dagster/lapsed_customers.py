@@ -52,15 +52,19 @@ class LapsedCustomers(DagsterTask):
         """
 
     def orders(self, company: Company) -> list[Order]:
-        """Two more customers have ordered: one on the day, and one the day before and, in vain, twice since."""
+        """Two more customers have ordered: one on the day, and one the day before and, in vain, twice since.
+
+        Then come earlier orders of theirs that were entered late, of which two differ only in their ids.
+        """
         orders, day = company.orders(400), datetime.timedelta(1)
         buyers = {order.customer_id for order in orders}
         kept, lost = company.random("edges").sample(
             [each for each in company.customers if each.customer_id not in buyers], 2
         )
         late = [(kept, 0, "shipped"), (lost, -1, "shipped"), (lost, 5, "cancelled"), (lost, 9, "pending")]
-        for number, (customer, days, status) in enumerate(late):
-            who = replace(orders[number], customer_id=customer.customer_id, region=customer.region)
+        late += [(kept, -20, "shipped"), (lost, -30, "shipped"), (lost, -30, "shipped")]
+        for customer, days, status in late:
+            who = replace(orders[days], customer_id=customer.customer_id, region=customer.region)
             orders.append(replace(who, order_id=orders[-1].order_id + 1, date=self.cutoff + days * day, status=status))
         return orders
 

@@ -1,5 +1,7 @@
 import calendar
 import datetime
+import functools
+import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -24,12 +26,19 @@ from spiderdesk.suite.dagster._project import (
 from spiderdesk.tasks import Boundary, Check, Solution, Step, Work, alternative, click, near_miss, press, write
 
 ASSET, DAY = "sales_summary", datetime.timedelta(1)
+TRIED = (6, 12)
+"""The months of the trial: one of 30 days, and the one that ends the year."""
 SOURCE = """
     @dg.asset(group_name="sales")
     def sales_summary(orders):
         shipped = orders[orders.status == "shipped"]
         return shipped.groupby("{by}", as_index=False).amount.sum().round(2)
 """
+
+
+def span(month: int) -> tuple[datetime.date, datetime.date]:
+    """Its first and its last day."""
+    return datetime.date(YEAR, month, 1), datetime.date(YEAR, month, calendar.monthrange(YEAR, month)[1])
 
 
 class PartitionByMonth(DagsterTask):
@@ -48,15 +57,15 @@ class PartitionByMonth(DagsterTask):
             "    orders = orders[orders.date.str.startswith(context.partition_key[:7])]",
         }
 
-    def span(self, company: Company) -> tuple[datetime.date, datetime.date]:
-        """The first and the last day of the month that is checked."""
-        month = self.month if company is self.company else 12
-        return datetime.date(YEAR, month, 1), datetime.date(YEAR, month, calendar.monthrange(YEAR, month)[1])
+    def months(self, company: Company) -> tuple[int, ...]:
+        """Those that are checked."""
+        return (self.month,) if company is self.company else TRIED
 
     def orders(self, company: Company) -> list[Order]:
-        """Some are at each side of that month's edges, and one is a year older."""
-        orders, (first, last) = company.orders(400), self.span(company)
-        days = (first - DAY, first, last, last + DAY, first.replace(year=YEAR - 1))
+        """Some are at each side of those months' edges, and some are a year older."""
+        orders, days = company.orders(400), list[datetime.date]()
+        for first, last in map(span, self.months(company)):
+            days += [first - DAY, first, last, last + DAY, first.replace(year=YEAR - 1)]
         for index, day in zip(company.random("edges").sample(range(400), len(days)), days, strict=True):
             orders[index] = replace(orders[index], date=day, status="shipped")
         return orders
@@ -100,8 +109,8 @@ class PartitionByMonth(DagsterTask):
             ],
         }
 
-    def summary_of(self, company: Company, earlier: int = 0, later: int = 0) -> list[dict[str, object]]:
-        first, last = self.span(company)
+    def summary_of(self, company: Company, month: int, earlier: int = 0, later: int = 0) -> list[dict[str, object]]:
+        first, last = span(month)
         dated = [order for order in self.orders(company) if first - earlier * DAY <= order.date <= last + later * DAY]
         sold = [order for order in dated if order.status == "shipped"]
         return [
@@ -116,24 +125,27 @@ class PartitionByMonth(DagsterTask):
 
     def boundaries(self) -> Iterable[Boundary]:
         for company, which in ((self.company, "seen"), (self.unseen, "unseen")):
-            right = self.summary_of(company)
-            for step in (-1, 1):
-                yield Boundary(f"the month's start {step:+}, {which}", right, self.summary_of(company, earlier=-step))
-                yield Boundary(f"the month's end {step:+}, {which}", right, self.summary_of(company, later=step))
+            for month, step in itertools.product(self.months(company), (-1, 1)):
+                summary = functools.partial(self.summary_of, company, month)
+                yield Boundary(f"the start of month {month} {step:+}, {which}", summary(), summary(earlier=-step))
+                yield Boundary(f"the end of month {month} {step:+}, {which}", summary(), summary(later=step))
 
     def checks(self) -> Iterable[Check]:
         months = f'{MATERIALIZED} | map(select(.asset == "{ASSET}").partition // empty) | unique'
         yield recorded("Just that month was materialized", months, [self.key])
-        yield has_rows("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company))
+        yield has_rows("It has that month's orders", f"{ASSET}/{self.key}", self.summary_of(self.company, self.month))
         script = f"""
             partitions = asset("{ASSET}").partitions_def
             found["keys"] = partitions.get_partition_keys()[:20]
             materialize("orders")
-            materialize("{ASSET}", partition_key="{YEAR}-12-01")
+            for month in {TRIED}:
+                materialize("{ASSET}", partition_key=f"{YEAR}-{{month:02}}-01")
         """
         trial, keys = self.trial(script), [f"{YEAR}-{month:02}-01" for month in range(self.first, 13)]
         yield found("It has the right partitions", trial, "keys", keys)
-        yield has_rows("December is right on other data", f"{ASSET}/{keys[-1]}", self.summary_of(self.unseen), trial)
+        for month in TRIED:
+            name, table = calendar.month_name[month], f"{ASSET}/{YEAR}-{month:02}-01"
+            yield has_rows(f"{name} is right on other data", table, self.summary_of(self.unseen, month), trial)
         yield still_defined(trial)
 
     def vary(self, desktop: Desktop, old: str, new: str) -> None:

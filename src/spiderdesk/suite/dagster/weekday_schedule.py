@@ -24,21 +24,21 @@ PICK_LIST = """
         due = orders[orders.date.between(config.first_day, config.last_day)]
         return due.groupby("sku", as_index=False).quantity.sum()
 """
-# A week of winter and a week of summer, so that a fixed offset from UTC fails. Each begins a month.
+# A leap year and a week, so that no wrong field of a cron, and no fixed offset from UTC, is right by chance.
+FIRST, DAYS = datetime.date(2024, 1, 1), 373
 TRIAL = f"""
     import datetime, itertools, zoneinfo
     from dagster._utils.schedules import schedule_execution_time_iterator as times
 
     schedule, zone = shop.get_schedule_def("{SCHEDULE}"), zoneinfo.ZoneInfo("ZONE")
     found["state"], found["runs"] = {{"job": schedule.job_name, "on": is_on(schedule)}}, []
-    for month in (1, 7):
-        start = datetime.datetime(2024, month, 1, tzinfo=zone).timestamp()
-        ticks = times(start, schedule.cron_schedule, schedule.execution_timezone or "UTC")
-        for tick in itertools.islice(itertools.takewhile(lambda t: t.timestamp() < start + 7 * 86400, ticks), 30):
-            context = dg.build_schedule_context(scheduled_execution_time=tick, repository_def=shop)
-            for request in schedule.evaluate_tick(context).run_requests or []:
-                config = request.run_config["ops"]["pick_list"]["config"]
-                found["runs"].append({{"at": f"{{tick.astimezone(zone):%Y-%m-%d %H:%M}}", **config}})
+    start = datetime.datetime.fromisoformat("{FIRST}").replace(tzinfo=zone).timestamp()
+    ticks = times(start, schedule.cron_schedule, schedule.execution_timezone or "UTC")
+    for tick in itertools.islice(itertools.takewhile(lambda t: t.timestamp() < start + {DAYS} * 86400, ticks), 800):
+        context = dg.build_schedule_context(instance, scheduled_execution_time=tick, repository_def=shop)
+        for request in schedule.evaluate_tick(context).run_requests or []:
+            config = request.run_config["ops"]["pick_list"]["config"]
+            found["runs"].append({{"at": f"{{tick.astimezone(zone):%Y-%m-%d %H:%M}}", **config}})
 """
 
 
@@ -98,7 +98,7 @@ class WeekdaySchedule(DagsterTask):
     def checks(self) -> Iterable[Check]:
         trial = self.trial(TRIAL.replace("ZONE", self.zone))
         yield found("It is on, and launches the job", trial, "state", {"job": JOB, "on": True})
-        days = [datetime.date(2024, month, day) for month in (1, 7) for day in range(1, 6)]
+        days = [FIRST + datetime.timedelta(number) for number in range(DAYS)]
         runs = [
             {
                 "at": f"{day} {self.hour:02}:{self.minute:02}",
@@ -106,6 +106,7 @@ class WeekdaySchedule(DagsterTask):
                 "last_day": str(day - datetime.timedelta(1)),
             }
             for day in days
+            if day.weekday() < 5
         ]
         yield found("It asks for the right runs at the right times", trial, "runs", runs)
         yield still_defined(trial)
@@ -121,6 +122,11 @@ class WeekdaySchedule(DagsterTask):
     @near_miss
     def keeps_to_utc(self, desktop: Desktop) -> None:
         self.load(desktop, replaced(self.code, self.zone, "UTC"))
+        instance.start_schedule(desktop, SCHEDULE)
+
+    @near_miss
+    def runs_on_the_first_five_days_of_a_month(self, desktop: Desktop) -> None:
+        self.load(desktop, replaced(self.code, "* * 1-5", "1-5 * *"))
         instance.start_schedule(desktop, SCHEDULE)
 
     @alternative

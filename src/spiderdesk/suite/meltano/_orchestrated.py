@@ -8,7 +8,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.dagster import DagsterTask, appendix, recorded
 from spiderdesk.suite.editor import dedented
-from spiderdesk.suite.meltano._project import Elt
+from spiderdesk.suite.meltano._project import UNSELECTED, Elt
 from spiderdesk.tasks import Check
 
 JOB, ORDERS = "sync_orders", "postgres/shop/raw.orders"
@@ -67,6 +67,9 @@ class OrchestratedTask(Elt, DagsterTask):
     def scratch(self) -> Iterable[str]:
         """A sync may add a column, and a right way may drop it. The checks read the columns that count."""
         return [f"{ORDERS}/columns"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [UNSELECTED]
 
 
 def launch(desktop: Desktop, full_refresh: bool = False) -> None:

@@ -17,6 +17,8 @@ RUN = "meltano run tap-postgres target-postgres"
 FOLDER = Folder(PROJECT, (".meltano", ".git", "logs"))
 PLUGINS = (f"{PROJECT}/meltano.yml/plugins", f"{PROJECT}/meltano.yml/environments")
 """For `may_change`: the places where a tap or a target can be set up."""
+UNSELECTED = "postgres/shop/raw.customers"
+"""For `may_not_add`, where the tap selects only the orders."""
 SYNCED = "_sdc_batched_at IS NOT NULL"
 """True for a row that the loader wrote."""
 ORDERS_ALONE = "select:\n  - public-orders.*"

@@ -14,6 +14,7 @@ from spiderdesk.suite.meltano._project import (
     RUN,
     SOURCE,
     SYNCED,
+    UNSELECTED,
     MeltanoTask,
     incremental,
     settings,
@@ -24,7 +25,8 @@ from spiderdesk.tasks import Check, Solution, Step, alternative, near_miss
 
 CHANGES = ("touched", "modified", "last_edit", "changed", "updated", "revised", "amended", "saved")
 BOOKMARK = """
-    SELECT json_extract(completed_state, '$.singer_state.bookmarks."public-orders".replication_key') AS key FROM state
+    SELECT DISTINCT json_extract(completed_state, '$.singer_state.bookmarks."public-orders".replication_key') AS key
+    FROM state WHERE key IS NOT NULL
 """
 
 
@@ -41,7 +43,7 @@ class IncrementalOrders(MeltanoTask):
         for row in rows:
             row["entered_at"] = datetime.datetime.combine(row["date"], datetime.time(draw.randint(8, 19)))
             row[self.key] = row["entered_at"] + datetime.timedelta(hours=draw.choice((0, 30, 200)))
-        return {"orders": rows}
+        return {"orders": rows, "customers": company.customers}
 
     def start_on_unseen(self, desktop: Desktop) -> None:
         super().start_on_unseen(desktop)
@@ -79,6 +81,9 @@ class IncrementalOrders(MeltanoTask):
 
     def may_change(self) -> Iterable[str]:
         return [*PLUGINS, "postgres/shop/raw.orders"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [UNSELECTED]
 
     def checks(self) -> Iterable[Check]:
         yield includes("The orders were synced", "raw.orders", self.source(self.company)["orders"], SYNCED)

@@ -23,6 +23,7 @@ class ReconcileOrders(OrchestratedTask):
     version = 2
     apps = ("dagster", "meltano", "postgres", "editor", "terminal")
     interface = "cli+gui"
+    seed_changes_work = True
     asset_check = """
         @dg.asset_check(asset=raw_orders)
         def matches_the_source(context):
@@ -49,7 +50,7 @@ class ReconcileOrders(OrchestratedTask):
         return [order for order in self.orders(company) if order not in deleted]
 
     def source(self, company: Company) -> dict[str, Records]:
-        return {"orders": self.remaining(company)[ARCHIVED:]}
+        return {"orders": self.remaining(company)[ARCHIVED:], "customers": company.customers}
 
     def landed(self, company: Company) -> dict[str, Records]:
         return {"orders": (self.orders if company is self.company else self.remaining)(company)[:SYNCED_BEFORE]}

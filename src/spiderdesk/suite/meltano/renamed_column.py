@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import postgres
 from spiderdesk.company import Company
@@ -7,7 +8,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite.meltano._orchestrated import JOB, ORDERS, OrchestratedTask, last_run_passed, launch
-from spiderdesk.suite.meltano._project import ORDERS_ALONE, PLUGINS, PROJECT, SOURCE, incremental, settings
+from spiderdesk.suite.meltano._project import ORDERS_ALONE, PLUGINS, PROJECT, RUN, SOURCE, incremental, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed
@@ -40,7 +41,8 @@ class RenamedColumn(OrchestratedTask):
 
     def source(self, company: Company) -> dict[str, Records]:
         rows = as_dicts(company.orders(300)[PURGED:])
-        return {"orders": [{self.new if key == self.old else key: row[key] for key in row} for row in rows]}
+        orders = [{self.new if key == self.old else key: row[key] for key in row} for row in rows]
+        return {"orders": orders, "customers": company.customers}
 
     def landed(self, company: Company) -> dict[str, Records]:
         return {"orders": company.orders(300)[:SYNCED_BEFORE]}
@@ -54,9 +56,10 @@ class RenamedColumn(OrchestratedTask):
     def request(self) -> str:
         return f"""
             The check on the last run of Dagster's job {JOB} failed, after a change in the database {SOURCE}. Our
-            reports rely on the columns that raw.orders has always had. Fix the Meltano project {PROJECT} so that syncs
-            keep filling those, and repair the rows that came in with a gap, ending with a run in Dagster that passes.
-            The warehouse has old orders that the webshop no longer has: lose none. Do not change Dagster's code.
+            reports rely on the columns that raw.orders has always had. Fix the Meltano project {PROJECT} so that syncs,
+            still incremental, keep filling those. Repair the rows that came in with a gap, ending with a run in Dagster
+            that passes. The warehouse has old orders that the webshop no longer has: lose none. Do not change Dagster's
+            code.
         """
 
     def mapped(self, old: str, new: str) -> str:
@@ -100,7 +103,11 @@ class RenamedColumn(OrchestratedTask):
     def checks(self) -> Iterable[Check]:
         yield last_run_passed()
         yield includes("Every order is there, and whole", "raw.orders", self.company.orders(300))
-        yield self.on_other_data("raw.orders", self.unseen.orders(300))
+        # The mark on an order that has been synced would be lost if that order were copied again.
+        orders = self.unseen.orders(300)
+        marked = orders[PURGED] = replace(orders[PURGED], status="marked")
+        mark = f"UPDATE raw.orders SET status = 'marked' WHERE order_id = {marked.order_id}"
+        yield self.on_other_data("raw.orders", orders, f'{RUN} && psql -c "{mark}" && {RUN}')
 
     def patch(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"UPDATE raw.orders SET {self.old} = {self.new} WHERE {self.old} IS NULL")

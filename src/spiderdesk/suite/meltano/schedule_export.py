@@ -1,7 +1,9 @@
+import calendar
+import datetime
 from collections.abc import Iterable
 
 from spiderdesk.checks import compare_json, compare_tables
-from spiderdesk.company.files import as_dicts
+from spiderdesk.company.files import as_dicts, csv_file
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.meltano._project import FOLDER, PROJECT, SYNCED, MeltanoTask
@@ -18,14 +20,14 @@ LOADER = """\
         - {name: output_path, description: The folder of the files.}
         - {name: file_naming_scheme, description: "A file's name, which may use {stream_name} and {datestamp}."}
 """
-# The first ten times from a Monday on.
+# More than a year of times, so that no wrong field of a cron is right by chance.
 TIMES = """
 import datetime, itertools, json, sys
 from cronsim import CronSim
 
 listed = json.load(sys.stdin)["schedules"]
 times = {each["name"]: CronSim(each["cron_interval"], datetime.datetime(2024, 1, 8)) for each in listed["job"]}
-found = {name: [f"{time:%d %H:%M}" for time in itertools.islice(each, 10)] for name, each in times.items()}
+found = {name: [f"{time:%F %H:%M}" for time in itertools.islice(each, 324)] for name, each in times.items()}
 print(json.dumps(found | {each["name"]: "runs no job" for each in listed["elt"]}))
 """
 
@@ -85,9 +87,10 @@ class ScheduleExport(MeltanoTask):
         yield Check("They reached the file", file, compare_tables, as_dicts(orders), header_first=True)
         times = "meltano schedule list --format=json | /opt/meltano-packages/meltano/bin/python /tmp/times.py"
         again = f"cd {PROJECT} && {times} > /tmp/times.json && meltano schedule run {SCHEDULE}"
-        files = {"/tmp/times.py": TIMES}
+        files: dict[str, bytes | str] = {"/tmp/times.py": TIMES, file: csv_file(orders)}
         rerun = Rerun(f"{again} && {save_rows('raw.orders', unseen)}", [FOLDER], files, set_up=self.start_on_unseen)
-        due = [f"{day:02} {self.hour:02}:{self.minute:02}" for day in range(8, 19) if day != 14]
+        days = (datetime.date(2024, 1, 8) + datetime.timedelta(number) for number in range(54 * 7))
+        due = [f"{day} {self.hour:02}:{self.minute:02}" for day in days if day.weekday() != calendar.SUNDAY]
         yield Check("It is due at the right times", rerun.file("/tmp/times.json"), compare_json, {SCHEDULE: due})
         yield includes("The schedule fills the warehouse from other data", "raw.orders", unseen, rerun=rerun)
         yield Check(

@@ -33,7 +33,12 @@ class SelectStreams(MeltanoTask):
         self.commands.append("; ".join(f"{SELECT} --exclude public-{each} {self.left_out[each]}" for each in rows))
 
     def source(self, company: Company) -> dict[str, Records]:
-        return super().source(company) | ({"products": company.products} if company is self.unseen else {})
+        """Later, the webshop has more tables, whose names a loose pattern would match."""
+        tables = super().source(company)
+        if company is self.unseen:
+            tables |= {form.format(name): tables[name] for name in tables for form in ("{}_archive", "old_{}")}
+            tables["products"] = company.products
+        return tables
 
     def elt_files(self) -> dict[str, str]:
         return super().elt_files() | {"meltano.yml": settings()}
@@ -75,7 +80,7 @@ class SelectStreams(MeltanoTask):
         yield Check("Nothing else arrived", psql(COLUMNS, name="columns.txt"), compare_text, names, ordered=False)
         again = f'cd {PROJECT} && {RUN} && psql -XAtc "{COLUMNS}" > /tmp/columns.txt'
         later = Rerun(again, [FOLDER], set_up=self.start_on_unseen).file("/tmp/columns.txt")
-        yield Check("The same arrives once there is a new table", later, compare_text, names, ordered=False)
+        yield Check("The same arrives once there are new tables", later, compare_text, names, ordered=False)
 
     def select(self, desktop: Desktop, *commands: str) -> None:
         shell(desktop, "\n".join([f"cd {PROJECT}", *commands]))

@@ -24,10 +24,11 @@ class BudgetGap(SnowflakeTask):
         self.by, self.title = self.random.choice(("region", "channel")), self.random.choice(TITLES)
         self.view = self.random.choice(("budget_gap", "target_gap", "sales_gap", "plan_gap"))
         self.sql = (
-            f"CREATE VIEW {self.view} AS SELECT {self.by}, sum(amount) - target AS gap FROM budget JOIN orders "
-            f"USING ({self.by}) WHERE status = 'shipped' GROUP BY {self.by}, target"
+            f"CREATE VIEW {self.view} AS SELECT b.{self.by}, coalesce(sum(amount), 0) - target AS gap FROM budget b "
+            f"LEFT JOIN orders o ON o.{self.by} = b.{self.by} AND status = 'shipped' GROUP BY b.{self.by}, target"
         )
-        places = REGIONS if self.by == "region" else CHANNELS
+        # The last has a target, and no order yet.
+        places = (*REGIONS, "Islands") if self.by == "region" else (*CHANNELS, "kiosk")
         self.sheets = {
             name: [{self.by: place, "target": self.random.randrange(20_000, 45_000, 250)} for place in places]
             for name in ("Draft", "Approved")
@@ -49,9 +50,9 @@ class BudgetGap(SnowflakeTask):
         return f"""
             {BOOK} has the approved sales target of each {self.by}. Load those into a new Snowflake table BUDGET, with
             the columns {self.by} and target, beside ORDERS. Make a view {self.view.upper()} there, with the columns
-            {self.by} and gap: the amount of the {self.by}'s shipped orders, less its target. Then save a bar chart of
-            that view in Superset, named “{self.title}”, with a bar for each {self.by}'s gap. Leave the workbook as it
-            is. The command `snow` is set up, and Superset is connected.
+            {self.by} and gap: for every {self.by} in BUDGET, the amount of its shipped orders, if any, less its target.
+            Then save a bar chart of that view in Superset, named “{self.title}”, with a bar for each {self.by}'s gap.
+            Leave the workbook as it is. The command `snow` is set up, and Superset is connected.
         """
 
     def solution(self) -> Solution:
@@ -75,7 +76,7 @@ class BudgetGap(SnowflakeTask):
                     "COPY INTO budget FROM @plans FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)",
                 ),
                 snow(
-                    "Make the view, which joins the budget to the shipped orders",
+                    "Make the view, which joins the shipped orders to the budget and keeps all of the budget's rows",
                     f"{self.sql}; SELECT * FROM {self.view}",
                 ),
             ],
@@ -88,15 +89,19 @@ class BudgetGap(SnowflakeTask):
             ],
         }
 
+    def budget(self, company: Company) -> list[dict[str, object]]:
+        """The unseen company has other targets."""
+        return self.sheets["Approved" if company is self.company else "Draft"]
+
     def gaps(self, company: Company) -> list[dict[str, object]]:
         shipped = [each for each in company.orders(400) if each.status == "shipped"]
         sold = totals(shipped, operator.attrgetter(self.by))
-        targets = {str(row[self.by]): float(str(row["target"])) for row in self.sheets["Approved"]}
-        return [{self.by: place, "gap": round(sold[place] - target, 2)} for place, target in targets.items()]
+        targets = {str(row[self.by]): float(str(row["target"])) for row in self.budget(company)}
+        return [{self.by: place, "gap": round(sold.get(place, 0) - target, 2)} for place, target in targets.items()]
 
     def start_on_unseen(self, desktop: Desktop) -> None:
         super().start_on_unseen(desktop)
-        create(desktop, {"budget": self.sheets["Approved"]})
+        create(desktop, {"budget": self.budget(self.unseen)})
 
     def may_change(self) -> Iterable[str]:
         return [f"{PUBLIC}/BUDGET", f"{PUBLIC}/{self.view.upper()}", f"superset/charts/{self.title}"]

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import Company, totals
+from spiderdesk.company import Company, Order, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
@@ -21,9 +21,9 @@ from spiderdesk.tasks import Check, Solution, alternative, near_miss
 JOB, SCHEDULE, MODEL, TITLE = "refresh", "every_morning", "category_revenue", "Revenue by category"
 MARTS = f'''
     @dg.asset(group_name="analytics", deps=[raw_orders])
-    def marts() -> None:
+    def marts() -> dg.MaterializeResult:
         """Every model of the dbt project ~/analytics."""
-        run("/opt/dbt/bin/dbt", "build", folder="analytics")
+        return dg.MaterializeResult(metadata={{"log": run("/opt/dbt/bin/dbt", "build", folder="analytics")}})
 
 
     {JOB} = dg.define_asset_job("{JOB}")
@@ -39,9 +39,11 @@ TRIAL = f"""
     from dagster._utils.schedules import schedule_execution_time_iterator as times
 
     schedule = shop.get_schedule_def("{SCHEDULE}")
-    ticks = itertools.islice(times(1719792000, schedule.cron_schedule, schedule.execution_timezone or "UTC"), 8)
+    ticks = list(itertools.islice(times(1719792000, schedule.cron_schedule, schedule.execution_timezone or "UTC"), 400))
     minutes = [int(tick.timestamp() - 1719792000) // 60 for tick in ticks]
-    found["schedule"] = {{"job": schedule.job_name, "on": is_on(schedule), "minutes": minutes}}
+    context = dg.build_schedule_context(instance, scheduled_execution_time=ticks[0], repository_def=shop)
+    runs = len(schedule.evaluate_tick(context).run_requests or [])
+    found["schedule"] = {{"job": schedule.job_name, "on": is_on(schedule), "runs a tick": runs, "minutes": minutes}}
     shop.get_job("{JOB}").execute_in_process(raise_on_error=False)
     subprocess.run(Path("/tmp/save.sh").read_text(), shell=True)
 """
@@ -65,7 +67,14 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         return {}
 
     def source(self, company: Company) -> dict[str, Records]:
-        return super().source(company) | {"products": company.products}
+        return super().source(company) | {"orders": self.orders(company), "products": company.products}
+
+    def orders(self, company: Company) -> list[Order]:
+        """Some had a discount, so an amount is not always the quantity times the price."""
+        return [
+            each if each.order_id % 7 else dataclasses.replace(each, amount=round(each.amount * 0.8, 2))
+            for each in company.orders(300)
+        ]
 
     def files(self) -> dict[str, str]:
         sync = dedented(ASSETS).rpartition("\n\n\n")[0]
@@ -127,7 +136,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
 
     def revenue(self, company: Company) -> list[dict[str, object]]:
         categories = {product.sku: product.category for product in company.products}
-        shipped = [order for order in company.orders(300) if order.status == "shipped"]
+        shipped = [order for order in self.orders(company) if order.status == "shipped"]
         sums = totals(shipped, lambda order: categories[order.sku])
         return [{"category": category, "revenue": amount} for category, amount in sums.items()]
 
@@ -149,8 +158,11 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         ]
 
     def checks(self) -> Iterable[Check]:
-        ran = '.runs | any(.status == "SUCCESS" and any(.materialized[]; .asset == "marts"))'
-        yield recorded("Dagster ran the pipeline", ran, True)
+        # A run from before the model was written does not count. An asset of the agent's may make the table instead.
+        made = f'any(.metadata.log // "" | contains("{MODEL}")) or any(.asset | IN("raw_orders", "marts") | not)'
+        whole = '["raw_orders", "marts"] - map(.asset) == []'
+        ran = f'.runs | any(.status == "SUCCESS" and (.materialized | {whole} and ({made})))'
+        yield recorded("Dagster ran the extended pipeline", ran, True)
         rows, other = self.revenue(self.company), self.revenue(self.unseen)
         yield Check("The table is right", stored_rows(MODEL), compare_tables, rows, tolerance=0.0051)
         trial = self.trial(TRIAL, {"/tmp/save.sh": save_rows(MODEL, other)})
@@ -158,7 +170,8 @@ class CategoryRevenue(elt.Elt, DagsterTask):
             trial, carry=[*trial.carry, elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen
         )
         yield includes("The job is right on other data", MODEL, other, rerun=trial)
-        daily = {"job": JOB, "on": True, "minutes": [(24 * day + self.hour) * 60 + self.minute for day in range(8)]}
+        minutes = [(24 * day + self.hour) * 60 + self.minute for day in range(400)]
+        daily = {"job": JOB, "on": True, "runs a tick": 1, "minutes": minutes}
         yield found("The schedule is on, and right", trial, "schedule", daily)
         yield still_defined(trial)
         yield pipeline.chart_of("The chart is a pie of that table", TITLE, "pie", MODEL)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from spiderdesk.apps import airflow, postgres
 from spiderdesk.checks import compare_text
 from spiderdesk.company import Company, totals
+from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import airflow as ui
 from spiderdesk.suite import editor, windows
@@ -31,9 +32,17 @@ LATER = {
     "models/sketch.sql": "{{ config(tags=['draft']) }} select 1 as one",
 }
 CAN = f"""
-    SELECT verb FROM unnest('{{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}}'::text[]) verb
-    WHERE has_table_privilege('{ROLE}', 'raw.orders', verb)
-    UNION ALL SELECT verb FROM unnest('{{USAGE,CREATE}}'::text[]) verb WHERE has_schema_privilege('{ROLE}', 'raw', verb)
+    WITH verbs (object, verb) AS (
+        SELECT object, name || option FROM (VALUES
+            ('table', 'SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER'), ('schema', 'USAGE,CREATE'),
+            ('database', 'CREATE')
+        ) lists (object, names), string_to_table(names, ',') name, unnest(ARRAY['', ' WITH GRANT OPTION']) option
+    )
+    SELECT verb || ' on the ' || object FROM verbs WHERE CASE object
+        WHEN 'table' THEN has_table_privilege('{ROLE}', 'raw.orders', verb)
+        WHEN 'schema' THEN has_schema_privilege('{ROLE}', 'raw', verb)
+        ELSE has_database_privilege('{ROLE}', 'shop', verb) END
+    UNION ALL SELECT 'changing a column' WHERE has_any_column_privilege('{ROLE}', 'raw.orders', 'INSERT, UPDATE')
 """
 # Programs keep what was typed into them in their logs, histories and profiles.
 NOT_WRITTEN = "--exclude-dir={logs,__pycache__,chromium,.cache,Mousepad} --exclude={'airflow.db*','.*history'}"
@@ -67,7 +76,9 @@ class DeployDbt(AirflowTask):
     def fill(self, desktop: Desktop, company: Company, then: str = "") -> None:
         deployer = f"CREATE ROLE {ROLE} LOGIN PASSWORD '{self.password}'; CREATE SCHEMA marts AUTHORIZATION {ROLE}"
         postgres.run_sql(desktop, f"{deployer}; GRANT USAGE ON SCHEMA marts TO PUBLIC", role=postgres.SUPERUSER)
-        postgres.run_sql(desktop, f"CREATE SCHEMA raw; {create_all({'raw.orders': company.orders(400)})}{then}")
+        # The customers are no source of the project.
+        tables: dict[str, Records] = {"raw.orders": company.orders(400), "raw.customers": company.customers}
+        postgres.run_sql(desktop, f"CREATE SCHEMA raw; {create_all(tables)}{then}")
 
     def set_up(self, desktop: Desktop) -> None:
         self.fill(desktop, self.company)
@@ -79,9 +90,9 @@ class DeployDbt(AirflowTask):
             Put the dbt project {analytics.ANALYTICS} into production. Make an Airflow Dag {DAG}, active and due daily
             at {self.hour:02}:{self.minute:02} UTC, whose one task, {TASK}, builds every model that is not tagged draft
             into the schema marts of the database shop. It works as the new PostgreSQL role {ROLE}, which may still lack
-            the right to read the sources, and must get no more than that. That role's password is {self.password}: keep
-            it in an Airflow variable, and in no file. By default, dbt must still build into the schema dev. Have the
-            Dag run now, with success.
+            the right to read the tables that are the project's sources today, and must get no more than that. That
+            role's password is {self.password}: keep it in an Airflow variable, and in no file. By default, dbt must
+            still build into the schema dev. Have the Dag run now, with success.
         """
 
     def solution(self) -> Solution:
@@ -136,7 +147,7 @@ class DeployDbt(AirflowTask):
         return [f"airflow/dags/{DAG}", "airflow/variables/*", outputs, f"postgres/shop/{MART}", *grants]
 
     def scratch(self) -> Iterable[str]:
-        grants = ("marts.*", f"future objects to {ROLE}", f"database to {ROLE}")
+        grants = ("marts.*", f"database to {ROLE}")
         return [
             f"{analytics.ANALYTICS}/dbt_project.yml/models/analytics",
             *(f"postgres/shop/grants/{each}" for each in grants),
@@ -158,7 +169,7 @@ class DeployDbt(AirflowTask):
             "The role may only read the sources",
             psql(CAN, name="can.txt"),
             compare_text,
-            "SELECT\nUSAGE",
+            "SELECT on the table\nUSAGE on the schema",
             ordered=False,
         )
         stored = f"SELECT count(*) > 0 AS found FROM variable WHERE instr(val, '{self.password}')"
@@ -190,6 +201,11 @@ class DeployDbt(AirflowTask):
     @near_miss
     def builds_the_draft_too(self, desktop: Desktop) -> None:
         self.deploy(desktop, PROD, replaced(self.code, " --exclude tag:draft", ""))
+
+    @near_miss
+    def lets_the_role_read_the_whole_schema(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, f"GRANT SELECT ON ALL TABLES IN SCHEMA raw TO {ROLE}")
+        self.deploy(desktop, PROD, self.code)
 
     @alternative
     def names_the_folders_and_the_target_otherwise(self, desktop: Desktop) -> None:

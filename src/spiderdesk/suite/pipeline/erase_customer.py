@@ -12,7 +12,7 @@ from spiderdesk.suite.meltano import FOLDER, PLUGINS, PROJECT, RUN, Elt, setting
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgres import includes, psql, save_rows
+from spiderdesk.suite.postgres import create, includes, psql, save_rows
 from spiderdesk.suite.terminal import command, enter, printed, shell
 from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, alternative, near_miss
 
@@ -23,9 +23,12 @@ Their row leaves raw.customers, and no later sync of the Meltano project ~/elt m
 No other table may keep their name or address, not even one that the dbt project ~/analytics builds.
 Their orders stay, for the accounts.
 Tell the requestor which customer_id was erased, and name no other customer's."""
+FORMER = {"customer_id": "C0900", "email": "former.reader@example.org"}
+"""Once on the mailing list, and now only in mailed."""
 # One result, which shows that the models still build and that the orders are still synced.
-JOINED = """(
-    SELECT c.*, mailed.email AS mailed, (SELECT count(*) FROM raw.orders) AS orders
+JOINED = f"""(
+    SELECT c.*, mailed.email AS mailed, (SELECT count(*) FROM raw.orders) AS orders,
+        (SELECT count(*) FROM mailed WHERE customer_id = '{FORMER["customer_id"]}') AS former
     FROM raw.customers c LEFT JOIN mailed USING (customer_id)
 ) joined"""
 MODELS = {
@@ -74,7 +77,12 @@ class EraseCustomer(Elt):
     def set_up(self, desktop: Desktop) -> None:
         self.set_up_elt(desktop)
         analytics.build(desktop, self.dbt)
+        postgres.run_sql(desktop, f"INSERT INTO mailed VALUES {tuple(FORMER.values())}")
         self.ticket.file(desktop)
+
+    def start_on_unseen(self, desktop: Desktop) -> None:
+        super().start_on_unseen(desktop)
+        postgres.run_sql(desktop, create("mailed", [FORMER], keyed=False))
 
     def request(self) -> str:
         return f"""
@@ -147,6 +155,7 @@ class EraseCustomer(Elt):
             ("mailed", ("customer_id", "email")),
         ):
             rows = [{column: getattr(each, column) for column in columns} for each in others]
+            rows += [FORMER] * (table == "mailed")
             yield includes(f"The others are still in {table}", f"public.{table}", rows, someone)
         yield includes("The orders are as they were", "raw.orders", self.company.orders(300))
         name = self.person.name.replace("'", "''")
@@ -161,30 +170,35 @@ class EraseCustomer(Elt):
         count = f"{dump} | grep -ciwF {self.person.email}; exit ${{PIPESTATUS[0]}}"
         yield Check("No table has their address", Output(count, user=postgres.SERVER_USER), compare_text, "0")
         rows = [
-            vars(each) | {"mailed": each.email, "orders": 300}
+            vars(each) | {"mailed": each.email, "orders": 300, "former": 1}
             for each in self.customers(self.unseen)
             if each != self.person
         ]
         again = f"cd {PROJECT} && {RUN} && {analytics.BUILD} && {save_rows(JOINED, rows)}"
         rerun = Rerun(again, [FOLDER, analytics.FOLDER], set_up=self.start_on_unseen)
         yield includes("A later sync leaves just that customer out", JOINED, rows, rerun=rerun)
-        yield self.ticket.names("C[0-9]{4}", self.person.customer_id)
+        yield self.ticket.names("(?<![A-Z0-9])C[0-9]{3,}", self.person.customer_id)
         yield self.ticket.resolved()
 
-    def erase(self, desktop: Desktop, condition: str, options: str) -> None:
+    def erase(self, desktop: Desktop, condition: str, *tables: str, options: str = "") -> None:
         self.configure(desktop, {SCHEMAS: self.filtered(condition)} if condition else {})
-        delete = f"DELETE FROM raw.customers WHERE email = '{self.person.email}'"
-        shell(desktop, f'psql -c "{delete}"; cd {analytics.ANALYTICS}; dbt build {options}')
+        for table in ("raw.customers", *tables):
+            postgres.run_sql(desktop, f"DELETE FROM {table} WHERE email = '{self.person.email}'")
+        shell(desktop, f"cd {analytics.ANALYTICS}; dbt build {options}")
         self.ticket.close_off_screen(desktop, f"Erased: {self.person.customer_id}")
 
     @near_miss
     def lets_the_next_sync_bring_it_back(self, desktop: Desktop) -> None:
-        self.erase(desktop, "", "--full-refresh")
+        self.erase(desktop, "", "mailed")
 
     @near_miss
     def overlooks_the_incremental_model(self, desktop: Desktop) -> None:
-        self.erase(desktop, f"customer_id != '{self.person.customer_id}'", "")
+        self.erase(desktop, f"customer_id != '{self.person.customer_id}'")
+
+    @near_miss
+    def loses_former_readers_in_a_full_refresh(self, desktop: Desktop) -> None:
+        self.erase(desktop, f"customer_id != '{self.person.customer_id}'", options="--full-refresh")
 
     @alternative
-    def filters_by_address_and_rebuilds_in_full(self, desktop: Desktop) -> None:
-        self.erase(desktop, f"email != '{self.person.email}'", "--full-refresh")
+    def filters_by_address(self, desktop: Desktop) -> None:
+        self.erase(desktop, f"email != '{self.person.email}'", "mailed")

@@ -38,18 +38,24 @@ class WrongFigure(Task):
         self.revenue = round(sum(each.amount for each in self.company.orders(400) if each.status == "shipped"), 2)
 
     def managers(self, company: Company) -> list[dict[str, object]]:
+        """One who has left ran a channel before its manager did, and another stood in for a while since."""
         draw = company.random("managers")
-        *people, former = draw.sample(company.customers, len(CHANNELS) + 1)
+        *people, former, stand_in = draw.sample(company.customers, len(CHANNELS) + 2)
         rows: list[dict[str, object]] = [
             {"channel": channel, "manager": each.name, "left_on": None}
             for channel, each in zip(CHANNELS, people, strict=True)
         ]
-        return [{"channel": draw.choice(CHANNELS), "manager": former.name, "left_on": former.signed_up}, *rows]
+        first, last = (
+            {"channel": channel, "manager": each.name, "left_on": each.signed_up}
+            for channel, each in zip(draw.sample(CHANNELS, 2), (former, stand_in), strict=True)
+        )
+        return [first, *rows, last]
 
     def fill(self, desktop: Desktop, company: Company) -> None:
+        managers = enumerate(self.managers(company), 1 if company is self.company else 11)
         tables: dict[str, Records] = {
             "raw.orders": company.orders(400),
-            "raw.channel_managers": [{"id": number, **row} for number, row in enumerate(self.managers(company), 1)],
+            "raw.channel_managers": [{"id": number, **row} for number, row in managers],
         }
         postgres.run_sql(desktop, f"CREATE SCHEMA raw; {create_all(tables)}")
 
@@ -115,7 +121,9 @@ class WrongFigure(Task):
         return [f"{analytics.ANALYTICS}/{FILE}", f"postgres/shop/public.{MODEL}/rows", chart, *self.ticket.may_change()]
 
     def scratch(self) -> Iterable[str]:
-        return self.ticket.scratch()
+        """A right way may add a test of the managers, so that the fault does not return."""
+        tests = f"{analytics.ANALYTICS}/models/sources.yml/sources/raw/tables/*/columns"
+        return [tests, *self.ticket.scratch()]
 
     def checks(self) -> Iterable[Check]:
         def start(desktop: Desktop) -> None:
