@@ -84,8 +84,9 @@ class LoadSupplierFile(AirbyteTask):
         yield includes("The connector loaded the costs", self.table, self.costs(self.company), synced)
         other = self.costs(self.unseen)
         stale = f"psql -c 'INSERT INTO {self.table} (sku) VALUES ($$stale$$)'"
-        sync, numeric = f"python {self.name}", f"psql -c 'SELECT sum(cost) FROM {self.table}'"
-        again = f"cd {FOLDER} && {sync} && {stale} && {sync} && {numeric} && {save_rows(self.table, other)}"
+        # It fails unless the connector loaded the table, and the costs are numbers.
+        sync, loaded = f"python {self.name}", f"psql -c 'SELECT sum(cost), max(_airbyte_raw_id) FROM {self.table}'"
+        again = f"cd {FOLDER} && {sync} && {stale} && {sync} && {loaded} && {save_rows(self.table, other)}"
         rerun = Rerun(again, [SCRIPTS], {self.path: self.file(self.unseen)}, set_up=postgres.start_server)
         yield includes("It replaces the rows with another week's", self.table, other, rerun=rerun)
 

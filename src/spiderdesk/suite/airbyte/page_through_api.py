@@ -20,6 +20,7 @@ PAGING = """paginator:
 
 class PageThroughApi(ReviewsTask):
     version = 2
+    seed_changes_work = True
 
     def request(self) -> str:
         return f"""

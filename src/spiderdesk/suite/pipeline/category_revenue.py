@@ -44,7 +44,8 @@ TRIAL = f"""
     context = dg.build_schedule_context(instance, scheduled_execution_time=ticks[0], repository_def=shop)
     runs = len(schedule.evaluate_tick(context).run_requests or [])
     found["schedule"] = {{"job": schedule.job_name, "on": is_on(schedule), "runs a tick": runs, "minutes": minutes}}
-    shop.get_job("{JOB}").execute_in_process(raise_on_error=False)
+    for day in range(2):
+        shop.get_job("{JOB}").execute_in_process(raise_on_error=False)
     subprocess.run(Path("/tmp/save.sh").read_text(), shell=True)
 """
 ORDERS, PRODUCTS = "- public-orders.*", "- public-orders.*\n        - public-products.*"
@@ -169,7 +170,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         trial = dataclasses.replace(
             trial, carry=[*trial.carry, elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen
         )
-        yield includes("The job is right on other data", MODEL, other, rerun=trial)
+        yield includes("The job is right on other data, run twice", MODEL, other, rerun=trial)
         minutes = [(24 * day + self.hour) * 60 + self.minute for day in range(400)]
         daily = {"job": JOB, "on": True, "runs a tick": 1, "minutes": minutes}
         yield found("The schedule is on, and right", trial, "schedule", daily)

@@ -1,4 +1,5 @@
 import dataclasses
+import shlex
 from collections.abc import Iterable
 
 from spiderdesk.apps import postgres
@@ -12,7 +13,7 @@ from spiderdesk.suite.meltano import FOLDER, PLUGINS, PROJECT, RUN, Elt, setting
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
-from spiderdesk.suite.postgres import create, includes, psql, save_rows
+from spiderdesk.suite.postgres import create, includes, save_rows
 from spiderdesk.suite.terminal import command, enter, printed, shell
 from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, alternative, near_miss
 
@@ -158,17 +159,13 @@ class EraseCustomer(Elt):
             rows += [FORMER] * (table == "mailed")
             yield includes(f"The others are still in {table}", f"public.{table}", rows, someone)
         yield includes("The orders are as they were", "raw.orders", self.company.orders(300))
-        name = self.person.name.replace("'", "''")
-        named = f"public.mailing_list WHERE NOT {someone} AND name = '{name}'"
-        yield Check(
-            "Their name has left mailing_list",
-            psql(f"SELECT count(*) FROM {named}", name="rows.txt"),
-            compare_text,
-            "0",
-        )
         dump = postgres.client_command("pg_dump", "--data-only")
-        count = f"{dump} | grep -ciwF {self.person.email}; exit ${{PIPESTATUS[0]}}"
-        yield Check("No table has their address", Output(count, user=postgres.SERVER_USER), compare_text, "0")
+        for what, count in (
+            ("name", f"grep -iwF {shlex.quote(self.person.name)} | grep -cvF {self.namesake.customer_id}"),
+            ("address", f"grep -ciwF {self.person.email}"),
+        ):
+            rows_with = Output(f"{dump} | {count}; exit ${{PIPESTATUS[0]}}", user=postgres.SERVER_USER)
+            yield Check(f"No table has their {what}", rows_with, compare_text, "0")
         rows = [
             vars(each) | {"mailed": each.email, "orders": 300, "former": 1}
             for each in self.customers(self.unseen)
