@@ -168,7 +168,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         yield Check("The table is right", stored_rows(MODEL), compare_tables, rows, tolerance=0.0051)
         trial = self.trial(TRIAL, {"/tmp/save.sh": save_rows(MODEL, other)})
         trial = dataclasses.replace(
-            trial, carry=[*trial.carry, elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen
+            trial, carry=[*trial.carry, elt.FOLDER, analytics.FOLDER], set_up=self.start_on_unseen, timeout=400
         )
         yield includes("The job is right on other data, run twice", MODEL, other, rerun=trial)
         minutes = [(24 * day + self.hour) * 60 + self.minute for day in range(400)]
