@@ -68,7 +68,9 @@ class RefundPivot(ChartTask):
         sums = totals(refunds, operator.attrgetter(self.rows, self.columns))
         cells = [{"row": row, "column": column, "amount": amount} for (row, column), amount in sums.items()]
         headings = json.dumps(sorted({row for row, _ in sums}))
-        in_order = f".rows | map(select(.[2]) | if .[0] | IN({headings}[]) then . else [.[1], .[0]] + .[2:] end)"
+        in_order = (
+            f".rows | map(select((.[2] // 0) != 0) | if .[0] | IN({headings}[]) then . else [.[1], .[0]] + .[2:] end)"
+        )
         yield returns("Its cells are right", ["chart", self.title], cells, in_order)
         yield undistorted(self.title, money=True)
 
