@@ -34,7 +34,7 @@ JOIN = 'sales = orders[orders.date >= "{}"].merge({}, on="customer_id")'
 CURRENT = 'customers.sort_values("since").drop_duplicates("customer_id", keep="last")'
 PLOT = f'sales.groupby("region").amount.sum().plot.bar(title="{TITLE}", figsize=(6, 2.5));'
 LAST_LINE, PAGE = Target("static", text="*can't decode byte*"), Target("document-web")
-SNIFF = ', sep=None, engine="python"'
+SEPARATORS = r', sep="[;|\t]", engine="python"'
 
 
 def address_history(company: Company) -> list[dict[str, Any]]:
@@ -121,7 +121,10 @@ class FixRevenueChart(Task):
                     press("ctrl+enter"),
                     jupyter.finished(see("static", text="*ValueError*")),
                 ),
-                Step("Have pandas find the file's separator.", jupyter.retype("*orders.csv*", ORDERS.format(SNIFF))),
+                Step(
+                    "Have read_csv split at the other common separators.",
+                    jupyter.retype("*orders.csv*", ORDERS.format(SEPARATORS)),
+                ),
                 Step(
                     "Run the cell again with Ctrl+Enter.",
                     press("ctrl+enter"),
