@@ -1,5 +1,6 @@
 import datetime
 from collections.abc import Iterable
+from typing import Any
 
 from spiderdesk.checks import compare_database, compare_json
 from spiderdesk.company import Company
@@ -39,7 +40,7 @@ class CustomTest(DbtTask):
         One parcel was never scanned out, and two late ones have the same dates.
         """
         draw = company.random("deliveries")
-        deliveries = []
+        deliveries: list[dict[str, Any]] = []
         for order in company.orders(400):
             shipped = order.date + datetime.timedelta(draw.randint(0, 4))
             gap = order.order_id % (self.days + 5) - 1

@@ -1,5 +1,6 @@
 import datetime
 from collections.abc import Iterable
+from typing import Any
 
 from spiderdesk.checks import compare_database
 from spiderdesk.company import Company
@@ -27,7 +28,7 @@ class CustomerValue(DbtTask):
         """
         draw = company.random("guests")
         at, below, cancels, repeats = special = [each.customer_id for each in draw.sample(company.customers, 4)]
-        orders = [
+        orders: list[dict[str, Any]] = [
             vars(order) | ({"customer_id": None} if order.customer_id in special or draw.random() < 0.04 else {})
             for order in company.orders(400)
         ]

@@ -49,7 +49,8 @@ class Request:
         return [f"tracker/tickets/{self.number}/{part}" for part in ("status", "messages/replies")]
 
     def scratch(self) -> list[str]:
-        return [f"tracker/tickets/{self.number}/{part}" for part in ("messages/comments", "details/TimeWorked")]
+        parts = ("messages/comments", "details/TimeWorked", "references")
+        return [f"tracker/tickets/{self.number}/{part}" for part in parts]
 
     def resolved(self) -> Check:
         return Check("The ticket is resolved", state(f"{self._its}.status"), compare_json, "resolved")
