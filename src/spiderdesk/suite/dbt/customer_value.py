@@ -37,7 +37,7 @@ class CustomerValue(DbtTask):
         planted += [(below, self.threshold - 0.01, "shipped"), (below, 50, "cancelled"), (None, 40, "shipped")]
         for order, (customer, amount, status) in zip(draw.sample(orders, len(planted)), planted, strict=True):
             order |= {"customer_id": customer, "amount": float(amount), "status": status}
-        again = orders[200] | {"customer_id": repeats, "status": "shipped"}
+        again: dict[str, Any] = orders[200] | {"customer_id": repeats, "status": "shipped"}
         for earlier in (0, 0, 9):
             day = again["date"] - datetime.timedelta(earlier)
             orders.append(again | {"order_id": orders[-1]["order_id"] + 1, "date": day})
