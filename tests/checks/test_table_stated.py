@@ -54,11 +54,17 @@ def test_a_title_passes_unless_the_header_must_be_first(save, above):
         ("sep=,\n" + PLAIN, "utf-8", "first row"),
         (",path,failures\n0,/cart,7\n1,/pay,3\n", "utf-8", "unexpected"),
         (PLAIN, "utf-16", "UTF-16"),
+        (PLAIN.replace("\n", "\n\n"), "utf-8", "blank line"),
     ],
 )
 def test_a_stated_format_is_what_a_program_would_read(save, text, encoding, cause):
     assert compare_tables(save(text, encoding=encoding), FAILURES)
     assert cause in compare_tables(save(text, encoding=encoding), FAILURES, format="csv").reason
+
+
+def test_a_line_break_in_a_field_a_row_of_nulls_and_a_blank_last_line_are_plain_csv(save):
+    rows = [{"path": "a\n\nb", "failures": 7}, {"path": None, "failures": None}, FAILURES[1]]
+    assert compare_tables(save('path,failures\n"a\n\nb",7\n,\n/pay,3\n\n'), rows, format="csv")
 
 
 def test_headings_over_groups_of_columns_are_a_title(save):

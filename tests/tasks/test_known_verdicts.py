@@ -29,11 +29,31 @@ WRONG = [
     ("terminal/flatten-orders", "separates_with_tabs"),
     ("terminal/revert-bad-prices", "commits_junk_and_deletes_the_repository"),
     ("tracker/take-most-urgent", "replies_on_three_other_tickets"),
+    ("airflow/house-rule-tests", "asserts_after_the_loop_over_the_tasks"),
+    ("airflow/write-restock-dag", "keeps_the_last_order_when_nothing_is_short"),
+    ("calc/guard-restock-form", "refuses_names_too"),
+    ("calc/monthly-totals", "stops_one_row_short"),
+    ("calc/shade-low-stock", "shades_the_empty_rows_below"),
+    ("dagster/weekday-schedule", "runs_on_the_first_five_days_of_a_month"),
+    ("dbt/incremental-orders", "compares_the_days_of_loading"),
+    ("dbt/order-tests", "adds_most_of_them_after_the_run"),
+    ("duckdb/web-sessions", "takes_clicks_in_one_second_for_a_repeat"),
+    ("jupyter/export-stock-report", "shows_the_old_level_above_the_new_results"),
+    ("jupyter/tidy-for-scheduler", "tags_the_note_too"),
+    ("mysql/audit-prices", "takes_no_price_for_a_price_of_0"),
+    ("postgraphile/expose-view", "leaves_out_what_is_sold_out"),
+    ("postgres/constrain-orders", "uses_triggers_that_miss_a_customers_new_id"),
+    ("sqlite/migrate-orders", "renames_the_indexes"),
+    ("tracker/answer-from-article", "types_the_last_digit_twice"),
 ]
 RIGHT = [
     ("dagster/blocking-check", "writes_it_in_automation"),
     ("pipeline/budget-gap", "charts_a_virtual_dataset_of_its_own_name"),
     ("postgraphile/expose-view", "names_the_view_in_the_singular"),
+    ("calc/guard-restock-form", "uses_a_custom_rule"),
+    ("calc/revenue-pie", "plots_shares_from_helper_cells"),
+    ("jupyter/plot-channel-mix", "draws_each_stack_with_a_legend_of_patches"),
+    ("snowflake/export-script", "keeps_the_query_in_a_file_beside_it"),
 ]
 WITH_BOUNDARIES = """
     dagster/configure-run dagster/lapsed-customers dbt/customer-value jupyter/fit-price-elasticity pipeline/partner-feed

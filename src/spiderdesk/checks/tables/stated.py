@@ -1,5 +1,7 @@
 """What a request may state beyond a table's values: its format, its rounding and its currency."""
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,6 +34,10 @@ def require_format(path: Path, grid: Grid, form: str) -> None:
         with path.open("rb") as file:
             if b"\0" in file.read(64):
                 raise Unreadable(f"expected {path.name} to be plain {form.upper()}, found UTF-16 or UTF-32")
+        records = csv.reader(io.StringIO(read_text(path).rstrip("\r\n"), newline=""), delimiter=_DELIMITERS[form])
+        # In a single column, a blank line is a NULL.
+        if len(next(records, ())) > 1 and [] in records:
+            raise Unreadable(f"expected {path.name} to be plain {form.upper()}, found a blank line among its rows")
     elif form in ("json", "jsonl"):
         lines = [line.strip() for line in read_text(path).split("\n") if line.strip()]
         one_a_line = len(lines) == len(grid.rows) and all(line[0] + line[-1] == "{}" for line in lines)
