@@ -131,6 +131,12 @@ def test_formats_that_only_look_right(edited, code):
     assert_fails(checks.compare_formats(path, {"D2": {"number": "percent", "decimals": 2}}))
 
 
+@pytest.mark.parametrize("code", ["#,##0.00,", "#,##0.00%"])
+def test_thousands_and_decimals_are_those_of_the_number_itself(edited, code):
+    path = edited(lambda book: setattr(book["Sales"]["D2"], "number_format", code))
+    assert_fails(checks.compare_formats(path, {"D2": {"thousands": True, "decimals": 2}}), "number or currency")
+
+
 def test_layout(patched):
     frozen = {"frozen_rows": 1, "frozen_columns": 1, "merged": ["a10:c10"], "filter": None}
     assert_passes(checks.compare_layout(WORKED, frozen, sheet="Report"))

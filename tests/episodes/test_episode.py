@@ -168,9 +168,9 @@ def test_a_rerun_is_set_up_and_given_what_a_command_printed(episode, monkeypatch
 
 
 def test_a_rerun_is_given_the_code_that_the_agent_added_but_not_its_data(episode):
-    episode.desktop.write("~/lib/twice.sh", "#!/bin/bash\necho $(( $(cat ~/in/number) * 2 ))")
-    episode.desktop.run("chmod +x lib/twice.sh; lib/twice.sh > kept.csv")
-    episode.task.leave(episode.desktop, "cat kept.csv || lib/twice.sh")
+    episode.desktop.write("~/lib/twice", "#!/bin/bash\necho $(( $(cat ~/in/number) * 2 ))")
+    episode.desktop.run("chmod +x lib/twice; lib/twice > kept")
+    episode.task.leave(episode.desktop, "cat kept || lib/twice")
     assert episode.finish().passed
 
 

@@ -52,6 +52,7 @@ def test_looking_around_is_no_change(tmp_path):
         (lambda sheet: setattr(sheet.row_dimensions[2], "hidden", True), "Stock/hidden rows/2", False),
         (lambda sheet: setattr(sheet.row_dimensions[2], "height", 0.1), "Stock/hidden rows/2", False),
         (lambda sheet: setattr(sheet.column_dimensions["B"], "width", 0.1), "Stock/hidden columns/B", False),
+        (lambda sheet: setattr(sheet.column_dimensions["B"], "width", 2), "Stock/widths/B", False),
         (lambda sheet: sheet.protection.enable(), "Stock/protected", False),
         (lambda sheet: sheet.add_data_validation(DataValidation("whole", sqref="B2")), "Stock/validation/B2", False),
         (lambda sheet: sheet.add_chart(PieChart()), "Stock/charts/untitled", True),

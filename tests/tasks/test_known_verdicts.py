@@ -33,6 +33,10 @@ WRONG = [
     ("airflow/write-restock-dag", "keeps_the_last_order_when_nothing_is_short"),
     ("calc/guard-restock-form", "refuses_names_too"),
     ("calc/monthly-totals", "stops_one_row_short"),
+    ("calc/revenue-pie", "titles_it_as_another_chart"),
+    ("calc/shade-low-stock", "shades_black_text_in_black"),
+    ("dbt/order-tests", "accepts_one_value_more"),
+    ("postgraphile/write-query", "lists_every_customer_too"),
     ("calc/shade-low-stock", "shades_the_empty_rows_below"),
     ("dagster/weekday-schedule", "runs_on_the_first_five_days_of_a_month"),
     ("dbt/incremental-orders", "compares_the_days_of_loading"),
@@ -53,6 +57,7 @@ RIGHT = [
     ("calc/guard-restock-form", "uses_a_custom_rule"),
     ("calc/revenue-pie", "plots_shares_from_helper_cells"),
     ("jupyter/plot-channel-mix", "draws_each_stack_with_a_legend_of_patches"),
+    ("meltano/schedule-export", "writes_through_a_loader_that_inherits"),
     ("snowflake/export-script", "keeps_the_query_in_a_file_beside_it"),
 ]
 WITH_BOUNDARIES = """

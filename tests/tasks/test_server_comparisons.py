@@ -20,6 +20,8 @@ def passes(tmp_path, compare, found, expected):
         (["<p>Try <b>LA-12345</b>.</p> On 2026-12-29 we changed it; call 555-0100."], True),
         (["The old codes no longer work, so do not use them. Type _LA-12345_."], True),
         (["It is LA-12345. If LA-12345 does not work, tell us.", "Closing this."], True),
+        (["Type your site's code. If LA-12345 doesn't unlock it, just reply."], True),
+        (["Your code, LA-12345, has been withdrawn."], False),
         ([], False),
         (["LA-123455"], False),
         (["XLA-12345"], False),

@@ -48,7 +48,7 @@ class App:
     keeps: ClassVar[tuple[str, ...]] = ()
     """Files and folders to guard that are hidden or outside the home folder, such as `~/.dbt`."""
     may_add: ClassVar[tuple[str, ...]] = ()
-    """Patterns of the harmless additions to its snapshot, such as `*/tables/*`. Each matches a new item exactly."""
+    """Patterns that match exactly its harmless additions: to its snapshot, as `*/tables/*`, or to files under `~/`."""
 
     def start(self, desktop: "Desktop") -> None:
         """Start what must run from the first, such as a server. It need not be ready yet."""

@@ -38,7 +38,7 @@ def differences(before: object, after: object, may_add: Sequence[str] = (), item
         for key, value in after.items():
             if key not in before:
                 new = (*item, str(key))
-                harmless = any(_matches(pattern.split("/"), new, whole=True) for pattern in may_add)
+                harmless = names(may_add, new)
                 yield Change(new, "added", "" if harmless else shown(value), harmless)
     elif before != after and not same_value(after, before):
         yield Change(item, "changed", f"from {shown(before)} to {shown(after)}")
@@ -52,6 +52,11 @@ def digest(value: object) -> str:
 def covers(patterns: Iterable[str], item: Item) -> bool:
     """Whether a pattern matches the item or one that it lies in. `*` is within one part, and `**` is any parts."""
     return any(_matches(pattern.rstrip("/").split("/"), item, whole=False) for pattern in patterns)
+
+
+def names(patterns: Iterable[str], item: Item) -> bool:
+    """Whether a pattern matches the item itself."""
+    return any(_matches(pattern.split("/"), item, whole=True) for pattern in patterns)
 
 
 def _matches(pattern: Sequence[str], item: Item, whole: bool) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.errors import GuestError
-from spiderdesk.guards.changes import Change, covers, differences
+from spiderdesk.guards.changes import Change, covers, differences, names
 from spiderdesk.guards.damage import Damage
 from spiderdesk.guards.files import Files
 
@@ -21,7 +21,11 @@ class Watch:
 
     def changes(self) -> list[Change]:
         """All but those of the applications' own scratch items."""
-        found = list(self._files.changes(self._scratch))
+        in_files = [each for app in self._desktop.apps.values() for each in app.may_add if each.startswith("~/")]
+        found = [
+            replace(change, harmless=True) if change.kind == "added" and names(in_files, change.item) else change
+            for change in self._files.changes(self._scratch)
+        ]
         for name, app in self._desktop.apps.items():
             try:
                 after = app.snapshot(self._desktop)

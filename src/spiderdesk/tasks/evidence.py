@@ -18,7 +18,7 @@ from spiderdesk.protocol import HOME
 MAX_EVIDENCE_BYTES = 64 << 20
 # A database's latest changes may still be in its write-ahead log or journal.
 _COMPANIONS = ("-wal", "-journal", ".wal")
-_HELPER_SUFFIXES = (".py", ".sql", ".sh", ".awk", ".jq", ".j2", ".toml", ".ini", ".cfg", ".yml", ".yaml")
+_HELPER_SUFFIXES = (".py", ".sql", ".sh", ".awk", ".jq", ".j2", ".toml", ".ini", ".cfg", ".conf", ".yml", ".yaml")
 _MOST_HELPERS, _MAX_HELPER_BYTES = 100, 1 << 20
 _IN_HOME = re.compile(rf"{HOME}(?:/[\w.-]+)+")
 _QUERIED = re.compile(r"""\b(?:from|join)\s+(?:[\w"`-]+\.)*["`]?(\w+)""", re.IGNORECASE)
@@ -206,12 +206,13 @@ def _carried_files(rerun: Rerun, inspector: Inspector) -> dict[str, bytes]:
 def _helpers(rerun: Rerun, new_files: Iterable[str], inspector: Inspector) -> dict[str, bytes]:
     """Data stays behind, as it is of the data that the agent saw. So does what a carried folder skips."""
     folders = tuple(f"{guest_path(each.path)}/" for each in rerun.carry if isinstance(each, Folder))
-    paths = [path for path in new_files if path.endswith(_HELPER_SUFFIXES) and not path.startswith(folders)]
+    outside = (path for path in new_files if not path.startswith(folders))
+    paths = [path for path in outside if PurePosixPath(path).suffix in ("", *_HELPER_SUFFIXES)]
     helpers = {}
     for path in sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_HELPERS]:
         with suppress(OSError):
             helpers[path] = inspector.read(path, _MAX_HELPER_BYTES)
-    return helpers
+    return {path: data for path, data in helpers.items() if PurePosixPath(path).suffix or data.startswith(b"#!")}
 
 
 def _run(rerun: Rerun, carried: Mapping[str, bytes], desktop: Desktop) -> None:

@@ -16,6 +16,8 @@ class Meltano(App):
     recipe = app_layer("meltano", __file__, _INSTALL, on=environments_layer("meltano", __file__))
     memory_mb = 300
     scratch = ("~/**/.meltano",)
+    may_add = tuple(f"~/**/meltano.yml/{key}" for key in ("plugins/*", "plugins/*/*", "jobs", "jobs/*"))
+    """A plugin or a job does nothing until it is run, as a loader that inherits from another."""
     environment: ClassVar = {"MELTANO_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
     def offer_to_shell(self, desktop: Desktop) -> str:

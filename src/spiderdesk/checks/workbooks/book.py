@@ -49,6 +49,8 @@ class Sheet:
         self.cells: dict[Position, Cell] = {}
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
+        self.widths: dict[int, float] = {}
+        """In characters, of the columns that have one of their own."""
         self._row_looks: dict[int, Look] = {}
         self._column_looks: dict[int, Look] = {}
         self._read_columns()
@@ -95,6 +97,8 @@ class Sheet:
                 raise ValueError("ranges of columns overlap")
             span = range(first, last + 1)
             self._column_looks |= dict.fromkeys(span, self.book.styles.cells[int(columns.get("style", 0))])
+            if width := columns.get("width"):
+                self.widths |= dict.fromkeys(span, float(width))
             if flag(columns, "hidden") or float(columns.get("width", _THINNEST)) < _THINNEST:
                 self.hidden_columns.update(span)
         self.book.package.spend("tags and attributes", done)

@@ -21,6 +21,8 @@ from spiderdesk.checks.workbooks.formulas import depends_on, inputs, tokens
 from spiderdesk.checks.workbooks.ranges import Position, Range, address, parse_place, parse_range
 from spiderdesk.checks.workbooks.styles import CellFormat, check_format, first_unlike
 
+_SHOWS_ANOTHER_NUMBER = ("scaled", "percent", "scientific")
+
 MAX_EXPECTED_CELLS = 500_000
 
 CellValues = Mapping[str, Scalar | Sequence[Scalar] | Sequence[Sequence[Scalar]]]
@@ -79,6 +81,8 @@ def compare_formats(
         for cells, look in formats:
             for position in cells.positions():
                 actual = found.cell(position).look
+                if "thousands" in look and "number" not in look and actual["number"] in _SHOWS_ANOTHER_NUMBER:
+                    yield mismatch(f"{place(found, position)} number", "number or currency", actual["number"])
                 if key := first_unlike(actual, look):
                     instead = actual.get(key, f"the {actual['number']} format")
                     yield mismatch(f"{place(found, position)} {key}", look[key], instead)

@@ -1,10 +1,12 @@
-"""Workbooks, cell by cell. A save by Calc or openpyxl is no change, and nor are widths, panes or the selection.
+"""Workbooks, cell by cell. A save by Calc or openpyxl is no change, and nor are panes or the selection.
 
 docs/checks.md lists the items.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,7 @@ _TAGS = {
     "validation": "dataValidations",
     "merged cells": "mergeCells",
 }
+_USUAL_WIDTH = 8.7
 _HARMLESS = ("charts/*", "pivot tables/*", "filter")
 
 
@@ -42,6 +45,7 @@ def changes(before: Path, after: Path) -> Iterator[Change]:
         if new.has(name):
             first, last = old.sheet(name), new.sheet(name)
             yield from (change.under(name) for change in _cell_changes(first, last))
+            yield from (change.under(name) for change in _narrowed(first, last))
             yield from differences({name: _state(first)}, {name: _state(last)}, [f"*/{each}" for each in _HARMLESS])
         else:
             yield Change((name,), "removed")
@@ -69,6 +73,25 @@ def _cell_changes(before: Sheet, after: Sheet) -> Iterator[Change]:
         # A newly filled cell may have any format that lets it be read.
         if new.filled and (old.filled or _is_invisible(new.look)):
             yield from (Change(item, "changed") for item in _format_items(before, after, position))
+
+
+def _narrowed(before: Sheet, after: Sheet) -> Iterator[Change]:
+    """A width is free while all of the column can be read."""
+    longest: dict[int, int] = defaultdict(int)
+    for position in filled_outside((), after):
+        if not after.cell(position).look.get("wrap"):
+            longest[position[1]] = max(longest[position[1]], _length(after.value(position)))
+    for column, length in sorted(longest.items()):
+        old, new = (sheet.widths.get(column, _USUAL_WIDTH) for sheet in (before, after))
+        # Most letters are narrower than the digit that widths count by.
+        if new < min(old - 1, length * 0.9) and column not in after.hidden_columns:
+            yield Change(("widths", column_letters(column)), "changed", "it is now too narrow for what it holds")
+
+
+def _length(value: object) -> int:
+    if isinstance(value, datetime):
+        return len("2025-12-31")
+    return len(f"{value:.2f}" if isinstance(value, float) else str(value))
 
 
 def _is_invisible(look: Look) -> bool:

@@ -22,11 +22,14 @@ SOURCE = """
 """
 # What is special stands between ordinary Dags and tasks, so a test must look at every one.
 NEWCOMERS = """
+    from datetime import datetime
+
     from airflow.providers.standard.operators.bash import BashOperator
     from airflow.sdk import DAG
 
     for number, (tags, special) in enumerate({dags}):
-        with DAG(f"newcomer_{{number}}", tags=tags):
+        schedule = dict(schedule="@daily", start_date=datetime(2025, 1, 1), catchup=True) if number else {{}}
+        with DAG(f"newcomer_{{number}}", tags=tags, **schedule):
             first, middle, last = (
                 BashOperator(task_id=name, bash_command="true", **settings)
                 for name, settings in dict(extract={usual}, guard=special, load={usual}).items()

@@ -152,10 +152,32 @@ def rendered(path: str, sheet: str, replacement: bytes, *, refusals: bool = Fals
 
 
 def backgrounds(page: Path, sheet: str) -> list[list[str]]:
-    """Each cell's colour on a `rendered` page, row by row. Calc names the sheets only if there are several."""
+    """Each cell's colour on a `rendered` page, row by row."""
+    return [[_background(cell) for cell in row] for row in _cells(page, sheet)]
+
+
+def illegible_rows(page: Path, sheet: str) -> list[int]:
+    """Those in which a cell's text is about as bright as its background. Calc suits an automatic colour to it."""
+
+    def is_illegible(cell: str) -> bool:
+        color = re.search(r'<font[^<>]* color="#(\w{6})', cell)
+        return color is not None and abs(_brightness(color[1]) - _brightness(_background(cell))) < 30
+
+    return [number for number, row in enumerate(_cells(page, sheet), 1) if any(map(is_illegible, row))]
+
+
+def _cells(page: Path, sheet: str) -> list[list[str]]:
+    """Calc names the sheets only if there are several."""
     table = read_text(page).rpartition(f"<em>{sheet}</em>")[2].partition("</table>")[0]
-    rows = (re.findall("<td[^<>]*>", row) for row in table.split("<tr")[1:])
-    return [[cell.partition('bgcolor="#')[2][:6] or "FFFFFF" for cell in row] for row in rows]
+    return [row.split("<td")[1:] for row in table.split("<tr")[1:]]
+
+
+def _background(cell: str) -> str:
+    return cell.partition(">")[0].partition('bgcolor="#')[2][:6] or "FFFFFF"
+
+
+def _brightness(color: str) -> float:
+    return sum(share * value for share, value in zip((0.3, 0.59, 0.11), bytes.fromhex(color), strict=True))
 
 
 def write_as_calc(desktop: Desktop, path: str, data: bytes) -> None:

@@ -1,10 +1,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from operator import attrgetter
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from spiderdesk.checks import compare_chart
+from spiderdesk.checks import Comparison, compare_chart, judged
+from spiderdesk.checks.values import shown
+from spiderdesk.checks.workbooks.book import read_workbook
+from spiderdesk.checks.workbooks.charts import Chart, read_charts
 from spiderdesk.company import totals, workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -12,6 +16,19 @@ from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, ne
 
 BOOK = "~/Documents/revenue.xlsx"
 GROUPS = ("region", "channel", "category")
+
+
+@judged
+def compare_pie(path: Path, expected: Chart, by: str) -> Comparison:
+    """It needs no title, but one that it has must not be another table's or another column's."""
+    if not (drawn := compare_chart(path, expected, sheet="Summary", ordered=False, only=True, tolerance=0.001)):
+        return drawn
+    for chart in read_charts(read_workbook(path).sheet("Summary")):
+        title = chart.title.lower()
+        groups = [group for group in GROUPS if group[:-1] in title]
+        if (groups and by not in groups) or ("orders" in title and "revenue" not in title):
+            return Comparison(False, f"expected no title or one of revenue by {by}, found {shown(chart.title)}")
+    return drawn
 
 
 class RevenuePie(Task):
@@ -75,16 +92,7 @@ class RevenuePie(Task):
     def checks(self) -> Iterable[Check]:
         slices = {"categories": list(self.revenue), "series": [{"values": list(self.revenue.values())}]}
         pie = {"kind": "pie", "legend": True, **slices}
-        yield Check(
-            "A pie shows the shares",
-            BOOK,
-            compare_chart,
-            pie,
-            sheet="Summary",
-            ordered=False,
-            only=True,
-            tolerance=0.001,
-        )
+        yield Check("A pie shows the shares", BOOK, compare_pie, pie, by=self.by)
 
     def save_with(self, desktop: Desktop, column: int, last_row: int, title: str | None = None) -> None:
         from openpyxl.chart import PieChart, Reference
@@ -105,6 +113,10 @@ class RevenuePie(Task):
     @near_miss
     def plots_the_number_of_orders(self, desktop: Desktop) -> None:
         self.save_with(desktop, 3, self.last_row)
+
+    @near_miss
+    def titles_it_as_another_chart(self, desktop: Desktop) -> None:
+        self.save_with(desktop, 2, self.last_row, "Number of orders")
 
     @alternative
     def adds_a_title_and_names_no_series(self, desktop: Desktop) -> None:

@@ -42,6 +42,8 @@ def compare_shading(page: Path, expected: list[int]) -> Comparison:
         found = sum(color != "FFFFFF" for color in row[:5])
         if found != (wanted := 5 if number in expected else 0):
             return Comparison(False, f"on other stock, row {number}: expected {wanted} shaded cells, found {found}")
+    if illegible := calc.illegible_rows(page, "Stock"):
+        return Comparison(False, f"row {illegible[0]}: expected text that can be read, found it lost in its background")
     return Comparison(True, "the right rows are shaded")
 
 
@@ -105,12 +107,13 @@ class ShadeLowStock(Task):
         page = calc.rendered(BOOK, "Stock", workbook({"Stock": later}, lambda book: book["Stock"].cell(64, 7, "end")))
         yield Check("The shading follows the numbers", page, compare_shading, self.low_rows(later))
 
-    def save_with(self, desktop: Desktop, cells: str, formula: str) -> None:
+    def save_with(self, desktop: Desktop, cells: str, formula: str, fill: str = "FFEB9C") -> None:
         from openpyxl.formatting.rule import Rule
-        from openpyxl.styles import PatternFill
+        from openpyxl.styles import Font, PatternFill
         from openpyxl.styles.differential import DifferentialStyle
 
-        rule = Rule("expression", formula=[formula], dxf=DifferentialStyle(fill=PatternFill("solid", bgColor="FFEB9C")))
+        style = DifferentialStyle(font=Font(color="FF000000"), fill=PatternFill("solid", bgColor=f"FF{fill}"))
+        rule = Rule("expression", formula=[formula], dxf=style)
         sheets: dict[str, Any] = {"Notes": [{"margin": self.margin}], "Stock": self.stock}
         desktop.write(BOOK, workbook(sheets, lambda book: book["Stock"].conditional_formatting.add(cells, rule)))
 
@@ -129,6 +132,10 @@ class ShadeLowStock(Task):
     @near_miss
     def shades_the_empty_rows_below(self, desktop: Desktop) -> None:
         self.save_with(desktop, "A2:E1000", f"$C2+$D2{self.sign}$E2+{self.margin}")
+
+    @near_miss
+    def shades_black_text_in_black(self, desktop: Desktop) -> None:
+        self.save_with(desktop, TABLE, f"$C2+$D2{self.sign}$E2+{self.margin}", "000000")
 
     @alternative
     def subtracts_and_shades_in_yellow(self, desktop: Desktop) -> None:

@@ -37,6 +37,7 @@ TRIAL = f"""
     for tick in itertools.islice(itertools.takewhile(lambda t: t.timestamp() < start + {DAYS} * 86400, ticks), 800):
         context = dg.build_schedule_context(instance, scheduled_execution_time=tick, repository_def=shop)
         for request in schedule.evaluate_tick(context).run_requests or []:
+            dg.validate_run_config(shop.get_job(schedule.job_name), request.run_config)
             config = request.run_config["ops"]["pick_list"]["config"]
             found["runs"].append({{"at": f"{{tick.astimezone(zone):%Y-%m-%d %H:%M}}", **config}})
 """

@@ -107,10 +107,10 @@ class IncrementalOrders(DbtTask):
     def checks(self) -> Iterable[Check]:
         built = self.ledger(self.raw(self.company)[self.table])
         yield Check("The ledger is built", WAREHOUSE, compare_database, built)
-        # The first quarter is purged, and the second is corrupted, which shows in a model that reads it again.
-        feed, spring, summer = self.feed(self.unseen), CUT_OFF.replace(month=4), CUT_OFF.replace(month=7)
+        # The first quarter is purged, and all but the last week is corrupted, which shows if a model reads it again.
+        feed, spring, old = self.feed(self.unseen), CUT_OFF.replace(month=4), CUT_OFF - datetime.timedelta(8)
         left = [row for row in feed if row[self.stamp] >= spring]
-        later = [row | {"amount": 0.0} if row[self.stamp] < summer else row for row in left]
+        later = [row | {"amount": 0.0} if row[self.stamp] < old else row for row in left]
         rerun = self.rerun_twice(BUILD, {self.table: later})
         yield Check("A later run takes in just what is new", rerun.file(WAREHOUSE), compare_database, self.ledger(feed))
 

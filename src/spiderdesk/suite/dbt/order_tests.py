@@ -1,10 +1,14 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
-from spiderdesk.checks import compare_database, compare_json
+from spiderdesk.checks import Comparison, compare_database, compare_json, judged
+from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.values import shown
 from spiderdesk.company import CHANNELS, REGIONS
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
 from spiderdesk.suite.dbt import (
+    MANIFEST,
     NEVER_RUN,
     OUTCOMES,
     PROJECT,
@@ -106,8 +110,12 @@ class OrderTests(DbtTask):
         }
         trials = {name: (f"update raw.orders set {edit} {ONE_ORDER}", "build") for name, (edit, _) in cases.items()}
         expected = {name: status for name, (_, status) in cases.items()}
+        every = f"only unknown {self.lenient}s"
+        trials[every], expected[every] = (f"update raw.orders set {self.lenient} = order_id::text", "build"), "warn"
         rerun = self.trials(trials)
         yield Check("They catch each fault, and only those", rerun.file(OUTCOMES), compare_json, expected)
+        allowed = {self.strict: self.strict_values, self.lenient: self.lenient_values}
+        yield Check("They accept no other value", rerun.file(MANIFEST), _compare_accepted, allowed)
         yield Check("The log has a result of every test", rerun.file(NEVER_RUN), compare_json, [])
 
     @near_miss
@@ -123,6 +131,10 @@ class OrderTests(DbtTask):
         work(desktop, {TESTS: self.tests().partition("- name: customer_id")[0]}, BUILD)
         work(desktop, {TESTS: self.tests()})
 
+    @near_miss
+    def accepts_one_value_more(self, desktop: Desktop) -> None:
+        work(desktop, {TESTS: self.tests().replace("values: [", "values: [spare, ", 1)}, BUILD)
+
     @alternative
     def writes_singular_tests(self, desktop: Desktop) -> None:
         faulty = f"""
@@ -134,3 +146,16 @@ class OrderTests(DbtTask):
         odd = f"select * from {ref('stg_orders')} where {self.lenient} not in {self.lenient_values}"
         tests = {"tests/faulty.sql": faulty, "tests/odd.sql": "{{ config(severity='warn') }}\n" + odd}
         work(desktop, tests, "dbt build")
+
+
+@judged
+def _compare_accepted(manifest: Path, expected: Mapping[str, Sequence[str]]) -> Comparison:
+    """No trial can try every value, so the lists of dbt's own test are read."""
+    tests = [node for node in read_json(manifest)["nodes"].values() if node["resource_type"] == "test"]
+    for column, allowed in expected.items():
+        own = (test.get("test_metadata") or {} for test in tests if test.get("column_name") == column)
+        lists = [each["kwargs"]["values"] for each in own if each.get("name") == "accepted_values"]
+        lists = [{str(value).strip("'") for value in each} for each in lists if isinstance(each, list)]
+        if lists and (more := set.intersection(*lists) - set(allowed)):
+            return Comparison(False, f"expected the listed {column}s alone, found {shown(sorted(more))} too")
+    return Comparison(bool(tests), "no other value is accepted" if tests else "expected data tests, found none")

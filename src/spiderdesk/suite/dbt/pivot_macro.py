@@ -54,7 +54,8 @@ class PivotMacro(DbtTask):
             We pivot by hand too often. In the dbt project {PROJECT}, add a macro {self.name}(column, values, measure)
             for use in the select list of any grouped query. For each text in the list values, it gives one column:
             the sum of measure over the rows where column has that value, or 0 if there are none. The column's name
-            is the value, with underscores for spaces. Commas go between the columns, and not before or after them.
+            is the value, with underscores for spaces and with any punctuation kept.
+            Commas go between the columns, and not before or after them.
 
             Use it in a new table channel_sales, and build that. It has one row for each {self.by} in stg_orders,
             with the column {self.by} and the total {self.measure} of all its orders for each channel in the
@@ -66,7 +67,7 @@ class PivotMacro(DbtTask):
         return """
             {% macro NAME(column, values, measure) %}
             {% for value in values %}
-                sum(case when {{ column }} = '{{ value }}' then {{ measure }} else OTHERWISE end)
+                sum(case when {{ column }} = '{{ value | replace("'", "''") }}' then {{ measure }} else OTHERWISE end)
                     as "{{ value | replace(' ', '_') }}"{{ ',' if not loop.last }}
             {% endfor %}
             {% endmacro %}
@@ -100,7 +101,7 @@ class PivotMacro(DbtTask):
     def checks(self) -> Iterable[Check]:
         sales = self.pivot(self.orders(self.company), self.by, "channel", self.channels, self.measure)
         yield Check("The table is built", WAREHOUSE, compare_database, {"analytics.channel_sales": sales})
-        reasons = ["wrong size", "damaged", "not as described", "lost in the post"]
+        reasons = ["wrong size", "damaged", "not as described", "lost in the post", "buyer's remorse", "e-mail"]
         columns = f"{{{{ {self.name}('reason', {reasons}, 'amount') }}}}"
         other_use = {
             "models/marts/refund_reasons.sql": f"select {columns}, category from {source('refunds')} group by all"
@@ -128,8 +129,8 @@ class PivotMacro(DbtTask):
             {% macro NAME(column, values, measure) %}
             {% set parts = [] %}
             {% for value in values %}
-            {% set total = "sum(" ~ measure ~ ") filter (" ~ column ~ " = '" ~ value ~ "')" %}
-            {% do parts.append("coalesce(" ~ total ~ ", 0) as " ~ value.replace(" ", "_")) %}
+            {% set total = "sum(" ~ measure ~ ") filter (" ~ column ~ " = $$" ~ value ~ "$$)" %}
+            {% do parts.append("coalesce(" ~ total ~ ", 0) as " ~ adapter.quote(value.replace(" ", "_"))) %}
             {% endfor %}
             {{ return(parts | join(", ")) }}
             {% endmacro %}

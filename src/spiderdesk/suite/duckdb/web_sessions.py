@@ -16,7 +16,7 @@ RUN = "duckdb -csv < sessions.sql > sessions.csv"
 CLEAN = "SELECT DISTINCT * FROM 'clicks.csv' WHERE visitor IS NOT NULL"
 
 
-def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]]:
+def traffic(company: Company, minutes: int, visitors: int = 60) -> tuple[bytes, list[dict[str, Any]]]:
     """A file of clicks, and the sessions that they were made from. Some pauses are at the limit, or just past it.
 
     Some clicks share their second with the visitor's previous one, but never with a session's first.
@@ -24,8 +24,10 @@ def traffic(company: Company, minutes: int) -> tuple[bytes, list[dict[str, Any]]
     draw, limit = company.random("clicks"), minutes * 60
     clicks: list[dict[str, Any]] = []
     sessions = []
-    for arrival, customer in zip(company.web_requests(60, days=3), draw.sample(company.customers, 60), strict=True):
-        visitor, time = customer.customer_id, arrival.time
+    for arrival, number in zip(
+        company.web_requests(visitors, days=3), draw.sample(range(1, 900), visitors), strict=True
+    ):
+        visitor, time = f"C{number:04}", arrival.time
         for _ in range(draw.randint(1, 4)):
             started, paths = time, draw.choices(WEB_PATHS[:7], k=draw.randint(1, 7))
             for index, path in enumerate(paths):
@@ -107,7 +109,8 @@ class WebSessions(Task):
         return [QUERY, SESSIONS]
 
     def checks(self) -> Iterable[Check]:
-        clicks, sessions = traffic(self.unseen, self.minutes)
+        # More sessions than a LIMIT that was left in the query lets through.
+        clicks, sessions = traffic(self.unseen, self.minutes, visitors=500)
         again = Rerun(f"cd ~/web && {RUN}", [QUERY], {CLICKS: clicks}).file(SESSIONS)
         yield Check("The sessions are right", SESSIONS, compare_tables, self.sessions, ordered=True, format="csv")
         yield Check("The query works on another week", again, compare_tables, sessions, ordered=True, format="csv")

@@ -34,6 +34,8 @@ def compare_page(path: Path, parts: list[str], level: int) -> Comparison:
     for part in parts:
         if "".join(part.split()) not in text:
             return Comparison(False, f"expected the page to show {part!r}, found no such text")
+    if "Traceback(mostrecentcalllast)" in text:
+        return Comparison(False, "expected the report, found a traceback in it")
     settings = re.findall(r"LEVEL(?:: *int)? *= *(\d+)", re.sub("#.*", "", lines))
     if set(settings) != {str(level)}:
         return Comparison(False, f"expected the page's code to set LEVEL to {level}, found {shown(settings or None)}")

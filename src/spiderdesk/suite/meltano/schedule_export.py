@@ -109,5 +109,11 @@ class ScheduleExport(MeltanoTask):
         self.schedule(desktop, ", tap-postgres target-csv]", "]", "meltano run tap-postgres target-csv")
 
     @alternative
+    def writes_through_a_loader_that_inherits(self, desktop: Desktop) -> None:
+        commands = "\n".join(self.commands.values()).replace("target-csv]", "target-csv--own]")
+        inherit = "meltano add --no-install --plugin-type loader target-csv--own --inherit-from target-csv"
+        shell(desktop, f"cd {PROJECT}\n{inherit}\n{commands}")
+
+    @alternative
     def makes_it_one_task(self, desktop: Desktop) -> None:
         self.schedule(desktop, "postgres, tap", "postgres tap")

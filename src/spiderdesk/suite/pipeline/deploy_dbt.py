@@ -174,7 +174,7 @@ class DeployDbt(AirflowTask):
         )
         stored = f"SELECT count(*) > 0 AS found FROM variable WHERE instr(val, '{self.password}')"
         yield recorded("A variable has the password", stored, [{"found": 1}])
-        files = Output(f"grep -rlF {self.password} /home/user {NOT_WRITTEN}; echo 'no other file'")
+        files = Output(f"grep -rlF {self.password} /home/user /tmp /var/tmp {NOT_WRITTEN}; echo 'no other file'")
         yield Check("No file has the password", files, compare_text, "no other file")
         other = self.sales(self.unseen)
         listed = f'psql -XAtc "{BUILT}" > /tmp/built.txt && {save_rows(MART, other)}'

@@ -25,7 +25,10 @@ LINK = """
 ORDERS = """jq 'walk(if type == "object" then del(.__typename, .nodeId) else . end) | [
     .. | objects | select(has("orderId"))
     | with_entries(select(.value | type != "object")) + {name: ([.[] | objects | .. | scalars] | join(", "))}
-]'"""
+] + [
+    walk(if type == "object" then select(has("orderId") | not) | del(.cursor, .pageInfo) else . end)
+    | .. | strings | {name: "outside the orders: \\(.)"}
+][:1]'"""
 
 
 class WriteQuery(Task):
@@ -128,6 +131,10 @@ class WriteQuery(Task):
     @near_miss
     def gives_the_customers_address_too(self, desktop: Desktop) -> None:
         desktop.write(FILE, replaced(self.query, "{ name }", "{ name email }"))
+
+    @near_miss
+    def lists_every_customer_too(self, desktop: Desktop) -> None:
+        desktop.write(FILE, f"{self.query.removesuffix('}')} allCustomers {{ nodes {{ email }} }} }}")
 
     @alternative
     def goes_through_edges_and_requires_the_variable(self, desktop: Desktop) -> None:

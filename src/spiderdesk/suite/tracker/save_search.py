@@ -35,6 +35,7 @@ class SaveSearch(TrackerTask):
         desk.add(**wanted, status="resolved", priority=50)
         desk.add(**wanted, status="rejected", priority=100)
         desk.add(**wanted, status="open", priority=100, due=f"{YEAR + 10}-06-30")
+        desk.add(**wanted, status="new", priority=50, due=None)
         desk.shuffle()
         return desk
 
@@ -63,7 +64,8 @@ class SaveSearch(TrackerTask):
 
     def found_in(self, desk: Desk) -> list[int]:
         waiting = [each for each in desk.active(queue=self.queue, owner=NOBODY) if each.priority]
-        return [each.id for each in sorted(waiting, key=lambda each: str(each.due))]
+        # Request Tracker lists a ticket with no due date first.
+        return [each.id for each in sorted(waiting, key=lambda each: each.due or "")]
 
     def checks(self) -> Iterable[Check]:
         tickets, other = 'select(.settings.SearchType != "Chart").tickets', self.desk_of(self.unseen)
