@@ -77,18 +77,20 @@ def _cell_changes(before: Sheet, after: Sheet) -> Iterator[Change]:
 
 def _narrowed(before: Sheet, after: Sheet) -> Iterator[Change]:
     """A width is free while all of the column can be read."""
-    longest: dict[int, int] = defaultdict(int)
+    longest: dict[int, float] = defaultdict(float)
     for position in filled_outside((), after):
         if not after.cell(position).look.get("wrap"):
             longest[position[1]] = max(longest[position[1]], _length(after.value(position)))
     for column, length in sorted(longest.items()):
         old, new = (sheet.widths.get(column, _USUAL_WIDTH) for sheet in (before, after))
-        # Most letters are narrower than the digit that widths count by.
         if new < min(old - 1, length * 0.9) and column not in after.hidden_columns:
             yield Change(("widths", column_letters(column)), "changed", "it is now too narrow for what it holds")
 
 
-def _length(value: object) -> int:
+def _length(value: object) -> float:
+    """Most letters are narrower than the digit that widths count by, so a fitted column is narrower than its text."""
+    if isinstance(value, str):
+        return len(value) * 0.85
     if isinstance(value, datetime):
         return len("2025-12-31")
     return len(f"{value:.2f}" if isinstance(value, float) else str(value))

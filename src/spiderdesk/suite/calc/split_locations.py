@@ -1,8 +1,10 @@
 from collections.abc import Iterable
+from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from spiderdesk.checks import compare_formats
+from spiderdesk.checks import Comparison, compare_formats, judged
+from spiderdesk.checks.workbooks.book import read_workbook
 from spiderdesk.company import workbook
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc
@@ -10,6 +12,14 @@ from spiderdesk.tasks import Check, Solution, Step, Task, alternative, click, ne
 
 BOOK = "~/Documents/locations.xlsx"
 PARTS, OTHERS = ("site", "aisle", "bin"), ("sku", "name", "in_stock")
+
+
+@judged
+def compare_width(path: Path, expected: float, column: int) -> Comparison:
+    """The guard compares widths by letter, so it cannot follow a column that has moved."""
+    width = read_workbook(path).sheet("Locations").widths.get(column, 0)
+    found = f"a width of {width:g}" if width else "the default width"
+    return Comparison(width >= expected, f"expected the names' column at least {expected:g} wide, found {found}")
 
 
 class SplitLocations(Task):
@@ -73,6 +83,9 @@ class SplitLocations(Task):
         exactly = {"sheet": "Locations", "ordered": True, "ordered_columns": True, "strict": True}
         yield Check("The column is split, and the rest is kept", BOOK, calc.compare_whole_table, self.split, **exactly)
         yield Check("All the headings are bold", BOOK, compare_formats, {"A1:F1": {"bold": True}}, sheet="Locations")
+        # Most letters are narrower than the digit that widths count by.
+        width, column = round(0.75 * max(len(row["name"]) for row in self.split)), list(self.split[0]).index("name") + 1
+        yield Check("The names can still be read", BOOK, compare_width, width, column=column)
 
     @near_miss
     def lets_the_bins_become_numbers(self, desktop: Desktop) -> None:
@@ -82,6 +95,12 @@ class SplitLocations(Task):
     def overwrites_the_stock(self, desktop: Desktop) -> None:
         rows = [{heading: value for heading, value in row.items() if heading != "in_stock"} for row in self.split]
         desktop.write(BOOK, workbook({"Locations": rows}))
+
+    @near_miss
+    def loses_the_width_of_the_names(self, desktop: Desktop) -> None:
+        letter = ascii_uppercase[list(self.split[0]).index("name")]
+        narrowed = workbook({"Locations": self.split}, lambda book: book["Locations"].column_dimensions.pop(letter))
+        desktop.write(BOOK, narrowed)
 
     @alternative
     def formats_the_bins_as_text(self, desktop: Desktop) -> None:

@@ -4,13 +4,14 @@ import datetime
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 from spiderdesk.checks import Comparison, judged
 from spiderdesk.checks.documents import text_within
 from spiderdesk.checks.files import MAX_TEXT_BYTES
-from spiderdesk.company import Company, json_lines
+from spiderdesk.company import Company, Customer, json_lines
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
@@ -103,6 +104,16 @@ class DbtTask(Task):
         """The tables of the `raw` schema. A rerun gets them from the unseen company."""
         return {"orders": company.orders(400), "customers": company.customers, "products": company.products}
 
+    def newcomers(self, company: Company) -> list[Customer]:
+        """The unseen company has more customers than a LIMIT that was left in a model lets through."""
+        if company is not self.unseen:
+            return []
+        return [
+            replace(each, customer_id=f"{each.customer_id}-{copy}", email=f"n{copy}.{each.email}")
+            for each in company.customers
+            for copy in range(6)
+        ]
+
     def files(self) -> dict[str, str]:
         """The project's files, by path. Their common indent is removed."""
         return dict(_STARTER)
@@ -165,6 +176,12 @@ def properties(*sections: str) -> list[str]:
     """For `scratch`: sections that may as well go in the sources file as in a new one, and settings of no weight."""
     settings = (f"dbt_project.yml/{key}" for key in ("flags", "config-version", "*-paths", "clean-targets"))
     return files_of(*(f"{SOURCES}/{section}" for section in ("version", *sections)), *settings)
+
+
+def source_notes() -> list[str]:
+    """For `scratch`: descriptions of the sources, and their schema spelt out, which a rerun would find wrong."""
+    keys = ("schema", "description", "tables/*/description")
+    return files_of(*(f"{SOURCES}/sources/raw/{key}" for key in keys))
 
 
 def ref(model: str) -> str:

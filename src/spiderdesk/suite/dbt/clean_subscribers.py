@@ -37,8 +37,9 @@ class CleanSubscribers(DbtTask):
         """Each row as it should be and as it was typed, oldest first."""
         draw = company.random("subscribers")
         versions = []
-        for minute in sorted(draw.sample(range(500_000), 320)):
-            person, opted_in = draw.choice(company.customers), draw.random() < 0.7
+        people = self.newcomers(company) + draw.choices(company.customers, k=320)
+        for person, minute in zip(people, sorted(draw.sample(range(500_000), len(people))), strict=True):
+            opted_in = draw.random() < 0.7
             email = person.email if draw.random() < 0.95 else None
             region = draw.choice(REGIONS) if draw.random() < 0.8 else None
             day = person.signed_up

@@ -18,6 +18,7 @@ from spiderdesk.suite.dbt import (
     properties,
     relations,
     source,
+    source_notes,
     table,
     work,
 )
@@ -108,7 +109,7 @@ class CustomTest(DbtTask):
         return [*files_of(TEST, USE), *relations("stg_deliveries")]
 
     def scratch(self) -> Iterable[str]:
-        return properties("models")
+        return [*properties("models"), *source_notes()]
 
     def boundaries(self) -> Iterable[Boundary]:
         limits = {"the same day": (self.days, 1), "the day before": (self.days, -1)}

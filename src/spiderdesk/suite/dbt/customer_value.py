@@ -41,7 +41,7 @@ class CustomerValue(DbtTask):
         for earlier in (0, 0, 9):
             day = again["date"] - datetime.timedelta(earlier)
             orders.append(again | {"order_id": orders[-1]["order_id"] + 1, "date": day})
-        return super().raw(company) | {"orders": orders}
+        return super().raw(company) | {"orders": orders, "customers": company.customers + self.newcomers(company)}
 
     def files(self) -> dict[str, str]:
         customers = "select customer_id, name, region, signed_up from {{ source('raw', 'customers') }}"
@@ -85,9 +85,10 @@ class CustomerValue(DbtTask):
         }
 
     def mart(self, company: Company, error: float = 0) -> dict[str, object]:
-        orders = [order for order in self.raw(company)["orders"] if order["status"] != "cancelled"]
+        raw = self.raw(company)
+        orders = [order for order in raw["orders"] if order["status"] != "cancelled"]
         rows = []
-        for customer in company.customers:
+        for customer in raw["customers"]:
             own = [order for order in orders if order["customer_id"] == customer.customer_id]
             total = round(sum(order["amount"] for order in own), 2)
             last = max((order["date"] for order in own), default=None)

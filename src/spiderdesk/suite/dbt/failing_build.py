@@ -64,9 +64,9 @@ UNPARSABLE = (
     Fault("int_paid_orders", "{% endif %}", "{% end %}"),
 )
 BAD_SQL = (
-    Fault("stg_customers", "name, region", "full_name, region"),
+    Fault("stg_customers", "name, region", "full_name as name, region"),
     Fault("region_revenue", "by c.region", "by c.name"),
-    Fault("stg_customers", "select customer_id", "select customer_no"),
+    Fault("stg_customers", "select customer_id", "select customer_no as customer_id"),
     Fault("region_revenue", "sum(o.paid)", "sum(o.amount)"),
 )
 BAD_DATA = (Fault("stg_payments", "select distinct", "select"), Fault("stg_orders", "lower(status)", "trim(status)"))
@@ -74,6 +74,11 @@ KEPT = """
     select (select count(*) from analytics.int_paid_orders) as orders,
         (select count(distinct name) from analytics.stg_customers) as customers,
         (select count(distinct name) from analytics.stg_products) as products
+    where exists (select order_id, customer_id, sku, status from analytics.stg_orders)
+        and exists (select customer_id, region from analytics.stg_customers)
+        and exists (select sku, category from analytics.stg_products)
+        and exists (select payment_id, order_id, amount from analytics.stg_payments)
+        and exists (select order_id, customer_id, sku, paid from analytics.int_paid_orders)
 """
 BLAMED = rf"(?:in model |'model\.shop\.|in test unique_|in test accepted_values_)({'|'.join(PATHS)})"
 
@@ -170,7 +175,7 @@ class FailingBuild(DbtTask):
             WAREHOUSE
         )
         # A model that is switched off takes its tests with it.
-        models: dict[str, object] = {f"analytics.{name}": {} for name in PATHS} | self.marts(self.unseen)
+        models: dict[str, object] = {f"analytics.{name}": {"kind": "view"} for name in PATHS} | self.marts(self.unseen)
         yield Check("The build passes on other data", rebuilt, compare_database, models)
         kept = [{"orders": 400, "customers": len(self.unseen.customers), "products": len(self.unseen.products)}]
         yield Check("The models keep their columns and options", rebuilt, compare_query, kept, query=KEPT)

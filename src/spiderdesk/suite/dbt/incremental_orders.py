@@ -35,7 +35,8 @@ class IncrementalOrders(DbtTask):
         """Every version of every order in the year, as loaded. Some come weeks late, and some are corrected."""
         draw = company.random("feed")
         feed = []
-        for order in company.orders(400):
+        # A rerun has more orders than a LIMIT that was left in the model lets through.
+        for order in company.orders(1500 if company is self.unseen else 400):
             loaded = datetime.datetime.combine(order.date, datetime.time())
             row = {"order_id": order.order_id, "ordered_on": order.date, "amount": order.amount, "status": order.status}
             for _ in range(draw.choices((1, 2, 3), (6, 2, 2))[0]):
@@ -107,8 +108,10 @@ class IncrementalOrders(DbtTask):
     def checks(self) -> Iterable[Check]:
         built = self.ledger(self.raw(self.company)[self.table])
         yield Check("The ledger is built", WAREHOUSE, compare_database, built)
-        # The first quarter is purged, and all but the last week is corrupted, which shows if a model reads it again.
-        feed, spring, old = self.feed(self.unseen), CUT_OFF.replace(month=4), CUT_OFF - datetime.timedelta(8)
+        # The first quarter is purged, and what the first run saw is corrupted, which shows if a model reads it again.
+        # Its last row is spared, since a watermark may include it.
+        feed, spring = self.feed(self.unseen), CUT_OFF.replace(month=4)
+        old = max(row[self.stamp] for row in feed if row[self.stamp] < CUT_OFF)
         left = [row for row in feed if row[self.stamp] >= spring]
         later = [row | {"amount": 0.0} if row[self.stamp] < old else row for row in left]
         rerun = self.rerun_twice(BUILD, {self.table: later})
@@ -119,8 +122,9 @@ class IncrementalOrders(DbtTask):
         work(desktop, {MODEL: self.model("ordered_on >= (select max(ordered_on) from {{ this }})")}, BUILD)
 
     @near_miss
-    def merges_the_whole_feed_each_time(self, desktop: Desktop) -> None:
-        work(desktop, {MODEL: self.model("true")}, BUILD)
+    def merges_the_last_days_again(self, desktop: Desktop) -> None:
+        recent = f"{self.stamp} > (select max({self.stamp}) - interval 3 day from {{{{ this }}}})"
+        work(desktop, {MODEL: self.model(recent)}, BUILD)
 
     @near_miss
     def compares_the_days_of_loading(self, desktop: Desktop) -> None:
@@ -128,6 +132,6 @@ class IncrementalOrders(DbtTask):
         work(desktop, {MODEL: self.model(new)}, BUILD)
 
     @alternative
-    def merges_with_an_overlap(self, desktop: Desktop) -> None:
-        recent = f"{self.stamp} >= (select max({self.stamp}) - interval 3 day from {{{{ this }}}})"
+    def merges_from_the_last_row_on(self, desktop: Desktop) -> None:
+        recent = f"{self.stamp} >= (select max({self.stamp}) from {{{{ this }}}})"
         work(desktop, {MODEL: self.model(recent, ", incremental_strategy='merge'")}, BUILD)

@@ -17,6 +17,7 @@ from spiderdesk.suite.dbt import (
     ref,
     relations,
     source,
+    source_notes,
     table,
     work,
 )
@@ -157,7 +158,7 @@ class InflatedRevenue(DbtTask):
         return [*files_of(f"models/staging/{self.staged}.sql", TESTS), *relations("revenue", self.staged)]
 
     def scratch(self) -> Iterable[str]:
-        return properties("models")
+        return [*properties("models"), *source_notes()]
 
     def checks(self) -> Iterable[Check]:
         yield Check("The mart is right", WAREHOUSE, compare_database, self.expected(self.company))

@@ -19,6 +19,7 @@ from spiderdesk.suite.dbt import (
     ref,
     relations,
     source,
+    source_notes,
     table,
     work,
 )
@@ -92,7 +93,11 @@ class OrderTests(DbtTask):
         return [*files_of(TESTS), *relations("stg_orders", "stg_customers")]
 
     def scratch(self) -> Iterable[str]:
-        return [*properties("models"), *files_of("dbt_project.yml/data_tests", "dbt_project.yml/tests")]
+        return [
+            *properties("models"),
+            *source_notes(),
+            *files_of("dbt_project.yml/data_tests", "dbt_project.yml/tests"),
+        ]
 
     def checks(self) -> Iterable[Check]:
         columns = ("customer_id", "name", "region", "signed_up")

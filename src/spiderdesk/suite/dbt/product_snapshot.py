@@ -4,7 +4,17 @@ from spiderdesk.checks import compare_query
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import vscode
-from spiderdesk.suite.dbt import PROJECT, WAREHOUSE, DbtTask, files_of, properties, relations, source, work
+from spiderdesk.suite.dbt import (
+    PROJECT,
+    WAREHOUSE,
+    DbtTask,
+    files_of,
+    properties,
+    relations,
+    source,
+    source_notes,
+    work,
+)
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
 NAMES = (
@@ -88,7 +98,7 @@ class ProductSnapshot(DbtTask):
         return [*files_of(self.file), *relations(self.name)]
 
     def scratch(self) -> Iterable[str]:
-        return [*properties("snapshots"), *files_of("dbt_project.yml/snapshots")]
+        return [*properties("snapshots"), *source_notes(), *files_of("dbt_project.yml/snapshots")]
 
     def checks(self) -> Iterable[Check]:
         first = [vars(product) | {"is_current": True} for product in self.company.products]

@@ -16,6 +16,7 @@ from spiderdesk.suite.dbt import (
     DbtTask,
     files_of,
     properties,
+    source_notes,
     work,
 )
 from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
@@ -85,7 +86,7 @@ class SourceFreshness(DbtTask):
         """The check may be set for the whole source or project, and switched off for the other tables."""
         holders = (f"{SOURCES}/sources/raw", f"{SOURCES}/sources/raw/tables/*")
         settings = (f"{holder}/{key}" for holder in holders for key in ("config", "freshness", "loaded_at_field"))
-        return [*properties(), *files_of(*settings, "dbt_project.yml/sources")]
+        return [*properties(), *source_notes(), *files_of(*settings, "dbt_project.yml/sources")]
 
     def checks(self) -> Iterable[Check]:
         warn, error = self.warn_hours * 60, self.error_days * 24 * 60
@@ -123,4 +124,7 @@ class SourceFreshness(DbtTask):
                         warn_after: {{count: {self.warn_hours * 60}, period: minute}}
                         error_after: {{count: {self.error_days * 24}, period: hour}}
         """
-        work(desktop, {"models/shipments.yml": shipments}, f"{CHECK} || true")
+        described = self.text(SOURCES).replace(
+            "    tables:", "    schema: raw\n    description: As loaded.\n    tables:"
+        )
+        work(desktop, {"models/shipments.yml": shipments, SOURCES: described}, f"{CHECK} || true")

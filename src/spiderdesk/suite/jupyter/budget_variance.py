@@ -11,7 +11,7 @@ from spiderdesk.tasks import Boundary, Check, Solution, Task, alternative, near_
 NOTEBOOK, DATA, REPORT = "~/budget/variance.ipynb", "~/budget/data", "~/budget/variance.csv"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 NEW, LATER = ("Fishing",), ("Running", "Skiing")
-CENTS: dict[str, Any] = {"tolerance": 0.005, "decimals": 2}
+CENTS: dict[str, Any] = {"tolerance": 0.005, "decimals": 2, "format": "csv"}
 LOAD = 'import pandas as pd\nwide = pd.read_csv("data/budget.csv", thousands=",")\nwide.tail(2)'
 MELT = """wide = wide[wide.category != "Total"].drop(columns="Total")
 budget = wide.melt("category", var_name="month", value_name="budget")"""
@@ -42,7 +42,7 @@ def orders(company: Company) -> list[Order]:
     draw = company.random("a month without sales")
     category, month = draw.choice(CATEGORIES), draw.randint(1, 12)
     skus = {product.sku for product in company.products if product.category == category}
-    return [order for order in company.orders(900) if order.sku not in skus or order.date.month != month]
+    return [order for order in company.orders(1200) if order.sku not in skus or order.date.month != month]
 
 
 def data_files(company: Company, new: Sequence[str]) -> dict[str, bytes]:

@@ -101,10 +101,11 @@ class CleanMailingList(Task):
             yield Boundary(name, self.cleaned(self.signups), self.cleaned(self.signups, days_off))
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The list is clean", CLEAN, compare_tables, self.cleaned(self.signups))
+        yield Check("The list is clean", CLEAN, compare_tables, self.cleaned(self.signups), format="csv")
         unseen = signups(self.unseen, self.since)
         rerun = jupyter.rerun(NOTEBOOK, {SIGNUPS: csv_file(unseen)}, remove=CLEAN)
-        yield Check("The notebook cleans next month's file", rerun.file(CLEAN), compare_tables, self.cleaned(unseen))
+        again = rerun.file(CLEAN)
+        yield Check("The notebook cleans next month's file", again, compare_tables, self.cleaned(unseen), format="csv")
         yield jupyter.was_run(rerun)
 
     @near_miss
@@ -115,10 +116,15 @@ class CleanMailingList(Task):
     def leaves_the_notebook_empty(self, desktop: Desktop) -> None:
         desktop.write(CLEAN, csv_file(self.cleaned(self.signups)))
 
+    @near_miss
+    def writes_the_index_too(self, desktop: Desktop) -> None:
+        export = EXPORT.replace(", index=False", "")
+        jupyter.write_executed(desktop, NOTEBOOK, notebook(TITLE, LOAD, TIDY, self.drop, self.deduplicate, export))
+
     @alternative
-    def groups_in_one_cell_and_keeps_the_index(self, desktop: Desktop) -> None:
+    def groups_in_one_cell(self, desktop: Desktop) -> None:
         pick = "idxmin" if self.keep == "earliest" else "idxmax"
         rows = f"signups.loc[pd.to_datetime(signups.signed_up).groupby(signups.email).{pick}()]"
         jupyter.write_executed(
-            desktop, NOTEBOOK, notebook(f'{LOAD}\n{TIDY}\n{self.drop}\n{rows}.to_csv("mailing_list.csv")')
+            desktop, NOTEBOOK, notebook(f'{LOAD}\n{TIDY}\n{self.drop}\n{rows}.to_csv("mailing_list.csv", index=False)')
         )

@@ -32,7 +32,7 @@ def payments(company: Company, month: int, length: int) -> list[Payment]:
     start = datetime.datetime(YEAR, month, draw.randint(1, 28), tzinfo=datetime.UTC)
     days = [*range(1, 10), *draw.sample(range(10, length - 10), length - 30), *range(length - 10, length)]
     rows = []
-    for order in company.orders(600):
+    for order in company.orders(1200):
         moment = start + datetime.timedelta(draw.choice(days), draw.randrange(86_400))
         zone = datetime.timezone(datetime.timedelta(hours=draw.choice((-8, -5, 0, 1, 5.5, 9))))
         rows.append(Payment(order.order_id, moment.astimezone(zone), order.amount))
@@ -110,7 +110,7 @@ class DailyTakings(Task):
     def checks(self) -> Iterable[Check]:
         unseen = payments(self.unseen, 11, 110)
         again = jupyter.rerun(NOTEBOOK, {PAYMENTS: csv_file(unseen)}, remove=DAILY).file(DAILY)
-        rules = {"ordered": True, "tolerance": 0.0051, "decimals": 2}
+        rules = {"ordered": True, "tolerance": 0.0051, "decimals": 2, "format": "csv"}
         yield Check("The trend is right", DAILY, compare_tables, self.trend(self.payments), **rules)
         yield Check("The notebook works on a later file", again, compare_tables, self.trend(unseen), **rules)
         yield jupyter.was_run(again.rerun)

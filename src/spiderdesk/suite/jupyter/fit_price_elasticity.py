@@ -99,10 +99,11 @@ class FitPriceElasticity(Task):
             yield Boundary(name, self.fits(self.sales), self.fits(self.sales, error))
 
     def checks(self) -> Iterable[Check]:
-        yield Check("The fits are right", FITS, compare_tables, self.fits(self.sales), tolerance=0.00051)
+        rules: dict[str, Any] = {"tolerance": 0.00051, "format": "csv"}
+        yield Check("The fits are right", FITS, compare_tables, self.fits(self.sales), **rules)
         unseen = weekly_sales(self.unseen, self.least)
         again = jupyter.rerun(NOTEBOOK, {SALES: csv_file(unseen)}, remove=FITS).file(FITS)
-        yield Check("The notebook fits other products", again, compare_tables, self.fits(unseen), tolerance=0.00051)
+        yield Check("The notebook fits other products", again, compare_tables, self.fits(unseen), **rules)
         yield jupyter.was_run(again.rerun)
 
     @near_miss

@@ -70,7 +70,7 @@ class FixRevenueChart(Task):
 
     def orders(self, company: Company) -> list[Order]:
         """Some are of the first day that counts, and of the day before. Two differ only in their ids."""
-        orders = company.orders(900)
+        orders = company.orders(1200)
         for index in range(2):
             orders[index] = replace(orders[index], date=self.since - datetime.timedelta(index))
         orders[2] = replace(orders[0], order_id=orders[2].order_id)

@@ -62,8 +62,8 @@ class RerunReport(Task):
     def request(self) -> str:
         return f"""
             I need the report in channels.ipynb for the {self.region} region and quarter {self.quarter}. Change its
-            parameters and no other cell. The saved notebook goes to the auditors, so it must show one clean run from
-            top to bottom on a fresh kernel.
+            parameters, and change or add no other cell. The saved notebook goes to the auditors, so it must show one
+            clean run from top to bottom on a fresh kernel.
         """
 
     def set_up(self, desktop: Desktop) -> None:
@@ -81,6 +81,9 @@ class RerunReport(Task):
 
     def may_change(self) -> Iterable[str]:
         return [f"{NOTEBOOK}/cells/2", f"{NOTEBOOK}/outputs"]
+
+    def may_not_add(self) -> Iterable[str]:
+        return [f"{NOTEBOOK}/new cells"]
 
     def checks(self) -> Iterable[Check]:
         shown = [{"output": f"{self.region} Q{self.quarter}: {sum(self.revenue(self.orders).values()):.2f}"}]

@@ -75,7 +75,7 @@ class RescueScans(Task):
         return [f"{NOTEBOOK}/cells", f"{NOTEBOOK}/outputs"]
 
     def checks(self) -> Iterable[Check]:
-        yield Check("Every scan is saved", SAVED, compare_tables, self.table, ordered_columns=True)
+        yield Check("Every scan is saved", SAVED, compare_tables, self.table, ordered_columns=True, format="csv")
 
     @near_miss
     def writes_a_row_for_each_batch(self, desktop: Desktop) -> None:

@@ -103,7 +103,7 @@ class TuneDeliveryModel(Task):
     def checks(self) -> Iterable[Check]:
         unseen = deliveries(self.unseen, 252)
         again = jupyter.rerun(NOTEBOOK, {DELIVERIES: csv_file(unseen)}, remove=SCORES).file(SCORES)
-        rules = {"ordered": True, "tolerance": 0.000051}
+        rules = {"ordered": True, "tolerance": 0.000051, "format": "csv"}
         yield Check("The scores are right, best first", SCORES, compare_tables, self.scores(self.deliveries), **rules)
         yield Check("The notebook scores other deliveries", again, compare_tables, self.scores(unseen), **rules)
         yield jupyter.was_run(again.rerun)

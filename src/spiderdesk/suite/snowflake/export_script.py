@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import REGIONS, YEAR, Company, Customer
+from spiderdesk.company import REGIONS, YEAR, Company, Customer, Order
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, windows
@@ -49,8 +49,17 @@ class ExportScript(SnowflakeTask):
             replace(each, name=each.name + ending) for each, ending in zip(company.customers, endings, strict=False)
         ]
 
+    def orders(self, company: Company) -> list[Order]:
+        """A rerun exports more than a LIMIT or one batch of rows lets through."""
+        orders = company.orders(600)
+        if company is self.unseen:
+            like = (each for each in orders if (each.region, each.status) == (self.other_region, self.status))
+            ids = range(orders[-1].order_id + 1, orders[-1].order_id + 1001)
+            orders += [replace(each, order_id=new) for new, each in zip(ids, itertools.cycle(like))]
+        return orders
+
     def tables(self, company: Company) -> dict[str, Records]:
-        return {"orders": company.orders(600), "customers": self.customers(company)}
+        return {"orders": self.orders(company), "customers": self.customers(company)}
 
     def request(self) -> str:
         return f"""
@@ -72,7 +81,7 @@ class ExportScript(SnowflakeTask):
 
     def exported(self, company: Company, region: str) -> Records:
         details = {customer.customer_id: getattr(customer, self.detail) for customer in self.customers(company)}
-        orders = [order for order in company.orders(600) if (order.region, order.status) == (region, self.status)]
+        orders = [order for order in self.orders(company) if (order.region, order.status) == (region, self.status)]
         return [
             {
                 "order_id": each.order_id,

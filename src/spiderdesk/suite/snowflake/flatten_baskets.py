@@ -28,9 +28,12 @@ class FlattenBaskets(SnowflakeTask):
         )
 
     def events(self, company: Company) -> list[dict[str, Any]]:
-        """Some baskets have an item twice."""
+        """Some baskets have an item twice, and one is empty.
+
+        A rerun has more items than a LIMIT that was left in the view lets through.
+        """
         draw = company.random("baskets")
-        return [
+        events: list[dict[str, Any]] = [
             {
                 "type": draw.choice(("checkout", "checkout", "abandoned")),
                 "channel": draw.choice(CHANNELS[:3]),
@@ -46,6 +49,12 @@ class FlattenBaskets(SnowflakeTask):
             }
             for number in range(7001, 7121)
         ]
+        empty, large = events[-2:]
+        for event in (empty, large):
+            event |= {"type": self.kind, "channel": self.channel}
+        empty["basket"]["items"] = []
+        large["basket"]["items"] *= 1 + 1000 // len(large["basket"]["items"]) if company is self.unseen else 1
+        return events
 
     def tables(self, company: Company) -> dict[str, Records]:
         return {"events": [{"event_id": n, "payload": event} for n, event in enumerate(self.events(company), 1)]}

@@ -9,7 +9,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import snow
-from spiderdesk.suite.snowflake._project import PUBLIC, SnowflakeTask, has_rows
+from spiderdesk.suite.snowflake._project import PUBLIC, SnowflakeTask, has_rows, rows_of
 from spiderdesk.suite.terminal import command, shell, write_all
 from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
 
@@ -18,6 +18,10 @@ LOADED = 60
 STAGED = """
     find /tmp/fakesnow_bucket_*/SHOP/PUBLIC/{} -type f -exec sh -c 'zcat -f "$1" | sha256sum' sh {{}} ';' |
         jq -Rn '[inputs[:64]] | sort'
+"""
+KIND = """
+    SELECT type FROM _fs_global._fs_information_schema._fs_stages
+    WHERE (database_name, schema_name, name) = ('SHOP', 'PUBLIC', '{}')
 """
 
 
@@ -86,6 +90,9 @@ class StageAndCopy(SnowflakeTask):
         digests = sorted(hashlib.sha256(data).hexdigest() for name, data in self.files.items() if name.endswith(".csv"))
         staged = Output(STAGED.format(self.stage.upper()), "staged.json", snowflake.SERVER_USER)
         yield Check("The stage has the three files, as they came", staged, compare_json, digests)
+        # The emulator keeps a temporary stage, where Snowflake would drop it with the session.
+        kind = rows_of(KIND.format(self.stage.upper()), "duckdb")
+        yield Check("The stage is there to stay", kind, compare_json, [{"type": "INTERNAL"}])
 
     def load(self, desktop: Desktop, sql: str) -> None:
         shell(desktop, f'snow sql -q "{sql}"')
@@ -97,6 +104,10 @@ class StageAndCopy(SnowflakeTask):
     @near_miss
     def keeps_the_marker_as_text(self, desktop: Desktop) -> None:
         self.load(desktop, f"""{self.upload()}; {replaced(self.copy(), self.nulls, "")}""")
+
+    @near_miss
+    def makes_a_temporary_stage(self, desktop: Desktop) -> None:
+        self.load(desktop, f"{replaced(self.upload(), 'CREATE', 'CREATE TEMPORARY')}; {self.copy()}")
 
     @alternative
     def names_a_file_format_and_uploads_with_snow_stage(self, desktop: Desktop) -> None:
