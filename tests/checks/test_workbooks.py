@@ -290,6 +290,26 @@ def test_stacked_shares_are_a_percent_chart(tmp_path, scale, passes):
     assert checks.compare_chart(charted(tmp_path, rows, (BarChart(grouping="stacked"), 2, 3)), chart).passed is passes
 
 
+@pytest.mark.parametrize(
+    ("grouping", "low", "high", "passes"),
+    [
+        ("stacked", 0, 40, True),
+        ("stacked", 0, 35, False),
+        ("stacked", 5, None, False),
+        ("clustered", 5, 35, True),
+        ("clustered", None, 20, False),
+        ("percentStacked", 0, 1, True),
+        ("percentStacked", 0, 0.5, False),
+    ],
+)
+def test_the_axis_must_show_the_whole_of_each_bar(tmp_path, grouping, low, high, passes):
+    bars = BarChart(grouping=grouping)
+    bars.y_axis.scaling.min, bars.y_axis.scaling.max = low, high
+    path = charted(tmp_path, [("x", 10, 30), ("y", 7, 7)], (bars, 2, 3))
+    chart = {"kind": "column", "series": [{"values": [10, 7]}, {"values": [30, 7]}]}
+    assert checks.compare_chart(path, chart).passed is passes
+
+
 def test_a_row_frozen_after_scrolling_is_not_the_header(edited):
     def freeze(book):
         book["Sales"].freeze_panes, book["Sales"].sheet_view.topLeftCell = "A2", "A5"

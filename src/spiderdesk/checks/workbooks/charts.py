@@ -126,7 +126,26 @@ def _plot(chart: Element, sheet: Sheet) -> Plot:
     axes = [axis for tag in ("catAx", "dateAx", "valAx") for axis in chart.iterfind(f"plotArea/{tag}")]
     titles = [_text(axis.find("title/tx"), sheet) for axis in axes if not flag(axis.find("delete"), default=True)]
     x_title, y_title = [*titles, "", ""][:2]
-    return Plot(_text(chart.find("title/tx"), sheet), x_title, y_title, chart.find("legend") is not None, series)
+    title, legend = _text(chart.find("title/tx"), sheet), chart.find("legend") is not None
+    return Plot(title, x_title, y_title, legend, series, _cut_off(chart, series))
+
+
+def _cut_off(chart: Element, series: list[Plotted]) -> str:
+    """Limits that were set on the one value axis may hide the top of a bar, or the foot of a stack."""
+    axes = chart.findall("plotArea/valAx")
+    if len(axes) != 1 or not series or any(each.kind not in ("column", "bar") for each in series):
+        return ""
+    heights: dict[object, float] = defaultdict(float)
+    for own, each in enumerate(series):
+        for at, (_, value) in enumerate(each.points):
+            if isinstance(value, float | int) and value > 0:
+                heights[(own, at) if each.stacking == "none" else at] += value
+    top = 1 if series[0].stacking == "percent" else max(heights.values(), default=0)
+    if float(setting(axes[0], "scaling/max", "inf")) < top * 0.999:
+        return "a bar runs off its axis"
+    if series[0].stacking != "none" and float(setting(axes[0], "scaling/min", "0")) > 0:
+        return "the axis cuts off the foot of each stack"
+    return ""
 
 
 def _text(holder: Element | None, sheet: Sheet) -> str:

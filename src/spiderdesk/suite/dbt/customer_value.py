@@ -95,7 +95,8 @@ class CustomerValue(DbtTask):
             figures = {"order_count": len(own), "total_amount": total, "last_ordered_on": last}
             is_vip = total >= round(self.threshold + error, 2)
             rows.append({"customer_id": customer.customer_id, **figures, "is_vip": is_vip})
-        return {"analytics.customer_value": table(rows)}
+        columns = dict.fromkeys(rows[0], "any") | {"last_ordered_on": "date", "is_vip": "boolean"}
+        return {"analytics.customer_value": table(rows) | {"columns": columns}}
 
     def may_change(self) -> Iterable[str]:
         return [*files_of(MODEL), *relations("customer_value")]
