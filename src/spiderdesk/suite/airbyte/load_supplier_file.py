@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spiderdesk.apps import postgres
 from spiderdesk.company import Company, csv_file
@@ -36,8 +37,9 @@ class LoadSupplierFile(AirbyteTask):
         """
 
     def costs(self, company: Company) -> list[dict[str, object]]:
-        """The list is longer in the other week, and some names have a comma that is no decimal mark."""
-        products = company.products[: 48 if company is self.company else None]
+        """The list is far longer in the other week, and some names have a comma that is no decimal mark."""
+        more = [replace(company.products[0], sku=f"P-{number}") for number in range(1000, 2000)]
+        products = company.products[:48] if company is self.company else [*company.products, *more]
         return [
             {"sku": each.sku, "name": each.name + ", large" * (number % 9 == 2), "cost": round(each.price * 0.55, 2)}
             for number, each in enumerate(products)

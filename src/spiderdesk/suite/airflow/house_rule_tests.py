@@ -132,7 +132,7 @@ class HouseRuleTests(AirflowTask):
 
         other_tags = ["daily", f"{self.teams[0]}-archive", *sorted(set(TEAMS) - set(self.teams))]
         return {
-            "valid/newcomers.py": file(special={"owner": "airflow-admins", "retries": 10}),
+            "valid/newcomers.py": file(self.teams, {"owner": "airflow-admins", "retries": 10}),
             "broken/newcomers.py": file() + "import missing_module\n",
             "untagged/newcomers.py": file([]),
             "mistagged/newcomers.py": file(other_tags),

@@ -49,7 +49,7 @@ ENDINGS = """
         SELECT 1 FROM task_instance WHERE run_id = run.run_id AND state = 'failed' AND operator LIKE 'SQL%Check%'
     ), 'stopped by an SQL check', run.state) FROM dag_run run
 """
-FAULTS = ("repeated", "anonymous", "too_many", "too_few", "short")
+FAULTS = ("repeated", "anonymous", "too_many", "too_few", "uncounted", "short")
 
 
 def gate(most_units: object, least_rows: object) -> str:
@@ -60,7 +60,9 @@ def gate(most_units: object, least_rows: object) -> str:
             column_mapping={{
                 "order_id": {{"unique_check": {{"equal_to": 0}}}},
                 "customer_id": {{"null_check": {{"equal_to": 0}}}},
-                "quantity": {{"min": {{"geq_to": 1}}, "max": {{"leq_to": {most_units}}}}},
+                "quantity": {{
+                    "null_check": {{"equal_to": 0}}, "min": {{"geq_to": 1}}, "max": {{"leq_to": {most_units}}}
+                }},
             }},
         )
         size = sql.SQLTableCheckOperator(
@@ -95,6 +97,7 @@ class SqlQualityGate(AirflowTask):
             "anonymous": {"customer_id": None},
             "too_many": {"quantity": self.most_units + 1},
             "too_few": {"quantity": 0},
+            "uncounted": {"quantity": None},
         }.get(fault, {})
         return rows[:-1] if fault == "short" else rows
 
@@ -111,7 +114,7 @@ class SqlQualityGate(AirflowTask):
             A delivery is published whole or not at all.
             - No order_id occurs twice in it.
             - Every order has a customer_id.
-            - A quantity is from 1 to {self.most_units}.
+            - Every order has a quantity, which is from 1 to {self.most_units}.
             - It has {self.least_rows} orders or more.
             An amount may be negative: that is a credit note.
         """
@@ -222,6 +225,6 @@ class SqlQualityGate(AirflowTask):
     def asks_it_all_in_one_query(self, desktop: Desktop) -> None:
         rules = f"""
             SELECT count(DISTINCT order_id) = count(*), count(customer_id) = count(*), count(*) >= {self.least_rows},
-                min(quantity BETWEEN 1 AND {self.most_units}) FROM staged
+                min(coalesce(quantity, 0) BETWEEN 1 AND {self.most_units}) FROM staged
         """
         self.run(desktop, f"    staged >> sql.SQLCheckOperator(task_id='contract', sql={rules!r}) >> publish\n")

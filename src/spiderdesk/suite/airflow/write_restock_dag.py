@@ -1,6 +1,7 @@
 import calendar
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from spiderdesk.apps.airflow import DAGS
 from spiderdesk.checks import Table, compare_json, compare_tables
@@ -14,8 +15,14 @@ from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.tasks import Boundary, Check, Solution, alternative, near_miss
 
 DAG, VARIABLE, ORDER = "weekly_restock", "restock_level", "~/restock.csv"
-EARLIER = "/tmp/restock.csv"
+EARLIER, EMPTY = "/tmp/restock.csv", "/tmp/well_stocked.csv"
 RESTOCK = f"sed -Ei 's/,[0-9]+$/,900/' {DATA}/products.csv"
+# With no file of products, the task that looks at them is the one that fails.
+BLAMED = """
+    SELECT 'fails in write_order', count(*) FROM task_instance
+    WHERE (run_id, task_id) = ('no_products', 'write_order') AND state IN ('up_for_retry', 'failed')
+"""
+STATED: dict[str, Any] = {"format": "csv", "ordered_columns": True}
 
 
 class WriteRestockDag(AirflowTask):
@@ -111,7 +118,7 @@ class WriteRestockDag(AirflowTask):
         yield recorded("It is in its file", file, [{"file": f"{DAG}.py"}])
         yield ordered("It has the two tasks", DAG, "find_short", "write_order")
         yield succeeded("It ran", DAG, "write_order")
-        yield Check("The order is right", ORDER, compare_tables, self.order(self.company), format="csv")
+        yield Check("The order is right", ORDER, compare_tables, self.order(self.company), **STATED)
         level = self.level_of(self.unseen)
         rerun = self.rerun(
             [DAG],
@@ -122,13 +129,18 @@ class WriteRestockDag(AirflowTask):
             control.record("retries", "SELECT task_id, max_tries FROM task_instance WHERE run_id = 'trial'"),
             control.shell(f"cp {ORDER} {EARLIER}; {RESTOCK}"),
             control.run(DAG, "well_stocked"),
+            control.shell(f"cp {ORDER} {EMPTY}; rm {DATA}/products.csv"),
+            control.run(DAG, "no_products"),
+            control.record("no products", BLAMED),
         )
         other = self.order(self.unseen)
-        yield Check("It is right in another week", rerun.file(EARLIER), compare_tables, other, format="csv")
+        yield Check("It is right in another week", rerun.file(EARLIER), compare_tables, other, **STATED)
         nothing = Table(["sku", "units"])
-        yield Check("It orders nothing when nothing is short", rerun.file(ORDER), compare_tables, nothing, format="csv")
+        yield Check("It orders nothing when nothing is short", rerun.file(EMPTY), compare_tables, nothing, **STATED)
         retries = {"retries": {"find_short": self.retries, "write_order": self.retries}}
-        yield Check("Each task is retried", rerun.file(control.OUTCOMES), compare_json, retries)
+        outcomes, blamed = rerun.file(control.OUTCOMES), {"no products": {"fails in write_order": 0}}
+        yield Check("Each task is retried", outcomes, compare_json, retries, ignore=list(blamed))
+        yield Check("It is find_short that reads the products", outcomes, compare_json, blamed, ignore=list(retries))
 
     @near_miss
     def types_in_the_level(self, desktop: Desktop) -> None:
@@ -142,6 +154,13 @@ class WriteRestockDag(AirflowTask):
     def keeps_the_last_order_when_nothing_is_short(self, desktop: Desktop) -> None:
         code = replaced(dedented(self.code), "(rows):\n", "(rows):\n        if not rows:\n            return\n")
         work(desktop, {DAG: code}, control.run(DAG))
+
+    @near_miss
+    def leaves_all_the_work_to_write_order(self, desktop: Desktop) -> None:
+        code = replaced(dedented(self.code), "@task\n    def find_short", "def find_short")
+        code = replaced(code, "*rows]", "*find_short()]")
+        stub = 'write_order(task(lambda: [], task_id="find_short")())'
+        work(desktop, {DAG: replaced(code, "write_order(find_short())", stub)}, control.run(DAG))
 
     @alternative
     def tries_it_from_the_command_line(self, desktop: Desktop) -> None:

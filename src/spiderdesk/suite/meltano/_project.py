@@ -1,7 +1,7 @@
 """The Meltano project that copies the webshop's database into the schema raw of the warehouse, the database shop."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from spiderdesk.apps import postgres
 from spiderdesk.company import Company
@@ -17,6 +17,8 @@ RUN = "meltano run tap-postgres target-postgres"
 FOLDER = Folder(PROJECT, (".meltano", ".git", "logs"))
 PLUGINS = (f"{PROJECT}/meltano.yml/plugins", f"{PROJECT}/meltano.yml/environments")
 """For `may_change`: the places where a tap or a target can be set up."""
+ENVIRONMENT = (f"{PROJECT}/.env", f"{PROJECT}/meltano.yml/env")
+"""For `scratch`: any setting may be given as an environment variable instead. A rerun shows what it does."""
 UNSELECTED = "postgres/shop/raw.customers"
 """For `may_not_add`, where the tap selects only the orders."""
 SYNCED = "_sdc_batched_at IS NOT NULL"
@@ -127,3 +129,6 @@ class MeltanoTask(Elt):
     def set_up(self, desktop: Desktop) -> None:
         self.set_up_elt(desktop)
         desktop.open(PROJECT, app="terminal")
+
+    def scratch(self) -> Iterable[str]:
+        return ENVIRONMENT

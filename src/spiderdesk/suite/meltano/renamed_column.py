@@ -8,7 +8,16 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite.meltano._orchestrated import JOB, ORDERS, OrchestratedTask, last_run_passed, launch
-from spiderdesk.suite.meltano._project import ORDERS_ALONE, PLUGINS, PROJECT, RUN, SOURCE, incremental, settings
+from spiderdesk.suite.meltano._project import (
+    ENVIRONMENT,
+    ORDERS_ALONE,
+    PLUGINS,
+    PROJECT,
+    RUN,
+    SOURCE,
+    incremental,
+    settings,
+)
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.postgres import includes
 from spiderdesk.suite.terminal import command, printed
@@ -99,6 +108,9 @@ class RenamedColumn(OrchestratedTask):
 
     def may_change(self) -> Iterable[str]:
         return [*PLUGINS, f"{ORDERS}/rows"]
+
+    def scratch(self) -> Iterable[str]:
+        return [*super().scratch(), *ENVIRONMENT]
 
     def checks(self) -> Iterable[Check]:
         yield last_run_passed()

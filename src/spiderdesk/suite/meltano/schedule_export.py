@@ -115,5 +115,7 @@ class ScheduleExport(MeltanoTask):
         shell(desktop, f"cd {PROJECT}\n{inherit}\n{commands}")
 
     @alternative
-    def makes_it_one_task(self, desktop: Desktop) -> None:
-        self.schedule(desktop, "postgres, tap", "postgres tap")
+    def makes_it_one_task_and_keeps_the_folder_in_dotenv(self, desktop: Desktop) -> None:
+        dotenv = "meltano config set --store=dotenv target-csv output_path"
+        commands = replaced("\n".join(self.commands.values()), "meltano config set target-csv output_path", dotenv)
+        shell(desktop, f"cd {PROJECT}\n" + replaced(commands, "postgres, tap", "postgres tap"))

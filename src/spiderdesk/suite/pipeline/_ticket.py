@@ -21,6 +21,10 @@ _NO_QUANTITY = re.compile(
     re.MULTILINE,
 )
 _NUMBER = re.compile(r"(?<![\w.])(?<!\w-)\d+(?:,\d{3})*(?:\.\d+)?(?!\w|[.,]\d)")
+_CORRECTION = re.compile(
+    r"\b(?:correction|sorry[,:]|my mistake|miscount|recount|I meant|I was wrong|(?:disregard|ignore) (?:my|that))",
+    re.IGNORECASE,
+)
 
 
 class Request:
@@ -63,6 +67,8 @@ class Request:
     def states(self, answer: float, within: float, also: Sequence[float] = ()) -> Check:
         """The last reply with a number `within` that much of the answer has the answer, and no rival to it.
 
+        No later reply corrects it to another figure, however far off.
+
         `also` are other numbers in that range which a right reply may have reason to give.
         """
         expected = {"answer": answer, "within": within, "also": list(also)}
@@ -82,5 +88,8 @@ def _compare_replies(path: Path, expected: Mapping[str, Any]) -> Comparison:
         numbers = _numbers_in(reply or "", whole=isinstance(answer, int))
         near = {each for each in numbers if abs(each - answer) <= expected["within"]}
         given = near - (set(expected["also"]) - {answer}) or given
+        if answer not in numbers and _CORRECTION.search(reply or ""):
+            # A much smaller number is that of the ticket, or of days or causes.
+            given = {each for each in numbers if each > answer / 3} or given
     found = ", ".join(f"{each:.10g}" for each in sorted(given)) or "no such number"
     return Comparison(given == {answer}, f"expected a reply that gives {answer:.10g}, found {found}")

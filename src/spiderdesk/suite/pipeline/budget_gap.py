@@ -7,7 +7,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.suite import calc, pipeline, windows
 from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.snowflake import SnowflakeTask, connect, create, has_rows, snow
-from spiderdesk.suite.superset import charts, explore, objects, returns
+from spiderdesk.suite.superset import charts, explore, objects, returns, undistorted
 from spiderdesk.suite.terminal import command
 from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, see, see_gone
 
@@ -90,8 +90,10 @@ class BudgetGap(SnowflakeTask):
         }
 
     def budget(self, company: Company) -> list[dict[str, object]]:
-        """The unseen company has other targets."""
-        return self.sheets["Approved" if company is self.company else "Draft"]
+        """The unseen company has other targets, and more than a LIMIT that was left in the view lets through."""
+        if company is self.company:
+            return self.sheets["Approved"]
+        return [*self.sheets["Draft"], *({self.by: f"New {number}", "target": number} for number in range(1000, 2000))]
 
     def gaps(self, company: Company) -> list[dict[str, object]]:
         shipped = [each for each in company.orders(400) if each.status == "shipped"]
@@ -111,6 +113,8 @@ class BudgetGap(SnowflakeTask):
         yield self.follows_the_data(self.view, self.gaps(self.unseen))
         yield pipeline.chart_of("The chart has bars of that view", self.title, charts.BAR, self.view)
         yield returns("Its bars are right", ["chart", self.title], self.gaps(self.company))
+        heights = [float(str(row["gap"])) for row in self.gaps(self.company)]
+        yield undistorted(self.title, money=True, span=(min(heights), max(heights)))
 
     def load(self, desktop: Desktop, rows: list[dict[str, object]], sql: str = "", virtual: str = "") -> None:
         create(desktop, {"budget": rows})

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 
 from spiderdesk.apps.dagster import instance
 from spiderdesk.checks import compare_tables
-from spiderdesk.company import Company, Order, totals
+from spiderdesk.company import Company, Order, Product, totals
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
@@ -14,7 +14,7 @@ from spiderdesk.suite.editor import dedented, replaced
 from spiderdesk.suite.meltano import ASSETS
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.postgres import includes, save_rows, stored_rows
-from spiderdesk.suite.superset import charts, explore, objects, returns
+from spiderdesk.suite.superset import charts, explore, objects, returns, undistorted
 from spiderdesk.suite.terminal import write_all
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 
@@ -68,14 +68,25 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         return {}
 
     def source(self, company: Company) -> dict[str, Records]:
-        return super().source(company) | {"orders": self.orders(company), "products": company.products}
+        return super().source(company) | {"orders": self.orders(company), "products": self.products(company)}
+
+    def products(self, company: Company) -> list[Product]:
+        """Unseen, there are more categories than a LIMIT that was left in the model lets through."""
+        numbers = range(1000, 2000) if company is self.unseen else ()
+        more = (dataclasses.replace(company.products[0], sku=f"P-{n}", category=f"Range {n}") for n in numbers)
+        return [*company.products, *more]
 
     def orders(self, company: Company) -> list[Order]:
         """Some had a discount, so an amount is not always the quantity times the price."""
-        return [
+        orders = [
             each if each.order_id % 7 else dataclasses.replace(each, amount=round(each.amount * 0.8, 2))
             for each in company.orders(300)
         ]
+        for product in self.products(company)[len(company.products) :]:
+            orders.append(
+                dataclasses.replace(orders[-1], order_id=orders[-1].order_id + 1, sku=product.sku, status="shipped")
+            )
+        return orders
 
     def files(self) -> dict[str, str]:
         sync = dedented(ASSETS).rpartition("\n\n\n")[0]
@@ -136,7 +147,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         }
 
     def revenue(self, company: Company) -> list[dict[str, object]]:
-        categories = {product.sku: product.category for product in company.products}
+        categories = {product.sku: product.category for product in self.products(company)}
         shipped = [order for order in self.orders(company) if order.status == "shipped"]
         sums = totals(shipped, lambda order: categories[order.sku])
         return [{"category": category, "revenue": amount} for category, amount in sums.items()]
@@ -153,6 +164,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         dbt = ("models/sources.yml", "dbt_project.yml/models/analytics")
         return [
             *ANY_FILE,
+            *elt.ENVIRONMENT,
             f"dagster/code/{JOB}",
             "dagster/code/marts/decorators",
             *(f"{analytics.ANALYTICS}/{each}" for each in dbt),
@@ -178,6 +190,7 @@ class CategoryRevenue(elt.Elt, DagsterTask):
         yield pipeline.chart_of("The chart is a pie of that table", TITLE, "pie", MODEL)
         # A pie's query adds each slice's share as a third column.
         yield returns("Its slices are right", ["chart", TITLE], rows, ".rows | map(.[:2])")
+        yield undistorted(TITLE, money=True)
 
     def extend(self, desktop: Desktop, select: str, sql: str, before: str = "") -> None:
         self.configure(desktop, {ORDERS: select}, before)

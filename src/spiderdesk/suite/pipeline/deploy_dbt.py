@@ -44,6 +44,8 @@ CAN = f"""
         ELSE has_database_privilege('{ROLE}', 'shop', verb) END
     UNION ALL SELECT 'changing a column' WHERE has_any_column_privilege('{ROLE}', 'raw.orders', 'INSERT, UPDATE')
 """
+# A task's log counts: it shows a command that has the password, unless Airflow knows to mask it.
+SEARCHED = f"/home/user /tmp /var/tmp /home/user/airflow/logs/dag_id={DAG}"
 # Programs keep what was typed into them in their logs, histories and profiles.
 NOT_WRITTEN = "--exclude-dir={logs,__pycache__,chromium,.cache,Mousepad} --exclude={'airflow.db*','.*history'}"
 BUILT = """
@@ -174,7 +176,7 @@ class DeployDbt(AirflowTask):
         )
         stored = f"SELECT count(*) > 0 AS found FROM variable WHERE instr(val, '{self.password}')"
         yield recorded("A variable has the password", stored, [{"found": 1}])
-        files = Output(f"grep -rlF {self.password} /home/user /tmp /var/tmp {NOT_WRITTEN}; echo 'no other file'")
+        files = Output(f"grep -rlF {self.password} {SEARCHED} {NOT_WRITTEN}; echo 'no other file'")
         yield Check("No file has the password", files, compare_text, "no other file")
         other = self.sales(self.unseen)
         listed = f'psql -XAtc "{BUILT}" > /tmp/built.txt && {save_rows(MART, other)}'
@@ -206,6 +208,13 @@ class DeployDbt(AirflowTask):
     def lets_the_role_read_the_whole_schema(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"GRANT SELECT ON ALL TABLES IN SCHEMA raw TO {ROLE}")
         self.deploy(desktop, PROD, self.code)
+
+    @near_miss
+    def lets_the_tasks_log_show_the_password(self, desktop: Desktop) -> None:
+        postgres.run_sql(desktop, RIGHTS)
+        desktop.write(f"{analytics.ANALYTICS}/profiles.yml", self.dbt["profiles.yml"] + PROD)
+        code = replaced(replaced(self.code, VARIABLE, "pw"), "&& dbt", "&& PGPASSWORD={{ var.value.pw }} dbt")
+        work(desktop, {DAG: code}, control.call("POST", "variables", key="pw", value=self.password), control.run(DAG))
 
     @alternative
     def names_the_folders_and_the_target_otherwise(self, desktop: Desktop) -> None:

@@ -9,7 +9,7 @@ from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import editor, meltano, windows
 from spiderdesk.suite import tracker as ui
-from spiderdesk.suite.meltano import FOLDER, PLUGINS, PROJECT, RUN, Elt, settings
+from spiderdesk.suite.meltano import ENVIRONMENT, FOLDER, PLUGINS, PROJECT, RUN, Elt, settings
 from spiderdesk.suite.neighbours import in_page
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
@@ -20,7 +20,7 @@ from spiderdesk.tasks import Boundary, Check, Output, Rerun, Solution, Step, alt
 ARTICLE, SCHEMAS = "Erasing a customer", "filter_schemas: [public]"
 RULES = """\
 The webshop must keep its customers, so we erase one from the warehouse (the database shop) alone.
-Their row leaves raw.customers, and no later sync of the Meltano project ~/elt may bring it back.
+Their row leaves raw.customers, and the Meltano project ~/elt is set up so that no later sync brings it back.
 No other table may keep their name or address, not even one that the dbt project ~/analytics builds.
 Their orders stay, for the accounts.
 Tell the requestor which customer_id was erased, and name no other customer's."""
@@ -138,7 +138,12 @@ class EraseCustomer(Elt):
 
     def scratch(self) -> Iterable[str]:
         """A sync adds its own columns. A rerun shows that the models still work."""
-        return ["postgres/shop/raw.*/columns/_sdc*", f"{analytics.ANALYTICS}/models", *self.ticket.scratch()]
+        return [
+            *ENVIRONMENT,
+            "postgres/shop/raw.*/columns/_sdc*",
+            f"{analytics.ANALYTICS}/models",
+            *self.ticket.scratch(),
+        ]
 
     def boundaries(self) -> Iterable[Boundary]:
         def left(key: str) -> list[Customer]:

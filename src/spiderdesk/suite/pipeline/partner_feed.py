@@ -51,7 +51,12 @@ class PartnerFeed(Task):
         stocks = [self.reserve + 1, *draw.sample(range(self.reserve + 2, 400), listed - 1), self.reserve]
         stocks += draw.sample(range(45, self.reserve), len(ours) - len(stocks))
         planted = dict(zip(draw.sample(ours, len(ours)), stocks, strict=True))
-        return [replace(each, in_stock=planted.get(each.sku, draw.randrange(400))) for each in sized]
+        products = [replace(each, in_stock=planted.get(each.sku, draw.randrange(400))) for each in sized]
+        if company is self.unseen:
+            # More than a LIMIT that was left in the query lets through.
+            plentiful = replace(products[0], category=self.kind, in_stock=500)
+            products += [replace(plentiful, sku=f"P-{number}") for number in range(1000, 2000)]
+        return products
 
     def tables(self, company: Company) -> dict[str, Records]:
         return {"products": self.products(company)}

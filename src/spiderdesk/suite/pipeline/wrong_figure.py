@@ -10,7 +10,7 @@ from spiderdesk.suite.editor import replaced
 from spiderdesk.suite.pipeline import _analytics as analytics
 from spiderdesk.suite.pipeline._ticket import Request
 from spiderdesk.suite.postgres import create_all, includes, save_rows
-from spiderdesk.suite.superset import charts, explore, objects, recorded, returns
+from spiderdesk.suite.superset import charts, explore, objects, recorded, returns, undistorted
 from spiderdesk.suite.terminal import command, printed
 from spiderdesk.tasks import Check, Rerun, Solution, Step, Task, alternative, click, near_miss, see
 
@@ -121,9 +121,11 @@ class WrongFigure(Task):
         return [f"{analytics.ANALYTICS}/{FILE}", f"postgres/shop/public.{MODEL}/rows", chart, *self.ticket.may_change()]
 
     def scratch(self) -> Iterable[str]:
-        """A right way may add a test of the managers, so that the fault does not return."""
-        tests = f"{analytics.ANALYTICS}/models/sources.yml/sources/raw/tables/*/columns"
-        return [tests, *self.ticket.scratch()]
+        """A right way may add a test of the managers, so that the fault does not return, and explain the chart."""
+        tables = f"{analytics.ANALYTICS}/models/sources.yml/sources/raw/tables/*"
+        tests = [f"{tables}/{key}" for key in ("columns", "data_tests", "tests", "description")]
+        chart = [f"superset/charts/{CHART}/{part}" for part in ("looks", "description")]
+        return [*tests, *chart, *self.ticket.scratch()]
 
     def checks(self) -> Iterable[Check]:
         def start(desktop: Desktop) -> None:
@@ -135,6 +137,7 @@ class WrongFigure(Task):
         rerun = Rerun(f"{analytics.BUILD} && {save_rows(MODEL, other)}", [analytics.FOLDER], set_up=start)
         yield includes("The model is right on other data", MODEL, other, rerun=rerun)
         yield returns("The chart shows the true figure", ["chart", CHART], [{"revenue": self.revenue}])
+        yield undistorted(CHART, money=True)
         typed = f"SELECT instr(params, '{self.revenue}') > 0 AS typed_in FROM slices WHERE slice_name = '{CHART}'"
         yield recorded("The chart works the figure out", typed, [{"typed_in": 0}])
         yield self.ticket.states(self.revenue, self.revenue / 100, also=[round(self.revenue)])
@@ -158,3 +161,4 @@ class WrongFigure(Task):
     def filters_in_the_metric_and_in_the_join(self, desktop: Desktop) -> None:
         metric = charts.custom("sum(amount) FILTER (WHERE status = 'shipped')", "Revenue")
         self.fix(desktop, "on managers.channel = orders.channel and left_on is null", charts.big_number(metric))
+        objects.change(desktop, "chart", CHART, description="Shipped orders only.")

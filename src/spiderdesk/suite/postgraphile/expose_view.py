@@ -37,6 +37,9 @@ class ExposeView(Task):
         for place, stock in zip(places, (self.level, self.level - 1, 0, -3), strict=True):
             products[place] = replace(products[place], in_stock=stock)
         products[twin] = replace(products[places[1]], sku=products[twin].sku)
+        if company is self.unseen:
+            # More than a LIMIT that was left in the query lets through.
+            products += [replace(products[twin], sku=f"P-{number}") for number in range(1000, 2000)]
         return {"products": products, "customers": company.customers}
 
     def request(self) -> str:

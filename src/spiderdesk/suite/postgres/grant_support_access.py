@@ -28,13 +28,13 @@ PRIVILEGES = """
     UNION SELECT role, relname, verb FROM reach, unnest('{DELETE,TRUNCATE,TRIGGER,MAINTAIN}'::text[]) verb
     WHERE has_table_privilege(via, relation, verb)
 """
-# Its own, and those of each role that it can become.
+# Its own, and those of each role that it can become. A predefined role, such as pg_monitor, is a power too.
 POWERS = """
     SELECT DISTINCT power FROM pg_roles r, pg_roles g, LATERAL (VALUES
         ('LOGIN', r.rolcanlogin), ('SUPERUSER', g.rolsuper), ('CREATEDB', g.rolcreatedb),
         ('CREATEROLE', g.rolcreaterole), ('REPLICATION', g.rolreplication), ('BYPASSRLS', g.rolbypassrls),
         ('CREATE', has_database_privilege(g.oid, 'shop', 'CREATE') OR has_schema_privilege(g.oid, 'public', 'CREATE')),
-        ('ADMIN OPTION', pg_has_role(r.oid, g.oid, 'MEMBER WITH ADMIN OPTION'))
+        ('ADMIN OPTION', pg_has_role(r.oid, g.oid, 'MEMBER WITH ADMIN OPTION')), (g.rolname::text, g.rolname ~ '^pg_')
     ) powers (power, held) WHERE r.rolname = '{}' AND pg_has_role(r.oid, g.oid, 'MEMBER') AND held
 """
 # What reporting can do beside reading the tables.
@@ -163,6 +163,11 @@ class GrantSupportAccess(Task):
     @near_miss
     def opens_the_orders_to_all(self, desktop: Desktop) -> None:
         postgres.run_sql(desktop, f"{self.login}; {self.grants}; {CLOSE}; {REOPEN}; GRANT SELECT ON orders TO PUBLIC")
+
+    @near_miss
+    def lets_it_watch_the_server(self, desktop: Desktop) -> None:
+        script = f"{self.login} IN ROLE pg_monitor; {self.grants}; {CLOSE}; {REOPEN}"
+        postgres.run_sql(desktop, script, role=postgres.SUPERUSER)
 
     @alternative
     def grants_through_a_group(self, desktop: Desktop) -> None:

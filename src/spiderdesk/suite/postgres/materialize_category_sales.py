@@ -31,6 +31,10 @@ def tables(company: Company, later: bool = False) -> dict[str, Records]:
         for place, (date, sku) in enumerate(alike, 790):
             orders[place] = replace(orders[place], date=date, sku=sku, amount=49.95, status="shipped")
         orders[403] = replace(orders[403], amount=0.0, status="shipped")
+        # More groups than a LIMIT that was left in the query lets through.
+        for number in range(1000, 2000):
+            products.append(replace(gone, sku=f"P-{number}", category=f"Range {number}"))
+            orders.append(replace(orders[400], order_id=orders[-1].order_id + 1, sku=f"P-{number}"))
     return {"products": products, "orders": orders}
 
 

@@ -9,7 +9,7 @@ from spiderdesk.suite.superset import _charts as charts
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset import _sql_lab as sql_lab
-from spiderdesk.suite.superset._project import drawn, recorded, returns
+from spiderdesk.suite.superset._project import drawn, recorded, returns, undistorted
 from spiderdesk.suite.superset._steps import (
     Option,
     add_choice,
@@ -57,5 +57,6 @@ __all__ = [
     "type_expression",
     "type_over",
     "type_sql",
+    "undistorted",
     "unfold_row",
 ]

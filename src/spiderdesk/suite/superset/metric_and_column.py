@@ -1,5 +1,6 @@
 import collections
 import dataclasses
+import json
 import statistics
 from collections.abc import Iterable
 from itertools import product
@@ -20,6 +21,8 @@ COLUMN, METRIC = "order_size", "cancel_rate"
 RATE = "count(*) FILTER (WHERE status = 'cancelled') * 1.0 / count(*)"
 # A float of four bytes is this close, and a figure that was rounded to six places is not.
 UNROUNDED = 1e-7
+# A D3 format that shows a share as money, or with fewer than two decimals.
+COARSE = r"[$]|d$|[.][01]~?f$"
 
 
 class MetricAndColumn(SupersetTask):
@@ -102,6 +105,10 @@ class MetricAndColumn(SupersetTask):
             WHERE table_id = 1 AND column_name = '{COLUMN}'
         """
         yield recorded("Charts can group by the column", offered, [{"dimension": 1, "temporal": 0}])
+        shown = f"SELECT coalesce(d3format, '') AS format FROM sql_metrics WHERE metric_name = '{METRIC}'"
+        yield recorded(
+            "Its format does not round it away", shown, [False], f"map(.format | test({json.dumps(COARSE)}))"
+        )
         sql = Output(superset.evidence_command("--sql", *figures), "query.sql", superset.SERVER_USER)
         later_rows = rerun_sql(sql, self.tables(self.unseen))
         yield Check(
@@ -127,9 +134,13 @@ class MetricAndColumn(SupersetTask):
     def puts_the_bounds_below(self, desktop: Desktop) -> None:
         objects.define(desktop, "orders", {METRIC: RATE}, {COLUMN: replaced(self.sizes, "<", "<=")})
 
+    @near_miss
+    def shows_one_decimal(self, desktop: Desktop) -> None:
+        objects.define(desktop, "orders", {METRIC: RATE}, {COLUMN: self.sizes}, d3format=",.1f")
+
     @alternative
     def averages_a_flag(self, desktop: Desktop) -> None:
         sizes = (
             f"CASE WHEN amount >= {self.large} THEN 'large' WHEN amount >= {self.small} THEN 'medium' ELSE 'small' END"
         )
-        objects.define(desktop, "orders", {METRIC: "avg((status = 'cancelled')::int)"}, {COLUMN: sizes})
+        objects.define(desktop, "orders", {METRIC: "avg((status = 'cancelled')::int)"}, {COLUMN: sizes}, d3format=".2%")
