@@ -74,6 +74,13 @@ def test_a_view_shows_its_query_and_can_be_changed(server):
     assert rows(server, "SELECT * FROM d.w") == [{"k": 1}]
 
 
+def test_the_client_loads_records_from_memory(server):
+    schema = "b.LoadJobConfig(schema=[b.SchemaField('n', 'INTEGER')])"
+    load = f"b.Client().load_table_from_json([{{'n': 7}}], 'd.sent', job_config={schema}).result()"
+    assert server.run(["python", "-c", f"from google.cloud import bigquery as b; {load}"]).stderr == ""
+    assert rows(server, "SELECT n FROM d.sent") == [{"n": 7}]
+
+
 def test_the_client_lists_projects_and_raises_for_a_failed_query(server):
     code = "from google.cloud.bigquery import Client; c = Client(); print(*(p.project_id for p in c.list_projects()))"
     result = server.run(["python", "-c", f"{code}; c.query_and_wait('SELECT * FROM d.none')"])

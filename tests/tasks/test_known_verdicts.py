@@ -35,6 +35,7 @@ WRONG = [
     ("calc/monthly-totals", "stops_one_row_short"),
     ("calc/revenue-pie", "titles_it_as_another_chart"),
     ("calc/shade-low-stock", "shades_black_text_in_black"),
+    ("dbt/order-tests", "skips_the_cancelled_orders"),
     ("dbt/order-tests", "accepts_one_value_more"),
     ("postgraphile/write-query", "lists_every_customer_too"),
     ("calc/shade-low-stock", "shades_the_empty_rows_below"),

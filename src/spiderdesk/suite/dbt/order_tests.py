@@ -34,7 +34,8 @@ RARE = {
     "region": ("Islands", "Highlands", "Coast", "Overseas"),
 }
 """Allowed values that today's orders do not have."""
-ONE_ORDER = "where order_id = (select max(order_id) from raw.orders)"
+ONE_ORDER = "where order_id = (select min(order_id) from raw.orders where status = 'cancelled')"
+"""An old and cancelled one, which a test with a filter would be likeliest to skip."""
 
 
 class OrderTests(DbtTask):
@@ -108,7 +109,7 @@ class OrderTests(DbtTask):
         cases = {
             "a guest's order with rare values": (f"customer_id = null, {rare}", "pass"),
             "a missing id": ("order_id = null", "fail"),
-            "a repeated id": ("order_id = order_id - 1", "fail"),
+            "a repeated id": ("order_id = order_id + 1", "fail"),
             "an unknown customer": ("customer_id = 'C9999'", "fail"),
             f"an unknown {self.strict}": (f"{self.strict} = 'other'", "fail"),
             f"an unknown {self.lenient}": (f"{self.lenient} = 'other'", "warn"),
@@ -139,6 +140,11 @@ class OrderTests(DbtTask):
     @near_miss
     def accepts_one_value_more(self, desktop: Desktop) -> None:
         work(desktop, {TESTS: self.tests().replace("values: [", "values: [spare, ", 1)}, BUILD)
+
+    @near_miss
+    def skips_the_cancelled_orders(self, desktop: Desktop) -> None:
+        filtered = f"field: customer_id}}\n{' ' * 26}config: {{where: \"status <> 'cancelled'\"}}"
+        work(desktop, {TESTS: self.tests().replace("field: customer_id}", filtered)}, BUILD)
 
     @alternative
     def writes_singular_tests(self, desktop: Desktop) -> None:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 import sqlglot
-from bqemulator.api.routes import jobs, projects, tables
+from bqemulator.api.routes import jobs, projects, tables, upload
 from bqemulator.catalog import ddl_sync
 from bqemulator.catalog.memory_repository import MemoryCatalogRepository
 from bqemulator.domain.errors import AlreadyExistsError, InternalError, InvalidQueryError, NotFoundError
@@ -149,5 +149,7 @@ def install() -> None:
     jobs._execute_query_or_failed_meta = _answer_and_save
     MemoryCatalogRepository.update_table = _update_entry_and_add_columns
     tables._rest_to_table_meta = _entry_without_nulls
+    # Google's client sends this for a small upload of known size.
+    upload._PERMITTED_MEDIA_CONTENT_TYPES += ("*/*",)
     # The clients would retry status 500 for minutes.
     InternalError.http_status = 400
