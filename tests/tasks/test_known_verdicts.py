@@ -39,6 +39,7 @@ WRONG = [
     ("dbt/order-tests", "accepts_one_value_more"),
     ("postgraphile/write-query", "lists_every_customer_too"),
     ("calc/shade-low-stock", "shades_the_empty_rows_below"),
+    ("dagster/lapsed-customers", "reads_only_the_first_thousand_orders"),
     ("dagster/weekday-schedule", "runs_on_the_first_five_days_of_a_month"),
     ("dbt/incremental-orders", "compares_the_days_of_loading"),
     ("dbt/order-tests", "adds_most_of_them_after_the_run"),

@@ -72,7 +72,10 @@ class WriteRestockDag(AirflowTask):
             most: replace(most, in_stock=self.level_of(company) - 1),
             least: replace(least, name=f"{least.name}, large", in_stock=0),
         }
-        return [planted.get(each, each) for each in company.products]
+        # In a rerun, they follow more rows than a limit that was left in the code lets through.
+        numbers = range(1000, 2000) if company is self.unseen else ()
+        plentiful = [replace(most, sku=f"P-{number}", in_stock=900) for number in numbers]
+        return [*plentiful, *(planted.get(each, each) for each in company.products)]
 
     def data(self, company: Company) -> dict[str, bytes]:
         return {"products.csv": csv_file(self.products(company))}

@@ -6,7 +6,7 @@ from pathlib import Path
 from spiderdesk.apps.dagster import ADDRESS, PROJECT, PYTHON, instance
 from spiderdesk.checks import Comparison, Unreadable, compare_json, compare_tables, judged
 from spiderdesk.checks.documents import read_json
-from spiderdesk.company import Company, csv_file
+from spiderdesk.company import Company, Order, csv_file
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.editor import dedented, replaced
@@ -97,9 +97,13 @@ class DagsterTask(Task):
     automation = ""
     """The schedule or sensor that is asked for."""
 
+    def orders(self, company: Company) -> list[Order]:
+        """A trial has more than a limit that was left in the code lets through."""
+        return company.orders(1200 if company is self.unseen else 400)
+
     def feeds(self, company: Company) -> dict[str, Records]:
         """The CSV files that assets read. A trial gets them from the unseen company."""
-        return {"orders": company.orders(400), "customers": company.customers, "products": company.products}
+        return {"orders": self.orders(company), "customers": company.customers, "products": company.products}
 
     def files(self) -> dict[str, str]:
         """The project's files, by path. Their common indent is removed."""

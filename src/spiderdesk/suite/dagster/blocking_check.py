@@ -43,8 +43,9 @@ TRIAL = f"""
 
 def with_repeats(company: Company, ids: int) -> list[Order]:
     """Two of the repeated orders come three times, and one comes again changed. Two orders differ only in their ids."""
-    orders = company.orders(400)
-    again = company.random("repeats").sample(orders, ids)
+    orders = company.orders(1200)
+    # The first is past a limit that was left in the code.
+    again = [orders[-1], *company.random("repeats").sample(orders[:-1], ids)][:ids]
     changed = [replace(each, date=orders[-1].date, status="cancelled", quantity=9) for each in again[2:3]]
     twin = replace(orders[0], order_id=orders[-1].order_id + 1)
     return sorted([*orders, twin, *again[:2], *again[:2], *changed, *again[3:]], key=lambda order: order.date)

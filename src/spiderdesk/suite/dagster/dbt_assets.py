@@ -142,7 +142,7 @@ class DbtAssets(DagsterTask):
         }
 
     def mart(self, company: Company, status: str = "shipped") -> dict[str, object]:
-        sums = totals([order for order in company.orders(400) if order.status == status], operator.attrgetter(self.by))
+        sums = totals([order for order in self.orders(company) if order.status == status], operator.attrgetter(self.by))
         return {f"{self.by}_revenue": {"kind": "table", "rows": [{self.by: key, "amount": sums[key]} for key in sums]}}
 
     def may_change(self) -> Iterable[str]:
@@ -159,7 +159,7 @@ class DbtAssets(DagsterTask):
     def checks(self) -> Iterable[Check]:
         yield built("Just those were materialized", self.wanted)
         yield Check("The mart is right", WAREHOUSE, compare_database, self.mart(self.company), tolerance=CENT)
-        orders = self.company.orders(400)
+        orders = self.orders(self.company)
         sizes = [{"loaded": len(orders), "shipped": sum(order.status == "shipped" for order in orders)}]
         yield Check("What is upstream of it is built", WAREHOUSE, compare_query, sizes, query=SIZES)
         script = f"""

@@ -144,7 +144,7 @@ class DefineJob(DagsterTask):
         run = {"status": "SUCCESS", "cost_centre": self.centre, "assets": self.assets}
         yield recorded("The job ran", f"{last} | {facts}", [run])
         categories = {product.sku: product.category for product in self.company.products}
-        shipped = [order for order in self.company.orders(400) if order.status == "shipped"]
+        shipped = [order for order in self.orders(self.company) if order.status == "shipped"]
         sums = totals(shipped, lambda order: order.channel if self.column == "channel" else categories[order.sku])
         yield has_rows("The report is built", self.report, [{self.column: key, "amount": sums[key]} for key in sums])
         script = f"""

@@ -94,7 +94,7 @@ class DuckdbIoManager(DagsterTask):
 
     def history(self, desktop: Desktop) -> None:
         desktop.write(SETTINGS, self.settings())
-        already_built(desktop, {"orders": self.company.orders(400)})
+        already_built(desktop, {"orders": self.orders(self.company)})
 
     def request(self) -> str:
         return f"""
@@ -140,7 +140,7 @@ class DuckdbIoManager(DagsterTask):
         }
 
     def tables(self, company: Company) -> dict[str, list[dict[str, object]]]:
-        shipped = [order for order in company.orders(400) if order.status == "shipped"]
+        shipped = [order for order in self.orders(company) if order.status == "shipped"]
         sums = {by: totals(shipped, operator.attrgetter(by)) for by in ("region", "channel")}
         tables = {f"{by}_sales": [{by: key, "amount": sums[by][key]} for key in sums[by]] for by in sums}
         region = max(sums["region"], key=sums["region"].__getitem__)

@@ -3,7 +3,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spiderdesk.company import YEAR, Company, Order, totals
-from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
@@ -52,24 +51,20 @@ class LapsedCustomers(DagsterTask):
         """
 
     def orders(self, company: Company) -> list[Order]:
-        """Two more customers have ordered: one on the day, and one the day before and, in vain, twice since.
+        """One customer last ordered on the day, and one on the day before and, in vain, twice since.
 
         Then come earlier orders of theirs that were entered late, of which two differ only in their ids.
         """
-        orders, day = company.orders(400), datetime.timedelta(1)
-        buyers = {order.customer_id for order in orders}
-        kept, lost = company.random("edges").sample(
-            [each for each in company.customers if each.customer_id not in buyers], 2
-        )
+        (kept, lost), day = company.random("edges").sample(company.customers, 2), datetime.timedelta(1)
+        orders = [
+            each for each in super().orders(company) if each.customer_id not in (kept.customer_id, lost.customer_id)
+        ]
         late = [(kept, 0, "shipped"), (lost, -1, "shipped"), (lost, 5, "cancelled"), (lost, 9, "pending")]
         late += [(kept, -20, "shipped"), (lost, -30, "shipped"), (lost, -30, "shipped")]
         for customer, days, status in late:
             who = replace(orders[days], customer_id=customer.customer_id, region=customer.region)
             orders.append(replace(who, order_id=orders[-1].order_id + 1, date=self.cutoff + days * day, status=status))
         return orders
-
-    def feeds(self, company: Company) -> dict[str, Records]:
-        return super().feeds(company) | {"orders": self.orders(company)}
 
     def files(self) -> dict[str, str]:
         return super().files() | {"assets.py": assets_file("orders", "customers", "products")}
@@ -135,6 +130,11 @@ class LapsedCustomers(DagsterTask):
     @near_miss
     def types_in_the_count(self, desktop: Desktop) -> None:
         self.edit(desktop, "assets.py", replaced(self.code, "len(lapsed)", str(len(self.lapsed(self.company)))))
+        rebuild(desktop, ASSET)
+
+    @near_miss
+    def reads_only_the_first_thousand_orders(self, desktop: Desktop) -> None:
+        self.edit(desktop, "assets.py", replaced(self.code, "orders[orders.status", "orders.head(1000)[orders.status"))
         rebuild(desktop, ASSET)
 
     @near_miss

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spiderdesk.company import YEAR, Company, Order, totals
-from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import dagster as ui
 from spiderdesk.suite import editor
@@ -63,15 +62,12 @@ class PartitionByMonth(DagsterTask):
 
     def orders(self, company: Company) -> list[Order]:
         """Some are at each side of those months' edges, and some are a year older."""
-        orders, days = company.orders(400), list[datetime.date]()
+        orders, days = super().orders(company), list[datetime.date]()
         for first, last in map(span, self.months(company)):
             days += [first - DAY, first, last, last + DAY, first.replace(year=YEAR - 1)]
-        for index, day in zip(company.random("edges").sample(range(400), len(days)), days, strict=True):
+        for index, day in zip(company.random("edges").sample(range(len(orders)), len(days)), days, strict=True):
             orders[index] = replace(orders[index], date=day, status="shipped")
         return orders
-
-    def feeds(self, company: Company) -> dict[str, Records]:
-        return super().feeds(company) | {"orders": self.orders(company)}
 
     def files(self) -> dict[str, str]:
         return super().files() | {"assets.py": assets_file("orders", more=SOURCE.format(by=self.by))}

@@ -64,7 +64,7 @@ class ResumeMonthEnd(DagsterTask):
             {"refund_id": each.refund_id, "channel": each.channel, "postage_paid": 4.9, self.column: each.amount}
             for each in company.refunds(60)
         ]
-        return {"orders": company.orders(400), "refunds": refunds}
+        return {"orders": self.orders(company), "refunds": refunds}
 
     def files(self) -> dict[str, str]:
         fees = "".join(f"{channel},{percent}\n" for channel, percent in self.fees.items() if channel != self.channel)
@@ -122,7 +122,7 @@ class ResumeMonthEnd(DagsterTask):
         }
 
     def statement(self, company: Company) -> list[dict[str, object]]:
-        sold = totals([order for order in company.orders(400) if order.status == "shipped"], lambda each: each.channel)
+        sold = totals([order for order in self.orders(company) if order.status == "shipped"], lambda each: each.channel)
         refunded = totals(company.refunds(60), lambda each: each.channel)
         return [{"channel": key, "net": sold[key] * (1 - self.fees[key] / 100) - refunded.get(key, 0)} for key in sold]
 

@@ -40,6 +40,8 @@ def signups(company: Company, since: datetime.date) -> list[Customer]:
         replace(recent, customer_id="C0304", email=f"shop+{recent.email}"),
         replace(recent, customer_id="C0305", name="", region="", email="o'neill@localhost"),
     ]
+    # More rows than a limit that was left in the code lets through.
+    rows += [replace(recent, customer_id=f"C{n}", email=f"n{n}.{recent.email}") for n in range(1000, 1800)]
     draw.shuffle(rows)
     return rows
 

@@ -26,9 +26,9 @@ def invoices(company: Company, currencies: Iterable[str]) -> list[dict[str, Any]
     rows = [
         {"invoice_id": each.order_id, "date": each.date, "currency": draw.choice(("EUR", *currencies))}
         | {"amount": each.amount}
-        for each in company.orders(300)
+        for each in company.orders(1200)
     ]
-    for index, day in ((0, datetime.date(YEAR, 1, 1)), (190, PAUSE[-1]), (-1, datetime.date(YEAR + 1, 1, 4))):
+    for index, day in ((0, datetime.date(YEAR, 1, 1)), (760, PAUSE[-1]), (-1, datetime.date(YEAR + 1, 1, 4))):
         rows[index] |= {"date": day, "currency": "SEK"}
     return rows
 

@@ -23,8 +23,8 @@ def weekly_sales(company: Company, least: int) -> list[dict[str, Any]]:
     """A week that sold out shows less than the demand. Two new products have just enough usable weeks, and one less."""
     draw = company.random("weekly sales")
     rows: list[dict[str, Any]] = []
-    counts = [*(draw.randint(41, 48) for _ in range(10)), least, least - 1]
-    for product, usable in zip(draw.sample(company.products, 12), counts, strict=True):
+    counts = [*(draw.randint(41, 48) for _ in range(22)), least, least - 1]
+    for product, usable in zip(draw.sample(company.products, len(counts)), counts, strict=True):
         usual, elasticity = draw.uniform(40, 200), draw.uniform(-2.8, -0.6)
         if not rows:
             # A product that sells better the more it costs.
