@@ -15,10 +15,16 @@ from spiderdesk.tasks.suite import Suite
 TASK = Suite().load("calc/sort-stock")
 SORT = f"""```bash
 python - <<'END'
-import openpyxl, pandas
+import openpyxl
 path = "/home/user/Documents/stock.xlsx"
-rows = pandas.read_excel(path).sort_values({TASK.column!r}, ascending={not TASK.descending})
-rows.to_excel(path, sheet_name="Stock", index=False, freeze_panes=FREEZE)
+sheet = openpyxl.load_workbook(path).active
+header, *rows = sheet.values
+rows.sort(key=lambda row: row[header.index({TASK.column!r})], reverse={TASK.descending})
+for cells, values in zip(sheet.iter_rows(min_row=2), rows):
+    for cell, value in zip(cells, values):
+        cell.value = value
+FREEZE
+sheet.parent.save(path)
 END
 ```"""
 
@@ -48,10 +54,10 @@ SCRIPTS = {
     "hybrid": [
         going_to("A2"),
         clicking("Freeze Rows and Columns", SAVE),
-        SORT.replace("FREEZE", "openpyxl.load_workbook(path).active.freeze_panes == 'A2' and (1, 0)"),
+        SORT.replace("FREEZE", ""),
         "DONE",
     ],
-    "shell": ["```bash\nls ~/Documents\n```", SORT.replace("FREEZE", "(1, 0)"), "DONE"],
+    "shell": ["```bash\nls ~/Documents\n```", SORT.replace("FREEZE", "sheet.freeze_panes = 'A2'"), "DONE"],
 }
 
 

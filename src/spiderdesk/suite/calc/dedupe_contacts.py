@@ -28,7 +28,9 @@ class DedupeContacts(Task):
 
     def prepare(self) -> None:
         self.contacts: list[Contact] = []
-        for customer in self.company.customers[:120]:
+        # The seed draws the number of people, or the rows to delete would always start at the same one.
+        customers = self.company.customers[: self.random.randint(80, 160)]
+        for customer in customers[2:]:
             for day in self.random.sample(range(365), self.random.choice((1, 1, 1, 2, 3))):
                 contact = {
                     "email": customer.email.upper() if self.random.random() < 0.15 else customer.email,
@@ -37,7 +39,7 @@ class DedupeContacts(Task):
                     "updated": datetime.date(YEAR, 1, 1) + datetime.timedelta(day),
                 }
                 self.contacts += [contact] * self.random.choices((1, 2), (9, 1))[0]
-        for customer, spellings in zip(self.company.customers[120:122], (CASES, CASES[::-1]), strict=True):
+        for customer, spellings in zip(customers[:2], (CASES, CASES[::-1]), strict=True):
             for day, spelt in enumerate(spellings, 1):
                 person = {"email": spelt(customer.email), "name": customer.name, "region": customer.region}
                 self.contacts.append(person | {"updated": datetime.date(YEAR, 6, day)})
