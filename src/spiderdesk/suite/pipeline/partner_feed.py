@@ -91,7 +91,7 @@ class PartnerFeed(Task):
                 command("With psql, describe the table products", "psql -c '\\d products'"),
                 command("List the schema api, with its rights", "psql -c '\\dp api.*'"),
                 Step(f"With psql, make the view {VIEW} of what the partner may have.", made),
-                command("Look at its rows", f"psql -c 'TABLE {VIEW}'"),
+                command("Look at its rows", f"psql -P pager=off -c 'TABLE {VIEW}'"),
                 command("Grant the role graphql the right to read it", f"psql -c 'GRANT SELECT ON {VIEW} TO graphql'"),
                 command("Revoke that role's rights on the old view", f"psql -c 'REVOKE ALL ON {OLD} FROM graphql'"),
                 command("See that the rights are right", "psql -c '\\dp api.*'"),
