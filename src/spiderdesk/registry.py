@@ -35,6 +35,7 @@ APPS = {
     "meltano": "spiderdesk.apps.meltano:Meltano",
     "tracker": "spiderdesk.apps.tracker:Tracker",
     "postgraphile": "spiderdesk.apps.postgraphile:PostGraphile",
+    "mail": "spiderdesk.apps.mail:Mail",
 }
 
 SUITES = {"spider2v": "spiderdesk.spider2v.clone:Clone"}
