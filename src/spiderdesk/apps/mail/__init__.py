@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from spiderdesk.apps.mail import notifications, packages
 from spiderdesk.apps.mail import state as mailbox_state
@@ -41,6 +41,11 @@ PRINT_SENT = f"echo [; head -n $(wc -l < {_LOG}) {_LOG} | sed '$!s/$/,/'; echo ]
 """A command for evidence, to be run as `SERVER_USER`. It prints a list of each message's `to`, `sender`, `subject`,
 `text`, `message_id` and `attachments`."""
 
+_SETTINGS = ".balsa/config"
+_BRING_UP = (
+    "/opt/mail/libexec/gdbus call --session --dest org.desktop.Balsa --object-path /org/desktop/Balsa "
+    "--method org.gtk.Application.Activate {}"
+)
 _INSTALL = f"""
     install -d -o {SERVER_USER} -m 700 state
     install -o {SERVER_USER} -m 600 /dev/null {_LOG}
@@ -58,24 +63,39 @@ class Mail(App):
     """The mailbox is the user's. What was sent is in a log that only the server's own user can read."""
 
     recipe = app_layer("mail", __file__, _INSTALL, on=packages.RECIPE)
-    opens = ("/home/user/mail",)
     memory_mb = 60
     scratch = (MAILDIR,)
     may_add = mailbox_state.MAY_ADD
 
     _notification = ""
+    _loading = False
 
     def start(self, desktop: Desktop) -> None:
         desktop.launch("smtp", ["/opt/mail/libexec/serve-smtp", str(PORT), _LOG], user=SERVER_USER)
         # It takes a moment, and even a desktop that starts its servers late can then send.
         desktop.await_port("smtp", PORT)
 
+    def start_on_screen(self, desktop: Desktop) -> None:
+        width, height = desktop.screen
+        sizes = f"\n[Geometry]\nNotebookHeight={height // 2 - 120}\nIndexSubjectWidth={max(width - 790, 200)}\n"
+        desktop.write(f"~/{_SETTINGS}", self.recipe.files[f"/opt/mail/home/{_SETTINGS}"] + sizes.encode())
+
+    def launch(self, desktop: Desktop) -> None:
+        """A second Balsa only hands over to the first."""
+        if desktop.has_screen and not self._loading:
+            desktop.launch("mail", ["/opt/mail/bin/balsa"])
+            self._loading = True
+
     def open(self, desktop: Desktop, target: str) -> None:
-        desktop.launch("mail", ["/opt/mail/bin/balsa"])
-        desktop.wait_for("the Inbox", self.is_ready)
+        self.launch(desktop)
+        self._loading = False
+        seen = desktop.wait_for("the mail client", lambda seen: seen if seen.find("toggle-button", WINDOW) else None)
+        if not self.is_ready(seen):
+            desktop.run(_BRING_UP)
+            desktop.wait_for("the list of messages", self.is_ready)
 
     def is_ready(self, seen: Observation) -> object:
-        return seen.find("table-column-header", "Subject", window=WINDOW)
+        return seen.find("toggle-button", WINDOW, state="checked") and seen.find("table-column-header", window=WINDOW)
 
     def announce(self, desktop: Desktop, text: str) -> None:
         """Show a notification, in place of the last. With no text, remove it."""
@@ -99,8 +119,7 @@ class Mail(App):
 
 def launch(desktop: Desktop) -> None:
     """Start the client and do not wait, so that it loads while a set-up does other work."""
-    if desktop.has_screen:
-        desktop.launch("mail", ["/opt/mail/bin/balsa"])
+    cast(Mail, desktop.apps["mail"]).launch(desktop)
 
 
 def deliver(desktop: Desktop, *letters: Letter) -> None:

@@ -1,5 +1,7 @@
 """The layer with Debian's packages of Balsa, S-nail and Xfce's notifications, unpacked as Request Tracker's are."""
 
+from pathlib import Path
+
 from spiderdesk.apps.manuals import TOOLS
 from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.sandbox.recipe import Recipe
@@ -11,13 +13,7 @@ _LIBRARIES = """
     libcanberra0 libcanberra-gtk3-0 libcompfaceg1 libgmime-3.0-0 libgpgme11 libgspell-1-2 libgtksourceview-4-0 libical3
     libldap-2.5-0 libnotify4 libsecret-1-0 libxapp1 libglib2.0-bin
 """
-# Balsa waits for WebKit's processes as it starts, and uses them for HTML parts alone. It gets this library instead.
-_NO_WEBKIT = b"""
-void *g_object_new(unsigned long type, const char *none, ...), *gtk_label_new(const char *text);
-unsigned long g_object_get_type(void);
-void *webkit_web_context_new_with_website_data_manager() { return g_object_new(g_object_get_type(), 0); }
-void *webkit_web_view_new_with_context() { return gtk_label_new("HTML is not shown here. Save this part to read it."); }
-"""
+_STAND_IN = (Path(__file__).parent / "stand_in.c").read_bytes()
 _UNPACK = f"""
     . /tmp/tools.sh
     unpack tcc
@@ -33,8 +29,18 @@ _UNPACK = f"""
         grep -q "$name(" /tmp/webkit.c || echo "long $name() {{ return 0; }}" >> /tmp/webkit.c
     done
     /tmp/unpacked/usr/bin/tcc -shared -nostdlib -o lib/libwebkit2gtk-4.1.so.0 /tmp/webkit.c
-    # The path of its pictures is compiled in, so the new one has the same length.
-    sed -i 's#/usr/share/balsa#/opt/mail/.balsa#g' usr/bin/balsa
+    # Each text in the program is replaced by one of the same length. The first is the path of its pictures.
+    patch() {{ perl -0777 -pi -e "s#$1#$2#g or die" usr/bin/balsa; }}
+    patch /usr/share/balsa /opt/mail/.balsa
+    patch 'gtk_tree_view_set_cursor(?!_)' spd_tree_view_set_cursor
+    # A reply starts at the top, where what is typed would run into this line.
+    patch 'On %s, %s wrote:' '\\nOn %s %s wrote:'
+    # Without the shortcuts that are one letter, with which stray typing would delete mail.
+    mkdir menus
+    for menu in main-window message-window; do
+        LD_LIBRARY_PATH=lib usr/bin/gresource extract usr/bin/balsa /org/desktop/Balsa/$menu.ui |
+            perl -0777 -pe 's#<attribute name=.accel.>[a-z]</attribute>##g or die' > menus/$menu.ui
+    done
     for program in usr/bin/balsa usr/bin/s-nail lib/xfce4/notifyd/xfce4-notifyd; do
         if LD_LIBRARY_PATH=lib ldd -r $program | grep -E 'not found|undefined'; then exit 1; fi
     done
@@ -42,4 +48,4 @@ _UNPACK = f"""
     chmod -R a+rX .
 """
 
-RECIPE = Recipe("mail-packages", on=SYSTEM, files=TOOLS | {"/tmp/webkit.c": _NO_WEBKIT}, script=_UNPACK)
+RECIPE = Recipe("mail-packages", on=SYSTEM, files=TOOLS | {"/tmp/webkit.c": _STAND_IN}, script=_UNPACK)

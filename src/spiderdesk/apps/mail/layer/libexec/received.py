@@ -17,7 +17,7 @@ def described(sender, recipients, data):
         entry["text"] = "" if body is None else _text(body)
         entry["attachments"] = [name for part in message.walk() if (name := part.get_filename())]
     # The parser raises errors of many kinds on broken headers. What was sent is then logged as it came.
-    except Exception:
+    except Exception:  # noqa: BLE001
         entry["text"] = data.decode(errors="replace")
     return entry
 
