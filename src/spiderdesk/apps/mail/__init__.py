@@ -36,8 +36,8 @@ WINDOW = "Balsa: *"
 """The pattern of the main window's title."""
 
 _LOG = "/opt/mail/state/sent.jsonl"
-# A line that is still being written has no line end, so `wc` does not count it.
-PRINT_SENT = f"echo [; head -n $(wc -l < {_LOG}) {_LOG} | sed '$!s/$/,/'; echo ]"
+# A line that is still being written has no line end, so `read` leaves it out.
+PRINT_SENT = f'echo [; gap=; while read -r line; do printf %s "$gap$line"; gap=,; done < {_LOG}; echo ]'
 """A command for evidence, to be run as `SERVER_USER`. It prints a list of each message's `to`, `sender`, `subject`,
 `text`, `message_id` and `attachments`."""
 

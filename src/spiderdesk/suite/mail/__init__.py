@@ -2,6 +2,7 @@
 
 import glob
 import re
+from email.utils import getaddresses
 
 from spiderdesk.actions import Click
 from spiderdesk.apps.mail import WINDOW
@@ -91,8 +92,8 @@ def compose(to: Text, subject: Text, text: Text, sentence: str) -> list[Step]:
 
 def send_off_screen(desktop: Desktop, to: str, subject: str, text: str) -> None:
     """With the `mail` command, which returns once the server has logged it. `to` is as `compose`'s."""
-    script = 'printf %s "$1" | mail -s "$2" -- "$3"'
-    if (result := desktop.run(["sh", "-c", script, "sh", text.removesuffix("\n") + "\n", subject, to])).returncode:
+    command = ["sh", "-c", 'printf "%s\\n" "$0" | mail -s "$@"', text.removesuffix("\n"), subject]
+    if (result := desktop.run(command + [address for _, address in getaddresses([to])])).returncode:
         raise GuestError(f"the mail was not sent: {result.stderr[-400:]}")
 
 
