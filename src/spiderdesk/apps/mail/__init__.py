@@ -52,7 +52,6 @@ _INSTALL = f"""
     for folder in {" ".join(f"Mail/{folder}" for folder in FOLDERS)} .balsa/Outbox; do
         mkdir -p home/$folder/cur home/$folder/new home/$folder/tmp
     done
-    touch home/.balsa/contacts.vcf
     install -m 644 /dev/null home/.balsa/config-private
     ln -s {packages.ROOT}/usr/share/balsa .balsa
     ln -s mail bin/mailx

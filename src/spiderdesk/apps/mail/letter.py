@@ -85,9 +85,8 @@ class Letter:
 
 def address_book(people: Mapping[str, str]) -> dict[str, bytes]:
     """The client's address book, from addresses by name: a file of vCards, by its path in the home folder."""
-    escapes = str.maketrans({character: f"\\{character}" for character in "\\,;"})
     cards = (
-        f"BEGIN:VCARD\nVERSION:3.0\nFN:{name.translate(escapes)}\nEMAIL;TYPE=INTERNET:{address}\nEND:VCARD\n"
+        f"BEGIN:VCARD\nVERSION:3.0\nFN:{name}\nEMAIL;TYPE=INTERNET:{address}\nEND:VCARD\n"
         for name, address in people.items()
     )
     return {ADDRESS_BOOK: "".join(cards).encode()}
