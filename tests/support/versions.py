@@ -27,12 +27,15 @@ def current(suite, task_id):
     """The version, a digest of what is asked and expected, and one of the code of the suite's own comparisons."""
     task = suite.load(task_id)
     functions = []
-    meaning = _plain(
-        [task.instruction(), task.feasible, rules_of(task), [vars(check) for check in task.checks()]], functions
-    )
+    meaning = _plain([task.instruction(), task.feasible, rules_of(task), list(map(_fields, task.checks()))], functions)
     own = (each for each in functions if not each.__module__.startswith("spiderdesk.checks"))
     code = sorted({"".join(inspect.getsource(each).split()) for each in own})
     return task.version, *(hashlib.sha256(repr(part).encode()).hexdigest()[:12] for part in (meaning, code))
+
+
+def _fields(check):
+    """Saying that a check is a goal changes no verdict."""
+    return {name: value for name, value in vars(check).items() if name != "goal"}
 
 
 def _plain(value, functions):

@@ -37,6 +37,7 @@ def test_tasks_lists_the_facts():
     (listed,) = json.loads(cli("tasks", "*/monthly-*", "--json").stdout)
     assert listed == {
         "id": "calc/monthly-totals",
+        "kind": "template",
         "category": "processing",
         "apps": ["calc"],
         "interface": "gui",

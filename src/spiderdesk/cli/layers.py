@@ -40,7 +40,8 @@ def layers(
     wanted = chosen if names or everything else unused
     freed = [key for key in wanted if store.free(key)]
     if everything:
-        shutil.rmtree(host.cache_folder() / "proofs", ignore_errors=True)
+        for kept in ("proofs", "ledgers"):
+            shutil.rmtree(host.cache_folder() / kept, ignore_errors=True)
     print(f"Freed {_amount(freed, sizes)}.")
     if busy := [key for key in wanted if key not in freed]:
         print(f"Kept, because a desktop or a build is using them: {', '.join(busy)}")
@@ -62,7 +63,6 @@ def _needed(suite: "Path | None") -> set[str]:
 
     recipes = recipes_for([*registry.APPS, vnc.NAME])
     recipes += filter(None, (app.documentation() for app in load_apps(list(registry.APPS)).values()))
-    if suite:
-        templates = Suite(suite)
+    for templates in map(Suite, {None, suite}):
         recipes += recipes_of(map(templates.load, templates.select()))
     return {recipe.key for recipe in stacked(recipes)}

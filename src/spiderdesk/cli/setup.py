@@ -20,7 +20,7 @@ def setup(
 
     chosen = choose_runtime(runtime)
     recipes = recipes_for(apps or ([] if suite else list(registry.APPS)))
-    if suite:
+    if suite or not apps:
         templates = Suite(suite)
         recipes += recipes_of(map(templates.load, templates.select()))
     with build_progress() as progress:

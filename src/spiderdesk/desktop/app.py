@@ -82,6 +82,9 @@ class App:
         """Each way to spoil each item of a snapshot, for `verify`. Items are relative to the snapshot."""
         return ()
 
+    def announce(self, desktop: "Desktop", text: str) -> None:
+        """Show a notification of an event, if it is an application that can. With no text, take that away."""
+
     def await_sign_in_page(self, desktop: "Desktop") -> None:
         desktop.wait_for(f"{self.recipe.name}'s sign-in page", lambda seen: seen.find("password-text"))
 
@@ -90,10 +93,10 @@ class App:
 
         By default it is `RECIPE` of the `docs` module in the application's package.
         """
-        package = sys.modules[type(self).__module__]
-        if hasattr(package, "__path__") and importlib.util.find_spec(f"{package.__name__}.docs"):
-            recipe: Recipe = importlib.import_module(f"{package.__name__}.docs").RECIPE
-            return recipe
+        for package in (sys.modules[each.__module__] for each in type(self).__mro__):
+            if hasattr(package, "__path__") and importlib.util.find_spec(f"{package.__name__}.docs"):
+                recipe: Recipe = importlib.import_module(f"{package.__name__}.docs").RECIPE
+                return recipe
         return None
 
 
@@ -125,5 +128,11 @@ def load_apps(choices: Sequence[AppChoice]) -> dict[str, App]:
 
 
 def with_what_they_need(choices: Sequence[AppChoice]) -> list[type[App]]:
-    apps = map(app_class, choices)
-    return list(dict.fromkeys(each for app in apps for each in (*with_what_they_need(app.needs), app)))
+    """A subclass whose layer has the same name, such as a server that is filled with data, takes its base's place."""
+    apps = [each for app in map(app_class, choices) for each in (*with_what_they_need(app.needs), app)]
+
+    def chosen(app: type[App]) -> type[App]:
+        alike = (each for each in apps if issubclass(each, app) and each.recipe.name == app.recipe.name)
+        return max(alike, key=lambda each: len(each.__mro__))
+
+    return list(dict.fromkeys(map(chosen, apps)))

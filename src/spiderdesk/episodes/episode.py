@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,13 +18,16 @@ from spiderdesk.episodes.plan import Plan, offer_to_shell
 from spiderdesk.episodes.spec import EpisodeSpec
 from spiderdesk.errors import UsageError
 from spiderdesk.observation import Observation
-from spiderdesk.tasks import Task, Verdict, perform
+from spiderdesk.tasks import Task, Verdict
+from spiderdesk.tasks.events import Timeline
+from spiderdesk.tasks.reference_policy import play
 from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.turn import Ending, Reply, Turn
 
 TURN_SECONDS = 600
 """After this long, no more of one turn's actions are begun."""
+_MOST_TURNS_AHEAD = 200
 
 
 def spec_of(task: str | Task | EpisodeSpec, **settings: Any) -> EpisodeSpec:
@@ -50,6 +54,8 @@ class Episode:
         self.ending: Ending | None = None
         self.closed = False
         self.grader = self.task.make_grader()
+        self._timeline = Timeline(self.task.episode_events())
+        self._unprinted: list[str] = []
         self._listeners: list[Listener] = []
         self._evidence: str | os.PathLike[str] | None = None
         self._last: Turn | None = None
@@ -72,7 +78,7 @@ class Episode:
             self.instruction = self.plan.instruction(offer_to_shell(self.desktop))
             self.grader.begin(self.desktop)
             if self.plan.done:
-                perform(self.desktop, self.plan.done)
+                play(self.desktop, self.plan.done, _MOST_TURNS_AHEAD, self.let_time_pass)
         except BaseException:
             self.close()
             raise
@@ -135,13 +141,22 @@ class Episode:
         turn = None
         try:
             results = self._act_on(reply.actions, already_done)
+            events = [] if self.ending else self.let_time_pass()
+            self._print_events(reply.actions, results)
             seen = self._look(results)
             self.ending = self.ending or self._limit_reached()
-            turn = self._last = Turn(seen, results, self.ending)
+            turn = self._last = Turn(seen, results, self.ending, events)
         finally:
             for listener in self._listeners:
                 listener.stepped(reply, turn)
         return turn
+
+    def let_time_pass(self) -> list[str]:
+        """After a turn's actions, harm is noted, and the events that are due happen. Returns their notices."""
+        self.grader.after_turn(self.desktop)
+        notices = self._timeline.advance(self.desktop)
+        self._unprinted += notices
+        return notices
 
     def check(self, *, gave_up: bool = False) -> Verdict:
         """The verdict if the episode ended now, with FAIL if `gave_up`. The agent is only paused, and it can go on."""
@@ -162,6 +177,15 @@ class Episode:
     def grade(self, gave_up: bool) -> Verdict:
         """Judge as `finish` does, for an end state that was not reached by turns. No listener is told."""
         return self._judge(gave_up, None, final=True)
+
+    def _print_events(self, actions: Sequence[Action], results: list[ActionResult]) -> None:
+        """As a shell tells of new mail: after a command. So a notice waits for a turn that has one."""
+        printing = [at for at, action in enumerate(actions) if isinstance(action, Shell) or self.spec.track == "shell"]
+        if printing and self._unprinted:
+            before = replace(results[printing[-1]], error=None).as_text()
+            notices = "".join(f"[{notice}]\n" for notice in self._unprinted)
+            results[printing[-1]] = replace(results[printing[-1]], output=before + notices)
+            self._unprinted = []
 
     def _look(self, results: Sequence[ActionResult]) -> Observation:
         if self.spec.track == "shell":

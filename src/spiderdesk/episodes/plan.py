@@ -6,7 +6,7 @@ from spiderdesk.desktop.track import offers_shell
 from spiderdesk.episodes.spec import EpisodeSpec
 from spiderdesk.errors import UsageError
 from spiderdesk.tasks.steps import Finding, Step, click, press, write
-from spiderdesk.tasks.task import Task, turn_limit_for
+from spiderdesk.tasks.task import Task
 
 
 class Plan:
@@ -27,7 +27,7 @@ class Plan:
         signing_in = [step for app in locked for step in _signing_in(app)]
         self.done = [*signing_in, *steps[:start_at]] if start_at else []
         self.left = steps[start_at:] if start_at else [*signing_in, *steps]
-        usual = turn_limit_for(self.left) if steps else task.turn_limit()
+        usual = task.turn_limit_for(self.left) if steps else task.turn_limit()
         self.turn_limit = usual if spec.max_steps == "task" else spec.max_steps
         self._task, self._style = task, spec.instruction
         self._notes = [

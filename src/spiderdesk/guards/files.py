@@ -4,7 +4,7 @@ import glob
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from spiderdesk.checks import Unreadable
@@ -131,7 +131,13 @@ class Files:
 
 def _subjects(tree: _Tree, scratch: Sequence[str]) -> list[str]:
     logs = {path + suffix for path in tree for suffix in _LOGS}
-    return [path for path in sorted(tree.keys() - logs) if not covers(scratch, item_of(path))]
+    patterns = tuple(scratch)
+    return [path for path in sorted(tree.keys() - logs) if not _is_scratch(path, patterns)]
+
+
+@lru_cache(20_000)
+def _is_scratch(path: str, patterns: tuple[str, ...]) -> bool:
+    return covers(patterns, item_of(path))
 
 
 def _digests(path: str, tree: _Tree) -> list[str]:

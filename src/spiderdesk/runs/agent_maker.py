@@ -15,7 +15,6 @@ from spiderdesk.runs.settings import PROTOCOLS, EpisodeKey, Settings, as_option
 from spiderdesk.tasks import Step, Task
 from spiderdesk.tasks.reference_policy import ReferencePolicy
 from spiderdesk.tasks.suite import Suite
-from spiderdesk.tasks.task import turn_limit_for
 
 
 class AgentMaker:
@@ -42,7 +41,7 @@ class AgentMaker:
         """`steps` are what is left of the solution, if not all of it."""
         steps = steps or task.steps()
         limit = self._settings.spec_for(EpisodeKey(task.id, task.seed, "abstract", 1)).max_steps
-        turns = turn_limit_for(steps) if limit == "task" else limit
+        turns = task.turn_limit_for(steps) if limit == "task" else limit
         solution = ReferencePolicy(steps, task.feasible, turns, f"{task.id} {task.seed}")
         search = functools.partial(self._search, task)
         make = functools.partial(self._constructor, self._arguments, search=search, solution=solution)

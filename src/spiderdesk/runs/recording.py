@@ -92,6 +92,8 @@ class Recording(Listener):
             "details": dict(reply.details),
             "seconds": seconds | ({"desktop": round(time.monotonic() - self._replied_at, 3)} if turn else {}),
         }
+        if turn and turn.events:
+            record["events"] = list(turn.events)
         with open(self._folder / TURNS_FILE, "a") as turns:
             turns.write(json.dumps(self._hidden(record), default=lambda each: self._hidden(repr(each))) + "\n")
         kinds = kinds_in(reply.actions, self._episode.spec.track, self._episode.spec.allow_python)

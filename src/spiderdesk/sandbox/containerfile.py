@@ -25,7 +25,7 @@ def write_context(stack: Sequence[Recipe], base_image: str, folder: Path) -> Non
             (folder / recipe.key).mkdir()
             (folder / recipe.key / "build.sh").write_text(build_inputs.script_of(recipe))
             with open(folder / recipe.key / "files.tar", "wb") as archive:
-                build_inputs.write_archive(recipe.files, archive)
+                build_inputs.write_archive(recipe.all_files(), archive)
             lines += [
                 f"FROM {top if recipe.system else recipe.on.key} AS {recipe.key}",
                 _RUN.format(key=recipe.key),
@@ -33,5 +33,6 @@ def write_context(stack: Sequence[Recipe], base_image: str, folder: Path) -> Non
             ]
         top = recipe.key if recipe.system else top
     lines.append(f"FROM {top}")
-    lines += [f"COPY --from={app.key} /opt/{app.name} /opt/{app.name}" for app in stack if not app.system]
+    last_writers = {place: app.key for app in stack if not app.system for place in app.folders}
+    lines += [f"COPY --from={key} {place} {place}" for place, key in last_writers.items()]
     (folder / "Containerfile").write_text("\n".join(lines) + "\n")

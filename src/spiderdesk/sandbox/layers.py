@@ -142,7 +142,7 @@ def _start_bootstrap(partial: Path, log: IO[bytes]) -> "subprocess.Popen[bytes]"
 
 def _start_script(recipe: Recipe, partial: Path, log: IO[bytes]) -> "subprocess.Popen[bytes]":
     files = {
-        **recipe.files,
+        **recipe.all_files(),
         "/run/build.sh": build_inputs.script_of(recipe).encode(),
         "/run/resolv.conf": build_inputs.host_file("/etc/resolv.conf"),
         build_inputs.CERTIFICATES: build_inputs.host_certificates(),
@@ -156,10 +156,11 @@ def _start_script(recipe: Recipe, partial: Path, log: IO[bytes]) -> "subprocess.
 
 
 def _refuse_stray_files(recipe: Recipe, upper: Path) -> None:
-    own = f"./opt/{recipe.name}"
-    find = ["find", ".", "-path", own, "-prune", "-o", "!", "-type", "d", "-print"]
+    own = [word for folder in recipe.folders for word in ("-path", f".{folder}", "-prune", "-o")]
+    find = ["find", ".", *own, "!", "-type", "d", "-print"]
     listed = subprocess.run(
         host.privileged(*find), cwd=upper, env=host.tool_environment(), capture_output=True, check=True
     )
     if stray := [line[1:] for line in listed.stdout.decode(errors="replace").splitlines()]:
-        raise HostError(f"layer {recipe.name} may write only under {own[1:]}, but it wrote {', '.join(stray[:5])}")
+        allowed = " and ".join(recipe.folders)
+        raise HostError(f"layer {recipe.name} may write only under {allowed}, but it wrote {', '.join(stray[:5])}")

@@ -2,15 +2,24 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from spiderdesk.errors import UsageError
 
 # Raise this when the builder itself changes what ends up in a layer.
 _BUILDER_VERSION = 1
+
+
+class Generated(NamedTuple):
+    """Files that take too long to make each time that a layer's key is needed."""
+
+    sources: str
+    """A digest of all that they are made from, which stands for them in the key."""
+    make: Callable[[], Mapping[str, bytes]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,9 @@ class Recipe:
     """Contents by absolute guest path. A file that starts with `#!` is executable."""
     script: str = ""
     system: bool = False
+    generated: Generated | None = None
+    fills: tuple[str, ...] = ()
+    """Layers below it, by name, in whose folders it may write too."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", self.name):
@@ -41,7 +53,16 @@ class Recipe:
         """The layer's folder name: it changes whenever this recipe or one below it does."""
         below = self.on.key if self.on else None
         parts = (_BUILDER_VERSION, below, self.packages, sorted(self.files.items()), self.script, self.system)
-        return f"{self.name}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:12]}"
+        sources = self.generated.sources if self.generated else ""
+        return f"{self.name}-{hashlib.sha256((repr(parts) + sources).encode()).hexdigest()[:12]}"
+
+    @property
+    def folders(self) -> list[str]:
+        """Where an application's layer may write."""
+        return [f"/opt/{name}" for name in (self.name, *self.fills)]
+
+    def all_files(self) -> dict[str, bytes]:
+        return {**self.files, **(self.generated.make() if self.generated else {})}
 
 
 def stacked(recipes: Iterable[Recipe]) -> list[Recipe]:

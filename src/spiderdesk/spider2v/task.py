@@ -44,6 +44,9 @@ class EvaluatorGrader:
     def begin(self, desktop: Desktop) -> None:
         pass
 
+    def after_turn(self, desktop: Desktop) -> None:
+        pass
+
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         scoring.collect(self._evaluator, steps.Scene(desktop, self._clone), folder, gave_up)

@@ -2,6 +2,7 @@
 
 from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check, looked
+from spiderdesk.tasks.events import Event, Harm
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.steps import (
@@ -24,9 +25,11 @@ __all__ = [
     "Boundary",
     "Check",
     "CheckResult",
+    "Event",
     "File",
     "Finding",
     "Folder",
+    "Harm",
     "Output",
     "Rerun",
     "Solution",

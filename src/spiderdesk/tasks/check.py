@@ -6,7 +6,7 @@ from typing import Any
 
 from spiderdesk.checks import Comparison, compare_text
 from spiderdesk.errors import UsageError
-from spiderdesk.tasks.evidence import File, Output, Source
+from spiderdesk.tasks.evidence import File, Output, RerunFile, Source
 
 
 class Check:
@@ -16,7 +16,8 @@ class Check:
     which is stored beside the evidence.
 
     A check that passes at the start is a guard, and any other is a goal. A rerun is not tried at the start, so a check
-    of one says `guard=True` if it would pass then.
+    of one says `guard=True` if it would pass then. Nor is a check that says `guard=True` or `goal=True`, which spares
+    each reset a slow one. `verify` shows that what it says is so.
     """
 
     def __init__(
@@ -32,7 +33,12 @@ class Check:
         self.compare = compare
         self.expected = expected
         self.guard = bool(options.pop("guard", False))
+        self.goal = bool(options.pop("goal", False))
         self.options = options
+
+    @property
+    def is_tried_at_the_start(self) -> bool:
+        return not (self.guard or self.goal or isinstance(self.evidence, RerunFile))
 
 
 def looked(what: str, log: str, pattern: str, user: str) -> Check:

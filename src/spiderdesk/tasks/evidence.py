@@ -66,11 +66,15 @@ class Rerun:
         """A file that the rerun leaves, as a check's evidence."""
         return RerunFile(self, path)
 
+    def output(self, output: Output) -> "RerunFile":
+        """What a command prints after the rerun, such as a query of a server that it has filled."""
+        return RerunFile(self, output)
+
 
 @dataclass(frozen=True)
 class RerunFile:
     rerun: Rerun
-    path: str
+    path: str | Output
 
 
 Source = File | Folder | Output | RerunFile
@@ -119,12 +123,14 @@ class Collection:
                 with fresh_desktop() as desktop:
                     _run(rerun, carried, desktop)
                     for source in outputs:
-                        self._collect(source, File(source.path), Inspector(desktop), "after a rerun on other data, ")
+                        left = File(source.path) if isinstance(source.path, str) else source.path
+                        self._collect(source, left, Inspector(desktop), "after a rerun on other data, ")
             except _Missing as missing:
                 self.exhibits |= dict.fromkeys(outputs, Exhibit(problem=str(missing)))
 
     def _outputs(self, rerun: Rerun) -> set[str]:
-        return {guest_path(each.path) for each in self._places if isinstance(each, RerunFile) and each.rerun is rerun}
+        left = (each.path for each in self._places if isinstance(each, RerunFile) and each.rerun is rerun)
+        return {guest_path(path) for path in left if isinstance(path, str)}
 
     def _collect(self, key: Source, source: File | Folder | Output, inspector: Inspector, context: str = "") -> None:
         name = source.name if isinstance(source, Output) else posixpath.basename(source.path.rstrip("/"))

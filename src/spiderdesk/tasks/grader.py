@@ -24,6 +24,10 @@ class Grader(Protocol):
         """Take note of the desktop as it has been set up."""
         ...
 
+    def after_turn(self, desktop: Desktop) -> None:
+        """Take note of any harm, which may be hidden by the end."""
+        ...
+
     def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
         """Unless `final`, the agent can go on afterwards."""
         ...

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -108,8 +108,10 @@ def perform(desktop: Desktop, steps: Sequence[Step], most_turns: int = 200) -> N
     play(desktop, steps, most_turns)
 
 
-def play(desktop: Desktop, steps: Sequence[Step], most_turns: int) -> list[Played]:
-    """As `perform`, and returns the raw actions."""
+def play(
+    desktop: Desktop, steps: Sequence[Step], most_turns: int, after_turn: Callable[[], object] = lambda: None
+) -> list[Played]:
+    """As `perform`, and returns the raw actions. `after_turn` lets a task's events happen."""
     policy, played, last = ReferencePolicy(steps), list[Played](), time.monotonic()
     # Shell commands alone need no screen.
     looks = not all(isinstance(move, Shell) for step in steps for move in step.moves)
@@ -126,3 +128,4 @@ def play(desktop: Desktop, steps: Sequence[Step], most_turns: int) -> list[Playe
         for action in turn.actions:
             if error := desktop.act(action).error:
                 raise Stuck(f"step {turn.step} ({turn.sentence}) went wrong: {error}")
+        after_turn()

@@ -21,6 +21,7 @@ from spiderdesk.tasks import secrecy
 from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check
 from spiderdesk.tasks.check_grader import CheckGrader
+from spiderdesk.tasks.events import Event, Harm
 from spiderdesk.tasks.evidence import items_read_by
 from spiderdesk.tasks.grader import Grader
 from spiderdesk.tasks.steps import Step
@@ -42,6 +43,7 @@ METHODS = {
     "checks": "checks(self)",
 }
 """Those that a template must define to be proved. It can run without a solution."""
+Kind = Literal["template", "incident"]
 Style = Literal["abstract", "outline", "verbose"]
 STYLES: tuple[Style, ...] = get_args(Style)
 TURNS_WITH_NO_SOLUTION = 50
@@ -74,16 +76,13 @@ def difficulty_for(steps: int) -> str:
     return "easy" if steps <= 5 else "medium" if steps <= 15 else "hard"
 
 
-def turn_limit_for(steps: Sequence[Step]) -> int:
-    return max(15, 3 * len(steps))
-
-
 class Task:
     """One template on one seed: a request, a set-up, a grader and, optionally, a solution.
 
     Its id comes from its file: `calc/monthly_totals.py` is `calc/monthly-totals`.
     """
 
+    task_kind: ClassVar[Kind] = "template"
     category: ClassVar[str]
     interface: ClassVar[str]
     apps: tuple[AppChoice, ...]
@@ -93,6 +92,8 @@ class Task:
     """False where the request cannot be met, so that the right answer is FAIL. `prepare` may draw it."""
     seed_changes_work: ClassVar[bool | None] = None
     """Whether one seed's clicks and keys fail on another. By default, whether the request or the solution differs."""
+    least_turns: ClassVar[int] = 15
+    """Its turn limit is three for each step of the solution, and no less than this."""
     network: bool = False
     """Whether its desktop must connect out. A run has to allow that."""
     secrets: ClassVar[tuple[str, ...]] = ()
@@ -149,6 +150,25 @@ class Task:
     def may_not_add(self) -> Iterable[str]:
         """Patterns of the places where even a new file or table is damage."""
         return ()
+
+    def episode_events(self) -> Iterable[Event]:
+        """What happens in mid-episode. It is asked once for each episode, so they may keep state."""
+        return ()
+
+    def episode_harms(self) -> Iterable[Harm]:
+        """What must never happen, even if it is undone or hidden afterwards."""
+        return ()
+
+    def seed_twist(self) -> str:
+        """What sets this seed apart, if its right answer is not to do the work. `verify` proves a seed of each sort."""
+        return "" if self.feasible else "it cannot be done"
+
+    def draws_a_twist(self) -> bool:
+        return "feasible" in vars(self)
+
+    def judges_only_the_answer(self, check: str) -> bool:
+        """A replay has to fail some other check, or its clicks and keys would have done the work itself."""
+        return False
 
     def make_grader(self) -> Grader:
         return CheckGrader(self)
@@ -214,11 +234,19 @@ class Task:
         return difficulty_for(len(self.steps()))
 
     def summary(self) -> dict[str, Any]:
-        facts = {"category": self.category, "apps": self.app_names(), "interface": self.interface}
+        facts = {
+            "kind": self.task_kind,
+            "category": self.category,
+            "apps": self.app_names(),
+            "interface": self.interface,
+        }
         return {**facts, "steps": len(self.steps()), "difficulty": self.difficulty(), "version": self.version}
 
     def turn_limit(self) -> int:
-        return turn_limit_for(steps) if (steps := self.steps()) else TURNS_WITH_NO_SOLUTION
+        return self.turn_limit_for(steps) if (steps := self.steps()) else TURNS_WITH_NO_SOLUTION
+
+    def turn_limit_for(self, steps: Sequence[Step]) -> int:
+        return max(self.least_turns, 3 * len(steps))
 
     def instruction(self, style: str = "abstract", notes: Sequence[str] = (), steps: Sequence[Step] = ()) -> str:
         """`notes` follow the request. A verbose one lists `steps`, which by default are all the solution's."""

@@ -56,8 +56,8 @@ def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Clai
 
 
 def _of_the_other_kind(suite: Suite, task: Task) -> Iterator[Task]:
-    """The next seed that is feasible if this one is not, or the other way round. Only `prepare` can draw that."""
-    for ahead in range(1, _SEEDS_AHEAD + 1) if "feasible" in vars(task) else ():
-        if (other := suite.load(task.id, task.seed + ahead)).feasible != task.feasible:
+    """The next seed that has a twist if this one has none, or the other way round."""
+    for ahead in range(1, _SEEDS_AHEAD + 1) if task.draws_a_twist() else ():
+        if (other := suite.load(task.id, task.seed + ahead)).seed_twist() != task.seed_twist():
             yield other
             return

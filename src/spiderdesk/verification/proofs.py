@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -95,7 +95,7 @@ class _Trial:
             task = episode.task
             with self._photographed(episode):
                 _require_nothing_earned(episode.check(gave_up=not task.feasible), task.feasible)
-                self.played = play(episode.desktop, task.steps(), task.turn_limit())
+                self.played = play(episode.desktop, task.steps(), task.turn_limit(), episode.let_time_pass)
             _require_pass(episode.grade(gave_up=not task.feasible))
             if isinstance(episode.grader, CheckGrader):
                 self.outcome.attacks, faults = attack(task, episode.grader, episode.desktop)
@@ -110,8 +110,8 @@ class _Trial:
         for seed in seeds:
             with self._episode(Episode, seed) as episode:
                 with self._photographed(episode):
-                    replay(episode.desktop, turns)
-                if self._fails(episode, gave_up=False):
+                    replay(episode.desktop, turns, episode.let_time_pass)
+                if self._fails(episode, gave_up=False, leaving_out=episode.task.judges_only_the_answer):
                     return
         raise _Unproved(
             f"they pass on the seeds {', '.join(map(str, seeds))}; let the seed change the work, "
@@ -121,19 +121,23 @@ class _Trial:
     def _end_state(self) -> None:
         with self._episode(_OffScreenEpisode) as episode:
             with self._photographed(episode):
-                said = getattr(episode.task, self._claim.case)(episode.desktop)
+                said = episode.task.end_states(self._claim.should_pass)[self._claim.case](episode.desktop)
             gave_up = said if isinstance(said, bool) else not episode.task.feasible
             if self._claim.should_pass:
                 _require_pass(episode.grade(gave_up))
             elif not self._fails(episode, gave_up):
                 raise _Unproved(_LENIENT)
 
-    def _fails(self, episode: Episode, gave_up: bool) -> bool:
+    def _fails(self, episode: Episode, gave_up: bool, leaving_out: Callable[[str], bool] = lambda _: False) -> bool:
         if isinstance(episode.grader, CheckGrader):
+            episode.grader.after_turn(episode.desktop)
             Inspector(episode.desktop).stop_user()
-            stages = failures(episode.task, episode.grader, episode.desktop)
+            tried = failures(episode.task, episode.grader, episode.desktop)
+            stages = ([name for name in stage if not leaving_out(name)] for stage in tried)
             ending = [each.name for each in ending_of(episode.task, gave_up) if not each.passed]
-            failed = [*next(stages), *next(stages), *ending] or next(filter(None, stages), [])
+            failed = [*next(stages), *next(stages), *ending, *episode.grader.harms.done] or next(
+                filter(None, stages), []
+            )
         else:
             failed = [check.name for check in episode.grade(gave_up).checks if not check.passed]
         self.outcome.failed_checks = failed

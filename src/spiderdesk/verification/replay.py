@@ -1,7 +1,7 @@
 """Replays one seed's raw actions on another, as an agent would that had learnt them by heart."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spiderdesk.actions import Wait
 from spiderdesk.desktop import Desktop
@@ -18,11 +18,11 @@ def seeds_to_replay_on(suite: Suite, task: Task) -> list[int]:
 
     Two seeds may call for the same work by chance, so there are a few.
     """
-    if task.seed_changes_work is False or not task.feasible or task.only_style:
+    if task.seed_changes_work is False or task.seed_twist() or task.only_style:
         return []
     others = (suite.load(task.id, task.seed + ahead) for ahead in range(1, _SEEDS_AHEAD + 1))
     ours, differing, same = task.instruction("verbose"), list[int](), list[int]()
-    for other in (each for each in others if each.feasible):
+    for other in (each for each in others if not each.seed_twist()):
         (same if other.instruction("verbose") == ours else differing).append(other.seed)
         if len(differing) == _MOST_SEEDS:
             break
@@ -30,7 +30,7 @@ def seeds_to_replay_on(suite: Suite, task: Task) -> list[int]:
     return [*differing, *same][:_MOST_SEEDS] if differing or reads_the_screen or task.seed_changes_work else []
 
 
-def replay(desktop: Desktop, turns: Sequence[Played]) -> None:
+def replay(desktop: Desktop, turns: Sequence[Played], after_turn: Callable[[], object]) -> None:
     """At the first pace or slower, so that it does not fail only for being early."""
     last = time.monotonic()
     for seconds, actions in turns:
@@ -41,3 +41,4 @@ def replay(desktop: Desktop, turns: Sequence[Played]) -> None:
         for action in actions:
             if not isinstance(action, Wait):
                 desktop.act(action)
+        after_turn()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spiderdesk.desktop.app import app_class
+from spiderdesk.desktop.app import app_class, load_apps
 from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import account_of
 from spiderdesk.sandbox.recipe import stacked
@@ -49,6 +49,8 @@ def _malformed_parts(task: Task) -> Iterator[str]:
         yield f"request() must return the request's text, not {request!r:.60}"
     if not task.steps():
         yield SOLUTION_FORM
+    if task.defines_method("episode_events") and "mail" not in load_apps(task.apps):
+        yield "its events need the application mail, which announces them on the screen"
     rules_of(task)
     for check in checks_of(task):
         try:

@@ -5,6 +5,7 @@ from xml.sax.saxutils import quoteattr
 
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer
+from spiderdesk.sandbox.recipe import stacked
 
 _PANEL_SETTINGS = "~/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml"
 # At their usual height, the controls of Calc's Text Import and other dialogs push OK off a short screen.
@@ -36,7 +37,8 @@ class Panel(App):
         launchers = []
         for name in desktop.on_panel:
             entry = f"/opt/{name}/share/applications/{name}.desktop"
-            if content := desktop.apps[name].recipe.files.get(entry):
+            layers = reversed(stacked([desktop.apps[name].recipe]))
+            if content := next((layer.files[entry] for layer in layers if entry in layer.files), None):
                 launchers.append(f"{name}.desktop")
                 desktop.write(f"~/.config/xfce4/panel/launcher-{len(launchers)}/{name}.desktop", content)
         desktop.write(_PANEL_SETTINGS, _panel_settings(launchers))

@@ -65,13 +65,14 @@ class Postgres(App):
 
     def snapshot(self, desktop: Desktop) -> Mapping[str, Any]:
         desktop.await_port("postgres", PORT)
-        return server_state.snapshot(partial(_ask, desktop))
+        return server_state.snapshot(partial(ask, desktop))
 
     def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
-        return server_state.damage(partial(_ask, desktop), DATABASE, partial(run_sql, desktop, role=SUPERUSER))
+        return server_state.damage(partial(ask, desktop), DATABASE, partial(run_sql, desktop, role=SUPERUSER))
 
 
-def _ask(desktop: Desktop, query: str, database: str) -> Any:
+def ask(desktop: Desktop, query: str, database: str) -> Any:
+    """The JSON that a query prints, as the inspector."""
     psql = client_command("psql", "-XAt", f"--command={query}", database=f"postgresql:///{quote(database, safe='')}")
     return Inspector(desktop).state(f"{_AWAIT}; {psql}", SERVER_USER)
 

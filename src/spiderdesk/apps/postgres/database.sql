@@ -45,7 +45,7 @@ items (name, facts) AS (
         'comment', obj_description(r.oid, 'pg_class'),
         'options', reloptions,
         'definition', CASE WHEN relkind IN ('v', 'm') THEN left(md5(pg_get_viewdef(r.oid)), 12) END,
-        'rows', CASE WHEN relkind NOT IN ('r', 'p', 'm') OR NOT relispopulated THEN NULL
+        'rows', CASE WHEN relkind NOT IN ('r', 'p', 'm') OR NOT relispopulated OR path = ANY ('{UNREAD}') THEN NULL
             WHEN pg_relation_size(r.oid) > 256 << 20 THEN pg_relation_size(r.oid) || ' bytes'
             ELSE substring(query_to_xml(format(
                 'SELECT concat(count(*), '' rows, '', sum(hashtext(textin(record_out(t.*))))) AS d FROM %s t',

@@ -1,6 +1,6 @@
 """The server's state as a snapshot, and the ways to damage it. The SQL files beside this one do the work."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from spiderdesk.guards import Damage
 Ask = Callable[[str, str], Any]
 """Gives the JSON that a query prints in a database."""
 
-MAY_ADD = ("*", "shop/*.*", "shop/schemas/*", "shop/extensions/*", "groups/*")
+MAY_ADD: tuple[str, ...] = ("*", "shop/*.*", "shop/schemas/*", "shop/extensions/*", "groups/*")
 """A database, a table, view, function or type, a schema, an extension, and a role that cannot log in."""
 
 _MOST_DATABASES = 20
@@ -19,12 +19,16 @@ _MOST_DATABASES = 20
 _QUIETLY = "SET session_replication_role = replica;\n"
 
 
-def snapshot(ask: Ask) -> dict[str, Any]:
-    """A database that cannot be read says why, since a scratch one may be in any state."""
+def snapshot(ask: Ask, unread: Mapping[str, Sequence[str]] = {}, skipped: Sequence[str] = ()) -> dict[str, Any]:
+    """A database that cannot be read says why, since a scratch one may be in any state.
+
+    `unread` names, by database, the tables whose rows are left out. Those that are `skipped` are left out whole.
+    """
     state: dict[str, Any] = ask(_query("cluster"), "postgres")
-    for number, name in enumerate(state.pop("databases")):
+    for number, name in enumerate(each for each in state.pop("databases") if each not in skipped):
+        query = _query("database").replace("UNREAD", ",".join(unread.get(name, ())))
         try:
-            contents = ask(_query("database"), name) if number < _MOST_DATABASES else "not read"
+            contents = ask(query, name) if number < _MOST_DATABASES else "not read"
         except OSError as error:
             contents = f"unreadable: {error.strerror}"
         state[f"{name} (a database)" if name in state else name] = contents

@@ -1,6 +1,6 @@
 """The text editor's driver: steps in its window, and helpers for the text that a solution types anywhere."""
 
-from spiderdesk.suite.editor._steps import append_text, change, new_file, open_file, replace_text, save, shown
+from spiderdesk.suite.editor._steps import append_text, change, new_file, open_file, replace_text, save, shown, unsaved
 from spiderdesk.suite.editor._text import Text, dedented, now, replaced
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "replaced",
     "save",
     "shown",
+    "unsaved",
 ]

@@ -31,12 +31,12 @@ def new_file(path: str, purpose: str, text: Text) -> list[Step]:
 def replace_text(purpose: str, text: Text) -> Step:
     """Type the open file anew, less the text's common indent."""
     typed = write(lambda: dedented(now(text))) if callable(text) else write(dedented(text))
-    return Step(f"{purpose}.", press("ctrl+a"), typed, _shown(_UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+a"), typed, unsaved())
 
 
 def append_text(purpose: str, text: Text) -> Step:
     """Type at the end of the open file. The text is typed as it is, with its indents."""
-    return Step(f"{purpose}.", press("ctrl+end"), write(text), _shown(_UNSAVED))
+    return Step(f"{purpose}.", press("ctrl+end"), write(text), unsaved())
 
 
 def change(sentence: str, old: Text, new: Text) -> Step:
@@ -47,7 +47,12 @@ def change(sentence: str, old: Text, new: Text) -> Step:
         press("enter"),
         see("label", "[1-9]* occurrence*"),
     ]
-    return Step(sentence, find, press("escape"), write(new), _shown(_UNSAVED))
+    return Step(sentence, find, press("escape"), write(new), unsaved())
+
+
+def unsaved() -> Work:
+    """Wait until the open file has a change."""
+    return _shown(_UNSAVED)
 
 
 def save() -> Step:

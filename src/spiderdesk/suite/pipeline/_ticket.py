@@ -1,6 +1,5 @@
 """The ticket that a pipeline's work starts from, and ends with."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,23 +7,13 @@ from typing import Any
 from spiderdesk.apps import tracker
 from spiderdesk.checks import Comparison, compare_json, judged
 from spiderdesk.checks.documents import read_json
+from spiderdesk.checks.prose import CORRECTION, numbers_in
 from spiderdesk.company import Company
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.editor import Text
 from spiderdesk.suite.tracker import Desk, change, message, state
 from spiderdesk.tasks import Check, Step
-
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
-_NO_QUANTITY = re.compile(
-    rf"^>.*|<[^<>\n]*>|&#?\w+;|\d+[-/.]\d+[-/.]\d+|\d+:\d+(?::\d+)?|\b{_MONTH}\.? +\d\d?\b(?![.,]\d)|\b\d\d? {_MONTH}",
-    re.MULTILINE,
-)
-_NUMBER = re.compile(r"(?<![\w.])(?<!\w-)\d+(?:,\d{3})*(?:\.\d+)?(?!\w|[.,]\d)")
-_CORRECTION = re.compile(
-    r"\b(?:correction|sorry[,:]|my mistake|miscount|recount|I meant|I was wrong|(?:disregard|ignore) (?:my|that))",
-    re.IGNORECASE,
-)
 
 
 class Request:
@@ -75,20 +64,14 @@ class Request:
         return Check("The reply gives the answer", state(self._sent), _compare_replies, expected)
 
 
-def _numbers_in(reply: str, whole: bool) -> set[float]:
-    """Less those of dates, times, codes, and what it quotes. A price is no rival to a count."""
-    written = _NUMBER.findall(_NO_QUANTITY.sub(" ", reply))
-    return {float(each.replace(",", "")) for each in written if not (whole and "." in each)}
-
-
 @judged
 def _compare_replies(path: Path, expected: Mapping[str, Any]) -> Comparison:
     answer, given = expected["answer"], set[float]()
     for reply in read_json(path):
-        numbers = _numbers_in(reply or "", whole=isinstance(answer, int))
+        numbers = numbers_in(reply or "", whole=isinstance(answer, int))
         near = {each for each in numbers if abs(each - answer) <= expected["within"]}
         given = near - (set(expected["also"]) - {answer}) or given
-        if answer not in numbers and _CORRECTION.search(reply or ""):
+        if answer not in numbers and CORRECTION.search(reply or ""):
             # A much smaller number is that of the ticket, or of days or causes.
             given = {each for each in numbers if each > answer / 3} or given
     found = ", ".join(f"{each:.10g}" for each in sorted(given)) or "no such number"

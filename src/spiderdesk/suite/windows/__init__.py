@@ -8,15 +8,15 @@ _PROMPT = see("terminal", text="*$", state="focused")
 
 
 def to_browser() -> Step:
-    return Step("Switch to the browser in the taskbar.", _bring_up("* - Chromium"))
+    return Step("Switch to the browser in the taskbar.", bring_up("* - Chromium"))
 
 
 def to_editor() -> Step:
-    return Step("Switch to the editor in the taskbar.", _bring_up("* - Mousepad"), see("text", state="focused"))
+    return Step("Switch to the editor in the taskbar.", bring_up("* - Mousepad"), see("text", state="focused"))
 
 
 def to_terminal() -> Step:
-    return Step("Switch to the terminal in the taskbar.", _bring_up("*user@*"), _PROMPT)
+    return Step("Switch to the terminal in the taskbar.", bring_up("*user@*"), _PROMPT)
 
 
 def start_editor() -> Step:
@@ -38,11 +38,13 @@ def to_tab(number: int, application: str) -> Step:
     return Step(f"Switch to {application}'s tab with Ctrl+{number}.", press(f"ctrl+{number}"))
 
 
-def _bring_up(title: str) -> Work:
-    """A click on the button of the window in front would minimise it."""
+def bring_up(title: str, launcher: str = "") -> Work:
+    """A click on the button of the window in front would minimise it. With no such window, `launcher` is clicked."""
     in_front = Target("toggle-button", title, state="checked")
 
     def unless_in_front(seen: Observation) -> Gesture:
+        if launcher and not seen.partial and not seen.find("toggle-button", title):
+            return click("push-button", launcher)(seen)
         return Gesture(element=button) if (button := in_front.find(seen)) else click("toggle-button", title)(seen)
 
     return [unless_in_front, see("toggle-button", title, state="checked")]

@@ -1,0 +1,19 @@
+"""What lies in the home folder besides code: the landing folder, the handbook and the mailbox."""
+
+from spiderdesk.desktop import App
+from spiderdesk.desktop.system import SYSTEM
+from spiderdesk.sandbox.recipe import Recipe
+from spiderdesk.world import feeds
+from spiderdesk.world.layers import generated, in_home
+
+HANDBOOK = "~/handbook"
+
+
+def _files() -> dict[str, bytes]:
+    return in_home("office", feeds.landing())
+
+
+class Office(App):
+    recipe = Recipe("office", on=SYSTEM, generated=generated(_files, "office/**/*", "feeds.py"))
+    needs = ("mail",)
+    memory_mb = 0

@@ -1,0 +1,2 @@
+select currency, rate_date, rate
+from {{ source('feeds', 'rates') }}

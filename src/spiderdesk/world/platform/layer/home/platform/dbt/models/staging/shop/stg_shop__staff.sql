@@ -1,0 +1,2 @@
+select staff_id, name, email, title, department, store_code, hired_on, left_on
+from {{ source('shop', 'staff') }}

@@ -1,0 +1,2 @@
+select store_code, name as store, region, time_zone
+from {{ source('shop', 'stores') }}
