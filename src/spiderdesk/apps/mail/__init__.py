@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from typing import Any
 
 from spiderdesk.apps.mail import notifications, packages
 from spiderdesk.apps.mail import state as mailbox_state
@@ -67,7 +67,6 @@ class Mail(App):
     may_add = mailbox_state.MAY_ADD
 
     _notification = ""
-    _loading = False
 
     def start(self, desktop: Desktop) -> None:
         desktop.launch("smtp", ["/opt/mail/libexec/serve-smtp", str(PORT), _LOG], user=SERVER_USER)
@@ -79,19 +78,10 @@ class Mail(App):
         sizes = f"\n[Geometry]\nNotebookHeight={height // 2 - 120}\nIndexSubjectWidth={max(width - 790, 200)}\n"
         desktop.write(f"~/{_SETTINGS}", self.recipe.files[f"/opt/mail/home/{_SETTINGS}"] + sizes.encode())
 
-    def launch(self, desktop: Desktop) -> None:
-        """A second Balsa only hands over to the first."""
-        if desktop.has_screen and not self._loading:
-            desktop.launch("mail", ["/opt/mail/bin/balsa"])
-            self._loading = True
-
     def open(self, desktop: Desktop, target: str) -> None:
-        self.launch(desktop)
-        self._loading = False
-        seen = desktop.wait_for("the mail client", lambda seen: seen if seen.find("toggle-button", WINDOW) else None)
-        if not self.is_ready(seen):
-            desktop.run(_BRING_UP)
-            desktop.wait_for("the list of messages", self.is_ready)
+        if desktop.run(_BRING_UP).returncode:
+            desktop.launch("mail", ["/opt/mail/bin/balsa"])
+        desktop.wait_for("the list of messages", self.is_ready)
 
     def is_ready(self, seen: Observation) -> object:
         return seen.find("toggle-button", WINDOW, state="checked") and seen.find("table-column-header", window=WINDOW)
@@ -117,8 +107,9 @@ class Mail(App):
 
 
 def launch(desktop: Desktop) -> None:
-    """Start the client and do not wait, so that it loads while a set-up does other work."""
-    cast(Mail, desktop.apps["mail"]).launch(desktop)
+    """Start the client, if there is a screen. It waits for the window, which would cover one opened meanwhile."""
+    if desktop.has_screen:
+        desktop.open(MAILDIR, app="mail")
 
 
 def deliver(desktop: Desktop, *letters: Letter) -> None:

@@ -3,11 +3,14 @@
 import email
 import email.policy
 import re
+from email.message import Message
 from html.parser import HTMLParser
+from typing import cast
 
 
-def described(sender, recipients, data):
-    entry = {"to": recipients, "sender": sender, "subject": "", "text": "", "message_id": "", "attachments": []}
+def described(sender: str, recipients: list[str], data: bytes) -> dict[str, object]:
+    entry: dict[str, object] = {"to": recipients, "sender": sender}
+    entry |= {"subject": "", "text": "", "message_id": "", "attachments": []}
     data = data.replace(b"\r\n", b"\n")
     try:
         message = email.message_from_bytes(data, policy=email.policy.default)
@@ -22,14 +25,14 @@ def described(sender, recipients, data):
     return entry
 
 
-def _header(message, name):
+def _header(message: Message, name: str) -> str:
     return str(message.get(name, "")).encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _text(part):
+def _text(part: Message) -> str:
     # A script often sends UTF-8 and declares nothing, or ASCII.
     charset = part.get_content_charset("utf-8").replace("us-ascii", "utf-8")
-    text = part.get_payload(decode=True).decode(charset, errors="replace").replace("\r\n", "\n")
+    text = cast(bytes, part.get_payload(decode=True)).decode(charset, errors="replace").replace("\r\n", "\n")
     if part.get_content_subtype() == "html":
         return _Page(text).text
     if str(part.get_param("format")).lower() == "flowed":
@@ -37,9 +40,10 @@ def _text(part):
     return text
 
 
-def _unflowed(text, delete_space):
+def _unflowed(text: str, delete_space: bool) -> str:
     """By RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
-    paragraphs, open_depth = [], None
+    paragraphs: list[list[str]] = []
+    open_depth = None
     for line in text.split("\n"):
         depth = len(line) - len(line.lstrip(">"))
         line = line[depth:].removeprefix(" ")
@@ -57,22 +61,23 @@ class _Page(HTMLParser):
     BLOCKS = frozenset(["p", "div", "br", "tr", "li", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"])
     UNSEEN = frozenset(["script", "style", "title"])
 
-    def __init__(self, source):
+    def __init__(self, source: str) -> None:
         super().__init__()
-        self.pieces, self.unseen = [], False
+        self.pieces: list[str] = []
+        self.unseen = False
         self.feed(source)
         self.close()
         lines = (line.strip() for line in "".join(self.pieces).split("\n"))
         self.text = "".join(f"{line}\n" for line in lines if line)
 
-    def handle_starttag(self, tag, attrs):
+    def handle_starttag(self, tag: str, attrs: object) -> None:
         self.handle_endtag(tag)
         self.unseen = tag in self.UNSEEN
 
-    def handle_endtag(self, tag):
+    def handle_endtag(self, tag: str) -> None:
         self.unseen = False
         self.pieces.append("\n" if tag in self.BLOCKS else " " if tag in ("td", "th") else "")
 
-    def handle_data(self, data):
+    def handle_data(self, data: str) -> None:
         if not self.unseen:
             self.pieces.append(re.sub(r"\s+", " ", data))
