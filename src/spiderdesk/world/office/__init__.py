@@ -5,12 +5,14 @@ from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.world import feeds
 from spiderdesk.world.layers import generated, in_home
+from spiderdesk.world.office import intranet
 
 HANDBOOK = "~/handbook"
 
 
 def _files() -> dict[str, bytes]:
-    return in_home("office", feeds.landing())
+    handbook = {f"{HANDBOOK}/{name}": text for name, text in intranet.site(intranet.pages()).items()}
+    return in_home("office", {**feeds.landing(), **handbook})
 
 
 class Office(App):
