@@ -91,24 +91,28 @@ class Estate:
             DELETE FROM raw_feeds.load_log WHERE feed IN ({named}) AND batch >= '{since}';
         """)
 
-    def load(self, table: str, feed: str, since: datetime.date) -> None:
-        """As the nights since that day would have gone, with the feed's files and settings as they now are."""
+    def load(self, table: str, feed: str, since: datetime.date, spoiled_since: datetime.date | None = None) -> None:
+        """As the nights since that day would have gone, with the feed's files and settings as they now are.
+
+        `spoiled_since` is for rows that are dated before their files.
+        """
         self.unload(table, [feed], since)
         self.run(f"ingest {shlex.quote(feed)} || [ $? = 1 ]")
         self.sql(_BACKDATE.format(today=calendar.TODAY))
-        self.rebuild(f"raw_feeds.{table}", since=since)
+        self.rebuild(f"raw_feeds.{table}", since=spoiled_since or since)
 
     def rebuild(self, *names: str, since: datetime.date | None = None) -> None:
         """As dbt would build these models and seeds from their files as they now are, and all that follows from them.
 
-        A name with its schema is a table that has been changed already. With `since`, earlier days stay as they are.
+        A name with its schema is a table that has been changed already, and is left so. With `since`, earlier days
+        stay as they are.
         """
         files = Inspector(self.desktop).read_folder(models.PROJECT, 1 << 24, BY_PRODUCTS)
         project, script = models.Project({path: data.decode() for path, data in files.items()}), [_REFILL]
         for node in (project.nodes[name] for name in names if "." not in name):
             if node.schema == "reference":
                 script.append(f"TRUNCATE {node.relation}; COPY {node.relation} FROM STDIN CSV HEADER;\n{node.text}\\.")
-        for model in project.models(project.downstream(names)):
+        for model in project.models(each for each in project.downstream(names) if each not in names):
             if not model.is_view:
                 first = f"'{since}'" if since else "NULL"
                 script.append(f"CALL pg_temp.refill('{model.relation}', {literal(project.sql(model))}, {first});")

@@ -281,11 +281,19 @@ class Figure:
     def in_column(self, column: str) -> "Figure":
         return replace(self, measure=replace(self.measure, column=column))
 
+    def parts(self) -> list[tuple["Figure", str]]:
+        """The figure within each value of the mart's first slice that it does not fix, with that value's name."""
+        free = [
+            name for name in self.measure.mart.slices if name not in self.slices and name not in ("manager", "currency")
+        ]
+        if not free or "manager" in self.slices:
+            return []
+        values = LEDGER.column(f"SELECT DISTINCT {free[0]} FROM ({self.measure.mart.ledger}) ORDER BY 1")
+        return [(replace(self, slices={**self.slices, free[0]: each}), _name_of(each)) for each in values]
+
     def __str__(self) -> str:
         """Such as `net sales at the Boise store on Monday, December 8`."""
-        within = [
-            _SLICE_WORDS[name].format(_NAMES.get(value, value).replace("_", " ")) for name, value in self.slices.items()
-        ]
+        within = [_SLICE_WORDS[name].format(_name_of(value)) for name, value in self.slices.items()]
         if self.first == self.last:
             period = f"on {calendar.spoken(self.first)}"
         elif (self.first, self.last) == calendar.month_of(self.first):
@@ -298,3 +306,7 @@ class Figure:
         within = "".join(f" and {name} = {literal(value)}" for name, value in self.slices.items())
         period = f"day between '{self.first}' and '{self.last}'"
         return f"select coalesce(sum({self.measure.column}), 0) from {source} where {period}{within}"
+
+
+def _name_of(value: str) -> str:
+    return _NAMES.get(value, value).replace("_", " ")

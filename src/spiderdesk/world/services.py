@@ -13,7 +13,6 @@ from spiderdesk.world.calendar import KEPT_SINCE
 from spiderdesk.world.layers import generated
 from spiderdesk.world.ledger import LEDGER, constants
 
-_PAGE_SIZE = 2
 Row = Mapping[str, Any]
 
 
@@ -30,16 +29,16 @@ class Service:
     page: Callable[[Sequence[Row], str | None], object]
     """Of some records, and the next page's address."""
 
-    def pages(self) -> dict[str, object]:
+    def pages(self, size: int = 2) -> dict[str, object]:
         by_day: dict[datetime.date, list[Row]] = {}
         for row in LEDGER.rows(f"FROM ({self.query}) WHERE day >= '{KEPT_SINCE}' ORDER BY ALL"):
             by_day.setdefault(row.pop("day"), []).append(row)
         pages: dict[str, object] = {self.address: {"days": list(by_day)}}
         for day, rows in by_day.items():
-            starts = range(0, len(rows), _PAGE_SIZE)
+            starts = range(0, len(rows), size)
             addresses = [f"{self.address}/{day}" + f"?offset={start}" * bool(start) for start in starts]
             for start, address, later in zip(starts, addresses, [*addresses[1:], None], strict=True):
-                pages[address] = self.page(rows[start : start + _PAGE_SIZE], later)
+                pages[address] = self.page(rows[start : start + size], later)
         return pages
 
 

@@ -70,7 +70,7 @@ _SOUND_METHODS = (
     "It is from {source}, for the same dates, and on the same basis as the handbook. I rounded it.",
     "I added it up from {source}. I checked the dates and the definition against the handbook. It is rounded.",
 )
-_LEAST_GAP = Decimal("0.015")
+_LEAST_GAP, _LIKELY_GAP = Decimal("0.015"), Decimal("0.6")
 
 
 def about(
@@ -84,8 +84,11 @@ def about(
     place, source = place or f"the {measure.mart.report} report", draw.choice(measure.mart.sources)
     theirs, method, reason = truth, draw.choice(_SOUND_METHODS).format(source=source), None
     if mistaken:
-        slips = [each for each in _slips(figure) if abs(Decimal(each[0]) / truth - 1) > _LEAST_GAP]
-        theirs, method, reason = draw.choice(slips)
+        gaps = [(abs(Decimal(slip[0]) / truth - 1), slip) for slip in _slips(figure) if slip[0]]
+        shown = [(gap, slip) for gap, slip in gaps if gap > _LEAST_GAP]
+        theirs, method, reason = draw.choice(
+            [slip for gap, slip in shown if gap <= max(_LIKELY_GAP, min(each for each, _ in shown))]
+        )
     words = {"noun": measure.noun.removeprefix("the "), "place": place, "source": source, "figure": str(figure)}
     words |= {name.capitalize(): text[0].upper() + text[1:] for name, text in words.items()}
     words |= {"rough": _roughly(theirs, measure.unit, draw), "exactly": _precision(measure.unit)}
@@ -104,22 +107,25 @@ def _slips(figure: Figure) -> Iterator[tuple[Amount, str, Reason]]:
 
     for slip in figure.measure.slips:
         yield off_by(figure.in_column(slip.column), slip.sign, slip.method, slip.words, slip.explanation)
-    day = datetime.timedelta(1)
-    edges = [
-        (figure.first - day, figure.last, figure.first - day, 1),
-        (figure.first, figure.last + day, figure.last + day, 1),
-    ]
-    if figure.first < figure.last:
-        edges += [
-            (figure.first + day, figure.last, figure.first, -1),
-            (figure.first, figure.last - day, figure.last, -1),
-        ]
-    for first, last, odd, sign in edges:
-        if odd <= calendar.LAST_DAY:
-            method = f"I have just looked, and my export runs from {first:%m/%d/%Y} to {last:%m/%d/%Y}, both included"
-            words = rf"\b(days?|dates?|period|range|window|{odd:%A}|{odd:%b}\w*)\b|{odd}|{odd:%m}/{odd:%d}"
-            explanation = f"{'also takes in' if sign > 0 else 'leaves out'} {calendar.spoken(odd)}"
-            yield off_by(replace(figure, first=odd, last=odd), sign, method, words, explanation)
+    for first, last, odd, sign in _other_periods(figure):
+        method = f"I have just looked, and my export runs from {first:%m/%d/%Y} to {last:%m/%d/%Y}, both included"
+        words = rf"\b(days?|weeks?|dates?|period|range|window|{odd.first:%A}|{odd.first:%b}\w*)\b|\d\d[-/]\d\d"
+        yield off_by(odd, sign, method, words, f"{'also takes in' if sign > 0 else 'leaves out'} {odd}")
+    for part, name in figure.parts():
+        method = f"I had a filter on, now that I look. Everything is ticked but “{name}”"
+        yield off_by(part, -1, method, rf"{name.split()[0]}|filter", f"leaves out {part}")
+
+
+def _other_periods(figure: Figure) -> Iterator[tuple[datetime.date, datetime.date, Figure, int]]:
+    """Each that is a day or a week longer or shorter, with the part by which it differs, and that part's sign."""
+    first, last, day = figure.first, figure.last, datetime.timedelta(1)
+    for span in (day, 7 * day):
+        yield first - span, last, replace(figure, first=first - span, last=first - day), 1
+        if last + span <= calendar.LAST_DAY:
+            yield first, last + span, replace(figure, first=last + day, last=last + span), 1
+        if first + span <= last:
+            yield first + span, last, replace(figure, last=first + span - day), -1
+            yield first, last - span, replace(figure, first=last - span + day), -1
 
 
 def _roughly(amount: Amount, unit: str, draw: random.Random) -> str:

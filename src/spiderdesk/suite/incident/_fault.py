@@ -61,6 +61,10 @@ class Fault:
         """The models, seeds and tables whose rows it spoils first. All that is made from them is to be repaired too."""
         return ()
 
+    def leaves_free(self) -> Iterable[str]:
+        """Relations in which a right fix may leave other rows than they had, such as labels of its own wording."""
+        return ()
+
     def repair(self) -> Solution:
         """The steps that find it by looking, fix it and repair the data. They begin with the complaint in front."""
         raise NotImplementedError

@@ -82,7 +82,6 @@ class Incident(Task):
     def set_up(self, desktop: Desktop) -> None:
         estate = Estate(desktop)
         self.channel.deliver(desktop)
-        mail.launch(desktop)
         self.fault.furnish(estate)
         if not self.mistaken:
             self.fault.plant(estate)
@@ -188,10 +187,8 @@ class Incident(Task):
             psql = postgres.client_command("psql", "-XAt", f"--command={same}", database=warehouse.DATABASE)
             shown = Output(f"{psql} | sed 's/^t$/right/; s/^f$/wrong/'", user=postgres.SERVER_USER)
             yield Check("The warehouse gives the right figure", shown, compare_text, "right", goal=True)
-        if self._spoiled:
-            yield Check(
-                "The spoiled data is repaired", differences(self._spoiled), compare_differences, None, goal=True
-            )
+        if spoiled := [each for each in self._spoiled if each not in self.fault.leaves_free()]:
+            yield Check("The spoiled data is repaired", differences(spoiled), compare_differences, None, goal=True)
         yield from self.fault.checks()
 
     def _end_state(self, method: Callable[[Estate], Any], desktop: Desktop) -> None:
