@@ -60,7 +60,7 @@ _REVENUE = Mart(
     "revenue",
     ("channel",),
     f"""SELECT day, channel, net AS net_sales, shipping, 0 AS refunds, net + shipping AS revenue {_ORDERS}
-        UNION ALL SELECT day, channel, 0, 0, amount, -amount FROM refunds WHERE counts""",
+        UNION ALL SELECT day, channel, 0, 0, amount, -amount FROM refunds WHERE deleted_at IS NULL""",
     (people.CONTROLLER, people.ACCOUNTANT, people.CHIEF),
     ("the general ledger", "the draft management accounts"),
 )
@@ -85,7 +85,7 @@ _REFUNDS = Mart(
     "refunds_daily",
     "refunds",
     ("reason", "channel", "region", "category"),
-    "SELECT day, reason, channel, region, category, 1 AS refunds, amount, tax FROM refunds WHERE counts",
+    "SELECT day, reason, channel, region, category, 1 AS refunds, amount, tax FROM refunds WHERE deleted_at IS NULL",
     (people.SUPPORT, people.ACCOUNTANT, people.ONLINE),
     ("the returns desk's own log", "the refund screen of the shop's back office"),
 )

@@ -21,7 +21,7 @@ SERVER_USER = metadata.SERVER_USER
 
 _LOGIN = "~/.config/superset/login.json"
 _SOCKET = "/opt/superset-metadata/home/private.sock"
-_STORE = "/opt/superset-metadata/home/superset.db"
+STORE = "/opt/superset-metadata/home/superset.db"
 _INSTALL = """
     python3 etc/patch_pages.py
     python3 -m compileall -q etc
@@ -58,7 +58,7 @@ class Superset(WebApp):
         return state.snapshot(Inspector(desktop).state(evidence_command("tables", *state.TABLES), SERVER_USER))
 
     def damage(self, desktop: Desktop, state: Mapping[str, Any]) -> Iterable[Damage]:
-        return sqlite_damage(desktop, _STORE, SERVER_USER, damage.ways(state))
+        return sqlite_damage(desktop, STORE, SERVER_USER, damage.ways(state))
 
 
 def await_server(desktop: Desktop) -> None:

@@ -5,7 +5,7 @@ makes them and everything else through the REST API.
 """
 
 from spiderdesk.apps.reversible import literal
-from spiderdesk.suite.superset import _charts as charts
+from spiderdesk.apps.superset import charts
 from spiderdesk.suite.superset import _explore as explore
 from spiderdesk.suite.superset import _objects as objects
 from spiderdesk.suite.superset import _sql_lab as sql_lab

@@ -6,10 +6,11 @@ from typing import Any
 
 from spiderdesk.apps import postgres, superset
 from spiderdesk.apps.reversible import literal
+from spiderdesk.apps.superset import layouts
+from spiderdesk.apps.superset.charts import Chart
 from spiderdesk.company.files import Records
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.postgres import create_all
-from spiderdesk.suite.superset._charts import Chart
 
 WAREHOUSE = "Shop"
 """What Superset calls the connection to the database shop."""
@@ -88,11 +89,7 @@ def define(
 
 
 def _chart_fields(desktop: Desktop, dataset: str, chart: Chart) -> dict[str, object]:
-    source = id_of(desktop, "dataset", dataset)
-    settings = {"datasource": f"{source}__table", "viz_type": chart.kind, **chart.settings}
-    context = {"datasource": {"id": source, "type": "table"}, "queries": [chart.query], "form_data": settings}
-    saved = {"viz_type": chart.kind, "params": json.dumps(settings), "query_context": json.dumps(context)}
-    return {"datasource_id": source, "datasource_type": "table", **saved}
+    return chart.fields(id_of(desktop, "dataset", dataset))
 
 
 def add_chart(desktop: Desktop, name: str, dataset: str, chart: Chart, **fields: object) -> None:
@@ -113,15 +110,8 @@ def add_dashboard(
     height: int = 44,
 ) -> None:
     """A layout that is a mapping has a tab for each key. `height` is that of each chart, in units of 8 pixels."""
-    parts: dict[str, Any] = {"ROOT_ID": {"id": "ROOT_ID", "type": "ROOT", "children": [], "parents": []}}
-
-    def place(kind: str, parent: str, **meta: object) -> str:
-        key = "GRID_ID" if kind == "GRID" else f"{kind}-{len(parts)}"
-        parents = [*parts[parent]["parents"], parent]
-        parts[key] = {"id": key, "type": kind, "children": [], "parents": parents, "meta": meta}
-        parts[parent]["children"].append(key)
-        return key
-
+    parts = layouts.Layout()
+    place = parts.place
     if isinstance(layout, Mapping):
         tabs = place("TABS", "ROOT_ID")
         pages = {place("TAB", tabs, text=name): rows for name, rows in layout.items()}
@@ -135,7 +125,7 @@ def add_dashboard(
                 place("CHART", row, chartId=id_of(desktop, "chart", name), sliceName=name, **size)
     number = add(desktop, "dashboard", dashboard_title=title, published=published)
     # Only a change, not the making, links the charts that the layout names.
-    details = {"positions": {**parts, "DASHBOARD_VERSION_KEY": "v2"}, "native_filter_configuration": list(filters)}
+    details = {"positions": parts.positions(), "native_filter_configuration": list(filters)}
     superset.call(desktop, "PUT", f"dashboard/{number}", {"json_metadata": json.dumps(details)})
 
 
@@ -143,19 +133,8 @@ def value_filter(
     desktop: Desktop, name: str, dataset: str, column: str, *, default: Sequence[str] = (), excluded: Sequence[str] = ()
 ) -> dict[str, Any]:
     """A dashboard's filter, which applies to all charts but the `excluded` ones."""
-    chosen = {"filters": [{"col": column, "op": "IN", "val": list(default)}]}
-    mask = {"extraFormData": chosen, "filterState": {"value": list(default)}}
-    return {
-        "id": f"NATIVE_FILTER-{column}",
-        "type": "NATIVE_FILTER",
-        "name": name,
-        "filterType": "filter_select",
-        "targets": [{"datasetId": id_of(desktop, "dataset", dataset), "column": {"name": column}}],
-        "controlValues": {"multiSelect": True, "enableEmptyFilter": False, "inverseSelection": False},
-        "defaultDataMask": mask if default else {"extraFormData": {}, "filterState": {}},
-        "cascadeParentIds": [],
-        "scope": {"rootPath": ["ROOT_ID"], "excluded": [id_of(desktop, "chart", chart) for chart in excluded]},
-    }
+    left_out = [id_of(desktop, "chart", chart) for chart in excluded]
+    return layouts.value_filter(name, id_of(desktop, "dataset", dataset), column, default, left_out)
 
 
 def add_user(desktop: Desktop, name: str, role: str) -> None:

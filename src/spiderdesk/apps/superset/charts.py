@@ -1,6 +1,8 @@
 """Charts as Superset saves them: the settings of its editor, and the query that its pages build from those."""
 
-from collections.abc import Sequence
+import datetime
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -27,7 +29,23 @@ class Chart:
         """With one more filter. The operator is IN or NOT IN."""
         shown = {"expressionType": "SIMPLE", "clause": "WHERE", "subject": column, "comparator": list(values)}
         shown |= {"operator": operator, "operatorId": operator.replace(" ", "_")}
-        sent = {"col": column, "op": operator, "val": list(values)}
+        return self._filtered(shown)
+
+    def during(self, column: str, first: datetime.date, last: datetime.date) -> "Chart":
+        """With a time range that includes both days."""
+        period = f"{first}T00:00:00 : {last + datetime.timedelta(1)}T00:00:00"
+        shown = {"expressionType": "SIMPLE", "clause": "WHERE", "subject": column, "comparator": period}
+        return self._filtered(shown | {"operator": "TEMPORAL_RANGE"})
+
+    def fields(self, dataset: int) -> dict[str, object]:
+        """As the REST API takes it, and the metadata keeps it, on the dataset with that id."""
+        settings = {"datasource": f"{dataset}__table", "viz_type": self.kind, **self.settings}
+        context = {"datasource": {"id": dataset, "type": "table"}, "queries": [self.query], "form_data": settings}
+        saved = {"viz_type": self.kind, "params": json.dumps(settings), "query_context": json.dumps(context)}
+        return {"datasource_id": dataset, "datasource_type": "table", **saved}
+
+    def _filtered(self, shown: Mapping[str, object]) -> "Chart":
+        sent = {"col": shown["subject"], "op": shown["operator"], "val": shown["comparator"]}
         settings = self.settings | {"adhoc_filters": [*self.settings.get("adhoc_filters", []), shown]}
         return Chart(self.kind, settings, self.query | {"filters": [*self.query.get("filters", []), sent]})
 
