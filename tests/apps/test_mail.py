@@ -58,8 +58,8 @@ def test_a_letter_that_cannot_be_written_is_refused(fault):
 def test_the_client_reads_answers_and_files_mail_and_none_of_that_is_damage(screen):
     with spiderdesk.Desktop(["mail"], screen=screen) as desktop:
         mail.deliver(desktop, *map(letter, range(59)), letter(59, attachments={"a.csv": b"a,b\n"}))
-        watch = Watch(desktop)
-        mail.launch(desktop)
+        with mail.opening(desktop):
+            watch = Watch(desktop)
         desktop.open("~", app="terminal")
         desktop.open(mail.MAILDIR, app="mail")
         assert len(desktop.observe().find_all("toggle-button", mail.WINDOW)) == 1
@@ -136,8 +136,8 @@ def test_the_shell_sends_and_the_server_logs_whatever_comes_within_its_limits():
         def printed():
             return Inspector(desktop).state(mail.PRINT_SENT, mail.SERVER_USER)
 
-        mail.launch(desktop)
-        desktop.apps["mail"].announce(desktop, "Nobody sees this")
+        with mail.opening(desktop):
+            desktop.apps["mail"].announce(desktop, "Nobody sees this")
         mail.deliver(desktop, letter(1))
         watch = Watch(desktop)
         assert printed() == [] and not desktop.has_screen

@@ -8,7 +8,7 @@ import typer
 from spiderdesk.cli.arguments import AsJson
 from spiderdesk.cli.terminal import build_progress, console, print_table
 
-_PARTS = ("speed", "staleness", "resets", "memory", "servers", "crowd", "serving", "churn")
+_PARTS = ("speed", "staleness", "resets", "memory", "servers", "world", "crowd", "serving", "churn")
 
 
 def bench(

@@ -1,8 +1,9 @@
 """Mail: the client Balsa over Maildir folders, the `mail` command, and a server that logs what they send."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, cast
 
 from spiderdesk.apps.mail import notifications, packages
 from spiderdesk.apps.mail import state as mailbox_state
@@ -26,7 +27,7 @@ __all__ = [
     "Mail",
     "address_book",
     "deliver",
-    "launch",
+    "opening",
     "sent",
 ]
 
@@ -67,6 +68,7 @@ class Mail(App):
     may_add = mailbox_state.MAY_ADD
 
     _notification = ""
+    _loading = False
 
     def start(self, desktop: Desktop) -> None:
         desktop.launch("smtp", ["/opt/mail/libexec/serve-smtp", str(PORT), _LOG], user=SERVER_USER)
@@ -78,9 +80,15 @@ class Mail(App):
         sizes = f"\n[Geometry]\nNotebookHeight={height // 2 - 120}\nIndexSubjectWidth={max(width - 790, 200)}\n"
         desktop.write(f"~/{_SETTINGS}", self.recipe.files[f"/opt/mail/home/{_SETTINGS}"] + sizes.encode())
 
-    def open(self, desktop: Desktop, target: str) -> None:
+    def launch(self, desktop: Desktop) -> None:
         if desktop.run(_BRING_UP).returncode:
             desktop.launch("mail", ["/opt/mail/bin/balsa"])
+            self._loading = True
+
+    def open(self, desktop: Desktop, target: str) -> None:
+        if not self._loading:
+            self.launch(desktop)
+        self._loading = False
         desktop.wait_for("the list of messages", self.is_ready)
 
     def is_ready(self, seen: Observation) -> object:
@@ -106,8 +114,12 @@ class Mail(App):
         return mailbox_state.damage(desktop)
 
 
-def launch(desktop: Desktop) -> None:
-    """Start the client, if there is a screen. It waits for the window, which would cover one opened meanwhile."""
+@contextmanager
+def opening(desktop: Desktop) -> Iterator[None]:
+    """Open the client, if there is a screen, while other work is done. It would cover a window that the work opened."""
+    if desktop.has_screen:
+        cast(Mail, desktop.apps["mail"]).launch(desktop)
+    yield
     if desktop.has_screen:
         desktop.open(MAILDIR, app="mail")
 

@@ -82,12 +82,14 @@ class Incident(Task):
     def set_up(self, desktop: Desktop) -> None:
         estate = Estate(desktop)
         self.channel.deliver(desktop)
-        self.fault.furnish(estate)
-        if not self.mistaken:
-            self.fault.plant(estate)
-        estate.age()
+        with mail.opening(desktop):
+            self.fault.furnish(estate)
+            if not self.mistaken:
+                self.fault.plant(estate)
+            estate.age()
+        opened = len(desktop.opened)
         self.fault.show(desktop)
-        if desktop.has_screen:
+        if desktop.has_screen and len(desktop.opened) > opened:
             desktop.open(mail.MAILDIR, app="mail")
         self.channel.show(desktop)
 

@@ -6,6 +6,7 @@ import hashlib
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,11 @@ class Ledger:
         parts = (self._seed, self._orders, _variables(), _constant_tables(), code)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
+    @property
+    def path(self) -> Path:
+        """Drawing it takes two seconds and 400 MB, so it is kept in the cache."""
+        return host.cache_folder() / "ledgers" / f"{self.digest}-{metadata.version('duckdb')}.duckdb"
+
     def rows(self, query: str) -> list[dict[str, Any]]:
         """Money is a `Decimal`. The order is only sure if the query gives one."""
         columns, rows = self._answer(query)
@@ -64,11 +70,9 @@ class Ledger:
 
     @functools.cached_property
     def _database(self) -> "duckdb.DuckDBPyConnection":
-        """Drawing it takes two seconds and 400 MB, so it is kept in the cache."""
         import duckdb
 
-        path = host.cache_folder() / "ledgers" / f"{self.digest}-{duckdb.__version__}.duckdb"
-        if not path.exists():
+        if not (path := self.path).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as folder:
                 with duckdb.connect(f"{folder}/ledger.duckdb", config=_SETTINGS) as database:

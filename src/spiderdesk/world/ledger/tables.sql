@@ -162,7 +162,7 @@ SELECT 40000 + row_number() OVER (ORDER BY refunded_on, refund_delay, line_id) A
     refunded_on AS day, asked.day AS ordered_on, channel, region, sku, category, quantity,
     one_of('refund_reasons', reason) AS reason, net AS amount, tax,
     moment(midnight + 30000 + refund_delay * 4) AS refunded_at,
-    if(refund < 30, refunded_at + INTERVAL 2 HOUR, NULL) AS deleted_at, deleted_at IS NULL AS counts
+    if(refund < 30, refunded_at + INTERVAL 2 HOUR, NULL) AS deleted_at, refund >= 30 AS counts
 FROM asked JOIN days ON days.day = refunded_on;
 
 -- The bank publishes no rate at a weekend, when Friday's holds.
