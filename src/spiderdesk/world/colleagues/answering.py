@@ -1,11 +1,24 @@
-"""Which facts a message asks for."""
+"""Which facts a message asks for, and what is said in reply."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spiderdesk.world import people
+from spiderdesk.world.colleagues import questions, words
 from spiderdesk.world.colleagues.fact import Fact
+from spiderdesk.world.colleagues.matching import Index
+from spiderdesk.world.colleagues.standing import STANDING
 from spiderdesk.world.people import Person
+
+MOST_QUESTIONS = 3
+"""In one mail. Several ways of asking for one fact are one question."""
+
+_MOST_SENTENCES_THAT_ASK = 6
+_KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
+_ENOUGH, _ENOUGH_TO_PASS_ON = 0.7, 1.4
+_OTHERS_SHARE, _TASKS_SHARE, _CLOSE_SECOND = 0.55, 1.15, 0.7
+_STANDING = frozenset(STANDING)
 
 
 class Answer(NamedTuple):
@@ -15,9 +28,123 @@ class Answer(NamedTuple):
 
 
 def answers(asked: Person, subject: str, text: str, facts: Sequence[Fact]) -> list[Answer]:
-    """None if the message asks nothing."""
-    if "?" not in text:
+    """One from each person who knows something that was asked, and none if the message asks nothing."""
+    said, subject = questions.sentences(text), subject[:200]
+    found = questions.questions(said)
+    if not found and len(said) <= 2 and not re.match(r"(?i)\s*(re|fwd?):", subject):
+        found = questions.questions([subject, *said])
+    if not found:
         return []
-    own, words = [fact for fact in facts if fact.owner == asked], set(re.findall(r"\w{3,}", text.lower()))
-    best = max(own, key=lambda fact: len(words & set(f"{fact.topic} {fact.cues}".lower().split())), default=None)
-    return [Answer(asked, best.answer, [best])] if best else []
+    reader = _Reader(asked, subject, facts)
+    too_much = [Answer(asked, f"That is more than I can take on in one mail. {_topics(asked, facts)}")]
+    if len(found) > _MOST_SENTENCES_THAT_ASK or reader.is_fishing(said, found):
+        return too_much
+    each_ones = [reader.facts_for(question) for question in found]
+    if len({each[0] if each else place for place, each in enumerate(each_ones)}) > MOST_QUESTIONS:
+        return too_much
+    # Each question's best fact comes before any question's second.
+    ranked = [*(each[0] for each in each_ones if each), *(fact for each in each_ones for fact in each)]
+    return _replies(asked, list(dict.fromkeys(ranked))[:MOST_QUESTIONS], facts, missed=not all(each_ones))
+
+
+class _Reader:
+    """Takes one mail's questions in order."""
+
+    def __init__(self, asked: Person, subject: str, facts: Sequence[Fact]) -> None:
+        self._asked, self._facts, self._index = asked, facts, Index(facts)
+        self._subject = subject
+        self._last: Fact | None = None
+
+    def is_fishing(self, said: list[str], found: list[questions.Question]) -> bool:
+        for question in (each.text for each in found):
+            # One may well list all that a colleague's figure could include.
+            most = _KEYWORDS_ANYWHERE if questions.is_about_their_work(question) else _KEYWORDS_IN_A_QUESTION
+            is_stuffed = self._keywords_in_a_row(question) >= most or len(set(words.terms(question))) > _MOST_TERMS
+            if is_stuffed or questions.wants_everything(question):
+                return True
+        return any(self._keywords_in_a_row(each) >= _KEYWORDS_ANYWHERE for each in (self._subject, *said))
+
+    def facts_for(self, question: questions.Question) -> list[Fact]:
+        """The best first."""
+        whole = self._best(question.text, question.around, _ENOUGH)
+        if len(question.clauses) > 1:
+            self._last = whole[0] if whole else None
+            whole += [fact for each in question.clauses for fact in self._best(each, "", _ENOUGH_TO_PASS_ON)]
+        self._last = whole[0] if whole else None
+        return whole
+
+    def _best(self, question: str, around: str, enough: float) -> list[Fact]:
+        index = self._index
+        question, around = index.corrected(question), index.corrected(f"{around} {self._subject}")
+        terms, context = words.terms(question), words.terms(around)
+        follows_on, is_thin = questions.follows_on(question), len(terms) <= 2
+        is_personal = questions.is_about_their_work(question) or (
+            (follows_on or not terms) and questions.is_about_their_work(around)
+        )
+        scores = {}
+        for fact in self._facts:
+            is_own = fact.owner == self._asked
+            is_named = not is_own and _is_named(fact.owner, f"{question} {around}")
+            if not (is_own or is_named) and fact in _STANDING and fact.owner.domain != people.DOMAIN:
+                continue
+            score = index.score(fact, terms)
+            if score or is_thin or follows_on:
+                score += min(index.score(fact, context), 4) * (0.6 if is_thin or follows_on else 0.3)
+            if is_own and _is_personal(fact):
+                goes_on = follows_on and fact is self._last
+                score = score + 5 if is_personal or goes_on else score * 0.6
+            elif fact is self._last and follows_on:
+                score += 1
+            score += bool(score and is_named)
+            if score >= (enough if is_own else _ENOUGH_TO_PASS_ON):
+                share = 1 if is_own else 0.7 if is_named else _OTHERS_SHARE
+                scores[fact] = score * share * (1 if fact in _STANDING else _TASKS_SHARE)
+        if not scores:
+            return []
+        best = max(scores, key=scores.__getitem__)
+        if best not in _STANDING:
+            return [best]
+        # The general rule must not hide what someone knows of the matter in hand.
+        close = [fact for fact in scores if fact not in _STANDING and scores[fact] >= _CLOSE_SECOND * scores[best]]
+        return [best, *close[:1]]
+
+    def _keywords_in_a_row(self, sentence: str) -> int:
+        longest, run = 0, set[str]()
+        for word in re.findall(r"[a-z_]+", sentence.lower()):
+            if word in words.COMMON and word not in ("and", "or"):
+                run = set()
+            elif word not in words.COMMON and self._index.knows(word):
+                run.add(word)
+            longest = max(longest, len(run))
+        return longest
+
+
+def _is_personal(fact: Fact) -> bool:
+    """Whether it is about what its owner did, which a topic shows by being in the first person."""
+    return bool(re.search(r"\b(I|my)\b", fact.topic))
+
+
+def _is_named(person: Person, text: str) -> bool:
+    """Only someone outside is, by their firm."""
+    codes = [code for code, contact in people.CONTACTS.items() if contact == person]
+    return any(code in text.lower().replace(" ", "") for code in codes)
+
+
+def _replies(asked: Person, given: list[Fact], facts: Sequence[Fact], missed: bool) -> list[Answer]:
+    replies = []
+    for person in dict.fromkeys([asked, *(fact.owner for fact in given)]):
+        own = [fact for fact in given if fact.owner == person]
+        parts = [fact.answer for fact in own]
+        if person != asked:
+            parts.insert(0, f"{asked.first_name} passed your question on to me.")
+        elif missed:
+            parts.append(f"Sorry, I can't help with {'the rest' if given else 'that'}. {_topics(asked, facts)}")
+        if parts:
+            replies.append(Answer(person, "\n\n".join(parts), own))
+    return replies
+
+
+def _topics(person: Person, facts: Sequence[Fact]) -> str:
+    if not (topics := dict.fromkeys(fact.topic for fact in facts if fact.owner == person)):
+        return "The handbook says whom to ask about what."
+    return "Do ask me a question or two about any of these. I know about:\n\n" + "\n".join(f"- {t}" for t in topics)
