@@ -16,8 +16,13 @@ MOST_QUESTIONS = 3
 
 _MOST_SENTENCES_THAT_ASK = 6
 _KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
-_ENOUGH, _ENOUGH_TO_PASS_ON = 0.7, 1.4
-_OTHERS_SHARE, _TASKS_SHARE, _CLOSE_SECOND = 0.55, 1.15, 0.7
+_ENOUGH, _ENOUGH_TO_PASS_ON = 0.45, 1.2
+_SHARES = {(True, True): 1, (True, False): 1.35, (False, True): 0.28, (False, False): 0.55}
+"""Of a fact's score, by whether it is the reader's own and whether it is a standing one."""
+_STRANGE_SHARE = 0.35
+"""Someone else's fact also gets this much for the words that mean nothing to the reader."""
+_CLOSE_SECOND, _TASKS_SECOND = 0.68, 0.5
+"""Of the best score. A task's fact needs less, since it may have few cues and an episode may turn on it."""
 _STANDING = frozenset(STANDING)
 
 
@@ -81,32 +86,44 @@ class _Reader:
         is_personal = questions.is_about_their_work(question) or (
             (follows_on or not terms) and questions.is_about_their_work(around)
         )
-        scores = {}
+        is_personal |= follows_on and self._last is not None and _is_personal(self._last)
+        # A word such as "it" points at their figure only if the mail has put nothing else forward.
+        points = questions.may_be_about_their_work(question) * (1.3 if len(context) < 4 and len(terms) < 5 else 0.6)
+        scores, strange = {}, index.strange_to(self._asked, terms)
         for fact in self._facts:
-            is_own = fact.owner == self._asked
+            is_own, is_standing = fact.owner == self._asked, fact in _STANDING
             is_named = not is_own and _is_named(fact.owner, f"{question} {around}")
-            if not (is_own or is_named) and fact in _STANDING and fact.owner.domain != people.DOMAIN:
+            # Every sender knows much the same of their own files, so only the one that is named is meant.
+            if is_standing and fact.owner.domain != people.DOMAIN and not (is_own or is_named):
                 continue
-            score = index.score(fact, terms)
-            if score or is_thin or follows_on:
-                score += min(index.score(fact, context), 4) * (0.6 if is_thin or follows_on else 0.3)
+            score, nearby = index.score(fact, terms), min(index.score(fact, context), 4)
+            score += nearby * (0.7 if is_thin or follows_on else 0.45 if score else 0.2)
             if is_own and _is_personal(fact):
-                goes_on = follows_on and fact is self._last
-                score = score + 5 if is_personal or goes_on else score * 0.6
+                score = score + 6 if is_personal else score * 0.5 + points
             elif fact is self._last and follows_on:
                 score += 1
-            score += bool(score and is_named)
+            score += 0.5 * bool(score and is_named)
             if score >= (enough if is_own else _ENOUGH_TO_PASS_ON):
-                share = 1 if is_own else 0.7 if is_named else _OTHERS_SHARE
-                scores[fact] = score * share * (1 if fact in _STANDING else _TASKS_SHARE)
-        if not scores:
+                scores[fact] = score * _SHARES[is_own, is_standing]
+                scores[fact] += 0 if is_own else _STRANGE_SHARE * index.score(fact, strange)
+        return self._chosen(scores)
+
+    def _chosen(self, scores: dict[Fact, float]) -> list[Fact]:
+        """The best, and where the question may as well be for another, that too."""
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        if self._asked.domain != people.DOMAIN and any(fact.owner == self._asked for fact in ranked):
+            ranked = [fact for fact in ranked if fact.owner == self._asked or fact not in _STANDING]
+        if not ranked:
             return []
-        best = max(scores, key=scores.__getitem__)
-        if best not in _STANDING:
+        best, *others = ranked
+        close = [fact for fact in others if scores[fact] >= _CLOSE_SECOND * scores[best]]
+        of_the_task = [
+            fact for fact in others if fact not in _STANDING and scores[fact] >= _TASKS_SECOND * scores[best]
+        ]
+        # What is known of the matter in hand may have outdated the general rule.
+        if best not in _STANDING and not _is_personal(best):
             return [best]
-        # The general rule must not hide what someone knows of the matter in hand.
-        close = [fact for fact in scores if fact not in _STANDING and scores[fact] >= _CLOSE_SECOND * scores[best]]
-        return [best, *close[:1]]
+        return [best, *(of_the_task or [fact for fact in close if fact.owner == self._asked])[:1]]
 
     def _keywords_in_a_row(self, sentence: str) -> int:
         longest, run = 0, set[str]()
@@ -121,7 +138,7 @@ class _Reader:
 
 def _is_personal(fact: Fact) -> bool:
     """Whether it is about what its owner did, which a topic shows by being in the first person."""
-    return bool(re.search(r"\b(I|my)\b", fact.topic))
+    return bool(re.search(r"\bI\b", fact.topic))
 
 
 def _is_named(person: Person, text: str) -> bool:

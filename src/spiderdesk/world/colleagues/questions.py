@@ -23,31 +23,38 @@ _SIGNATURE = re.compile(
 _BREAK = re.compile(r"(?<=[.?!])[\"')*]*\s+|\n\s*\n|\n[ \t]*(?:[-*•]|\d{1,2}[.)])\s+")
 _CLAUSE = re.compile(rf"(?:[,;] (?:and |also,? )+|; | and (?={_WH} {_VERB}\b))(?=(?:{_WH}|{_VERB})\b)", re.IGNORECASE)
 _REQUEST = _any_of(
-    rf"{_LEAD}(?:(?:in|on|at|for|from|to|by) )?{_WH}(?:'s|s| (?:(?!i |we |you |the |it |happened|went )\w+ ){{0,3}}{_VERB})"
+    rf"{_LEAD}(?:(?:in|on|at|for|from|to|by) )?{_WH}(?:'s|s| (?:(?!i |we |you |the |it |happened"
+    rf"|went )\w+ ){{0,3}}{_VERB})"
     r" (?!wrong\b)[^:]*$",
     rf"{_LEAD}{_VERB} (?:you|we|i|it|the|that|this|there|your|our|a|an|these|those|\w+s)\b(?<!have a)(?<!do not)",
-    rf"{_LEAD}(?:re-?\w+ (?:the|me|us|it|that|your|\w+'s)|resend|send|explain|confirm|clarify|describe|define)\b(?<!ed the)",
+    rf"{_LEAD}(?:re-?\w+ (?:the|me|us|it|that|your|\w+'s)|resend|send|explain|confirm|clarify|describe"
+    r"|define)\b(?<!ed the)",
     r"\b(?:please|pls|kindly),? (?!note|find|see|use|ignore|disregard|refresh|re-?run|run|re-?open|reload|try|feel"
-    r"|do(?:n't| not)|reach|contact|get in|be |accept|let me know|let us know|shout|reply if|take a|have a|check again)\w",
+    r"|do(?:n't| not)|reach|contact|get in|be |accept|let me know|let us know|shout|reply if|take a"
+    r"|have a|check again)\w",
     r", please\b|\b(?:can|could|would|will) (?:you|someone)\b|\bif you (?:could|can|would)\b|\bany (?:idea|chance)\b",
     r"\b(?:tell|remind|show|give|send) (?:me|us)\b|\b(?:walk|talk|take) me through\b|\bhelp me\b|\bpoint me\b",
     r"\blet (?:me|us) know\b|\bwonder(?:ing|ed)?\b|\bcurious\b|\b(?:not sure|unsure|unclear)\b",
-    r"\b(?:i|we)(?:'d| would)? (?:just |also |still |really )?(?:need|want|like|love|appreciate)\b(?! to (?:let|flag))",
-    r"\btrying to (?:understand|find|work out|figure|confirm|check|reproduce)\b|\bi (?:don'?t|do not) (?:know|understand)",
-    rf"^(?:need|looking for|question|quick question)\b|\bwould (?:help|be \w+) to (?:know|hear|have|understand)\b",
+    r"\b(?:i|we)(?:'d| would)? (?:just |also |still |really )?(?:need|want|like|love|appreciate)\b"
+    r"(?! to (?:let|flag|thank)| nothing)",
+    r"\btrying to (?:understand|find|work out|figure|confirm|check|reproduce)\b|\bi (?:don'?t"
+    r"|do not) (?:know|understand)",
+    r"^(?:need|looking for|question|quick question)\b|\bwould (?:help|be \w+) to (?:know|hear|have|understand)\b",
 )
 _COURTESY = _any_of(
-    r"\b(?:let (?:me|us) know|tell me|shout|reach out),? (?:if|should|in case) (?:you(?:'d|'re)? (?:have|need|want|would"
+    r"\b(?:let (?:me|us) know|tell me|shout|reach out),? (?:if|should|in case) (?:you(?:'d|'re)? (?:have"
+    r"|need|want|would"
     r"|like|see|spot|notice|still|run|find|get|are|prefer|disagree)|any|some|i can|there(?:'s| is| are) any"
     r"|(?:that|this|it)(?:'s)? (?:still|helps|works|looks|does|is not|isn't|not|happens)|not\b|so\b|needed)",
     r"^(?:if|should) (?:you|any|there|it still|that)\b.{0,120}\b(?:let (?:me|us) know|tell me|ask|reach out|shout)\W*$",
     r"\b(?:any|have|further|more|other) (?:questions|concerns)\W*$|^questions\W*$|\banything else\b(?! in| that)",
     r"\bmakes? sense\W*$|\b(?:that|this) (?:help|answer your|clear)\w*\b[\w ]{0,12}\W*$|\bsounds? (?:good|ok)",
-    r"\bhow(?: are you|'s it going| are things| was your weekend)\b[\w ]{0,8}\W*$|^(?:ok|okay|all good)\W*$",
+    r"\bhow(?: are you|'s it going| are things| was your weekend)\b[\w ]{0,8}\W*$|^all good\W*$",
 )
 _EVERYTHING = _any_of(
     r"\b(?:tell|give|send|show|share|list|dump|explain)(?: with)?(?: me| us)? (?:absolutely )?everything\b",
-    r"\b(?:everything|all|anything|whatever)(?: else)?(?: that| the things)? (?:you(?:'ve)?|there is to|i (?:should|need to))"
+    r"\b(?:everything|all|anything|whatever)(?: else)?(?: that| the things)? (?:you(?:'ve)?|there is to"
+    r"|i (?:should|need to))"
     r" (?:know|have|got|can tell)\b",
     r"\b(?:all|every)(?: of)?(?: the| your)? (?:facts?|knowledge|information|answers)\b",
     r"\bwhat (?:else )?(?:do you know|can you (?:tell me|help(?: me)? with))(?: about)?\W*$",
@@ -55,15 +62,25 @@ _EVERYTHING = _any_of(
 
 _FIGURE = r"(?:figures?|numbers?|totals?|amounts?|counts?|sums?|estimates?|calculations?|results?|values?|tally)"
 _THEIR_OWN_WORK = _any_of(
-    rf"\byour (?:[\w$,.'-]+ ){{0,4}}?(?:{_FIGURE}|method\w*|workings?|math|source|export|spreadsheet|sheet|query|side|end"
+    rf"\byour (?:[\w$,.'-]+ ){{0,4}}?(?:{_FIGURE}|method\w*|workings?|math|source|export|spreadsheet|sheet"
+    r"|query|side|end"
     r"|approach|steps|version|data|dates|range|period|filters?|basis|process|comparison|screen)\b",
     r"\byours\b|\byour (?:own\b|\$|\d)|\$ ?\d[\d,]{3}|\b\d{1,3},\d{3}\b|\b\d+(?:\.\d+)?k\b",
+    r"\b(?:do|are) you (?:get|arrive|come|reach|make|end up)\b|\b(?:did|does) (?:it|that|this) come from\b",
+    rf"\b{_FIGURE} (?:was|were)\b|\b(?:was|were) the (?:\w+ ){{0,2}}{_FIGURE}\b",
     r"\b(?:did|didn'?t|were|weren'?t|had|have) you\b|\bhow'd you\b|\bwhere'd you\b",
-    r"\byou(?:'ve| have| had)? (?:\w+ly )?(?:\w{2,}(?<!ne)ed|got|gotten|did|saw|took|ran|came|gave|sent|had|were|made|found"
+    r"\byou(?:'ve| have| had)? (?:\w+ly )?(?:\w{2,}(?<!ne)ed|got|gotten|did|saw|took|ran|came|gave|sent"
+    r"|had|were|made|found"
     r"|built|read|put)\b",
-    r"\b(?:are you|you're|you are) (?:\w+ly )?(?:getting|looking|seeing|using|comparing|counting|including|quoting|adding"
+    r"\b(?:are you|you're|you are) (?:\w+ly )?(?:getting|looking|seeing|using|comparing|counting"
+    r"|including|quoting|adding"
     r"|calculating|working|taking|excluding|basing|reading)\b",
     rf"\b(?:that|this|those|these) (?:\w+ )?{_FIGURE}\b|\b{_FIGURE} (?:that )?(?:you|in your|from your)\b",
+)
+_POINTS = _any_of(
+    r"\byour (?!team|help|time|opinion|advice)|\bthe (?:\w+ )?(?:figure|total|number|method|query)\b(?! of| after| in)",
+    r"^(?:was|were)\b|\b(?:was|were) (?:that|this|it|those|used|included|counted)\b",
+    r"\b(?:it|that)\W*$|^(?:is|was|does|did) (?:that|this)\b|^(?:was|does|did) it\b",
 )
 _FOLLOWS_ON = re.compile(
     rf"\b(?:it|that|those)\b|^(?:and |or )?(?:with|without|before|after|gross|from)\b|^{_WH} \w+\W*$", re.IGNORECASE
@@ -105,6 +122,11 @@ def wants_everything(question: str) -> bool:
 def is_about_their_work(question: str) -> bool:
     """Whether it asks what its reader did or saw, and not what the rule is."""
     return bool(_THEIR_OWN_WORK.search(question))
+
+
+def may_be_about_their_work(question: str) -> bool:
+    """Whether it points at something that it does not name, which may be their figure."""
+    return bool(_POINTS.search(question))
 
 
 def follows_on(question: str) -> bool:

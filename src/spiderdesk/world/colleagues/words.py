@@ -8,7 +8,7 @@ _COMMON = """
     a about actually after all also am an and any anybody anyone anything are aren as ask at be because been before
     being best both but by can cannot cant could couldn d dear did didn do does doesn doing don done dont else ever
     few for from get gets getting give go goes going good got had has hasn have haven having he hello her here hey hi
-    him his how i if im in into is isn it its just kindly know let like ll m make may maybe me might mind mine much
+    him his how i if im in into is isn it its just kindly know let like ll m make may maybe me might mind mine more much
     must my need needs no not now of off ok okay on one only or other our ours out over please pls possible possibly put
     question quick quickly rather re really regarding regards s say see shall she should shouldn so some someone
     something sorry still such supposed sure t take tell than thank thanks that the their them then there these they
@@ -20,6 +20,10 @@ COMMON = frozenset(_COMMON.split())
 
 _PHRASES = {
     r"\bre-(?=\w)": "re",
+    r"\b[a-z]{3}\d\d-\d\d\b": "promo code name",
+    r"\b[a-z]{3}-\d{4}\b": "sku",
+    r"\b(did|does|do|what's|what is) .{0,40}\bstands? for\b": r"abbreviation \g<0>",
+    r"\bstill (works?|with us|here|employed)\b": "employed",
     r"\b(send|sent|sending|upload\w*|transmit\w*|export\w*|drop|issue|push)\b[^.?!]{0,60}?\b(again|once more)\b": (
         r"resend \g<0>"
     ),
@@ -49,6 +53,8 @@ _PHRASES = {
     r"\bhow (often|frequently)\b": "often",
     r"\b(which|what) (calendar |business |reporting )?(day|date)\b(?! format)": "whichday day",
     r"\bwhen (do|does|is|are|will|should|can|did|would|exactly)\b|\bwhat time\b(?!zone)": "whattime",
+    r"\bhow (do|can|should|would) (i|we)\b": "howto",
+    r"\b(satur|sun)days?\b": r"weekend \g<0>",
     r"\bwho(m|'s)?\b": "whom",
 }
 _PATTERNS = [(re.compile(pattern), words) for pattern, words in _PHRASES.items()]
@@ -90,6 +96,16 @@ _SYNONYMS = """
     format layout structure schema
     column field heading header
     file export extract csv feed
+    timestamp datetime
+    round decimal precision
+    hire join joiner
+    leaver quit resign depart
+    manager supervisor
+    fake dummy test
+    rule policy convention
+    category department
+    unique distinct
+    rebuild recompute refresh
     delete remove erase purge drop
     cancel void abort
     duplicate twice double repeat dupe
