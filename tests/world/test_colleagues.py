@@ -111,6 +111,8 @@ def test_the_subject_may_hold_the_question_or_say_what_it_is_about():
         REPORT,
         "",
         "Thanks!",
+        "It is 40.\n\nWhat was changed\n- feeds.toml\n\nLet me know if the numbers still look off.",
+        "A day came twice. Which is why it was high. Let me know how it goes.",
         "Fixed. Any questions?",
         "It is 1,204. If you need anything else, please let me know.",
         "Resent files now replace the day.\n-- \nWhat is revenue?",

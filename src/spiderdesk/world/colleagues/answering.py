@@ -16,12 +16,12 @@ MOST_QUESTIONS = 3
 
 _MOST_SENTENCES_THAT_ASK = 6
 _KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
-_ENOUGH, _ENOUGH_TO_PASS_ON = 0.45, 1.2
+_ENOUGH, _ENOUGH_TO_PASS_ON, _SURE = 0.45, 1.2, 6
 _SHARES = {(True, True): 1, (True, False): 1.35, (False, True): 0.28, (False, False): 0.55}
 """Of a fact's score, by whether it is the reader's own and whether it is a standing one."""
 _STRANGE_SHARE = 0.35
 """Someone else's fact also gets this much for the words that mean nothing to the reader."""
-_CLOSE_SECOND, _TASKS_SECOND = 0.68, 0.5
+_CLOSE_SECOND, _TASKS_SECOND, _GUESSES_SECOND = 0.66, 0.5, 0.4
 """Of the best score. A task's fact needs less, since it may have few cues and an episode may turn on it."""
 _STANDING = frozenset(STANDING)
 
@@ -99,7 +99,7 @@ class _Reader:
             score, nearby = index.score(fact, terms), min(index.score(fact, context), 4)
             score += nearby * (0.7 if is_thin or follows_on else 0.45 if score else 0.2)
             if is_own and _is_personal(fact):
-                score = score + 6 if is_personal else score * 0.5 + points
+                score = score + _SURE if is_personal else score * 0.5 + points
             elif fact is self._last and follows_on:
                 score += 1
             score += 0.5 * bool(score and is_named)
@@ -116,14 +116,16 @@ class _Reader:
         if not ranked:
             return []
         best, *others = ranked
-        close = [fact for fact in others if scores[fact] >= _CLOSE_SECOND * scores[best]]
-        of_the_task = [
-            fact for fact in others if fact not in _STANDING and scores[fact] >= _TASKS_SECOND * scores[best]
-        ]
         # What is known of the matter in hand may have outdated the general rule.
         if best not in _STANDING and not _is_personal(best):
             return [best]
-        return [best, *(of_the_task or [fact for fact in close if fact.owner == self._asked])[:1]]
+        of_the_task = [fact for fact in others if fact not in _STANDING and not _is_personal(fact)]
+        own = [fact for fact in others if fact.owner == self._asked]
+        is_guess = _is_personal(best) and scores[best] < _SURE
+        for candidates, share in ((of_the_task, _TASKS_SECOND), (own, _GUESSES_SECOND if is_guess else _CLOSE_SECOND)):
+            if candidates and scores[candidates[0]] >= share * scores[best]:
+                return [best, candidates[0]]
+        return [best]
 
     def _keywords_in_a_row(self, sentence: str) -> int:
         longest, run = 0, set[str]()

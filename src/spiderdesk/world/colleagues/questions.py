@@ -25,14 +25,14 @@ _CLAUSE = re.compile(rf"(?:[,;] (?:and |also,? )+|; | and (?={_WH} {_VERB}\b))(?
 _REQUEST = _any_of(
     rf"{_LEAD}(?:(?:in|on|at|for|from|to|by) )?{_WH}(?:'s|s| (?:(?!i |we |you |the |it |happened"
     rf"|went )\w+ ){{0,3}}{_VERB})"
-    r" (?!wrong\b)[^:]*$",
+    r" (?!wrong\b|why\b|(?:changed|fixed|done|repaired|affected)\W*$)[^:]*$",
     rf"{_LEAD}{_VERB} (?:you|we|i|it|the|that|this|there|your|our|a|an|these|those|\w+s)\b(?<!have a)(?<!do not)",
     rf"{_LEAD}(?:re-?\w+ (?:the|me|us|it|that|your|\w+'s)|resend|send|explain|confirm|clarify|describe"
     r"|define)\b(?<!ed the)",
     r"\b(?:please|pls|kindly),? (?!note|find|see|use|ignore|disregard|refresh|re-?run|run|re-?open|reload|try|feel"
     r"|do(?:n't| not)|reach|contact|get in|be |accept|let me know|let us know|shout|reply if|take a"
     r"|have a|check again)\w",
-    r", please\b|\b(?:can|could|would|will) (?:you|someone)\b|\bif you (?:could|can|would)\b|\bany (?:idea|chance)\b",
+    r", please\b|\b(?:can|could|would|will) (?:you|someone)\b|\bif you could\b|\bany (?:idea|chance)\b",
     r"\b(?:tell|remind|show|give|send) (?:me|us)\b|\b(?:walk|talk|take) me through\b|\bhelp me\b|\bpoint me\b",
     r"\blet (?:me|us) know\b|\bwonder(?:ing|ed)?\b|\bcurious\b|\b(?:not sure|unsure|unclear)\b",
     r"\b(?:i|we)(?:'d| would)? (?:just |also |still |really )?(?:need|want|like|love|appreciate)\b"
@@ -42,6 +42,7 @@ _REQUEST = _any_of(
     r"^(?:need|looking for|question|quick question)\b|\bwould (?:help|be \w+) to (?:know|hear|have|understand)\b",
 )
 _COURTESY = _any_of(
+    r"\blet (?:me|us) know (?:how (?:it goes|that looks|you get on)|what you think|if .{0,60}\b(?:looks?|seems?) )",
     r"\b(?:let (?:me|us) know|tell me|shout|reach out),? (?:if|should|in case) (?:you(?:'d|'re)? (?:have"
     r"|need|want|would"
     r"|like|see|spot|notice|still|run|find|get|are|prefer|disagree)|any|some|i can|there(?:'s| is| are) any"
@@ -65,6 +66,7 @@ _THEIR_OWN_WORK = _any_of(
     rf"\byour (?:[\w$,.'-]+ ){{0,4}}?(?:{_FIGURE}|method\w*|workings?|math|source|export|spreadsheet|sheet"
     r"|query|side|end"
     r"|approach|steps|version|data|dates|range|period|filters?|basis|process|comparison|screen)\b",
+    r"\bdid (?:that|it) (?:cover|include|count|use|take|leave|exclude)\b",
     r"\byours\b|\byour (?:own\b|\$|\d)|\$ ?\d[\d,]{3}|\b\d{1,3},\d{3}\b|\b\d+(?:\.\d+)?k\b",
     r"\b(?:do|are) you (?:get|arrive|come|reach|make|end up)\b|\b(?:did|does) (?:it|that|this) come from\b",
     rf"\b{_FIGURE} (?:was|were)\b|\b(?:was|were) the (?:\w+ ){{0,2}}{_FIGURE}\b",
@@ -79,7 +81,7 @@ _THEIR_OWN_WORK = _any_of(
 )
 _POINTS = _any_of(
     r"\byour (?!team|help|time|opinion|advice)|\bthe (?:\w+ )?(?:figure|total|number|method|query)\b(?! of| after| in)",
-    r"^(?:was|were)\b|\b(?:was|were) (?:that|this|it|those|used|included|counted)\b",
+    r"^(?:was|were)\b|\b(?:was|were) (?:that|this|it|those|used|included|counted|applied)\b",
     r"\b(?:it|that)\W*$|^(?:is|was|does|did) (?:that|this)\b|^(?:was|does|did) it\b",
 )
 _FOLLOWS_ON = re.compile(

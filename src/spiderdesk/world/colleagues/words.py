@@ -46,6 +46,8 @@ _PHRASES = {
     r"\b(go|goes) into\b|\b(make|makes|made) up\b": "consist",
     r"\bmoney back\b": "refund",
     r"\bback(ed|s)? up\b": "backup",
+    r"\b(was|is|been|got|looks) cut[- ]?(off|short)\b": "truncated",
+    r"\bback(ed)? out\b": "undo",
     r"\bcut[- ]off\b": "cutoff",
     r"\b(time|days?|week) off\b": "vacation",
     r"\bmore than (one|once)\b": "multiple",
