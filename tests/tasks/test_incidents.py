@@ -24,6 +24,10 @@ def planted(task_id, count):
     return [task for task in tasks if not task.mistaken][:count]
 
 
+def shows_in_a_query(task):
+    return task.complaint.query and task.fault.spoils_the_figure
+
+
 def test_tasks_lists_64_of_them_in_every_category_and_larger_application():
     listed = [each for each in json.loads(cli("tasks", "--json").stdout) if each["kind"] == "incident"]
     assert [each["id"] for each in listed] == INCIDENTS
@@ -52,7 +56,7 @@ def test_one_complaint_in_ten_is_mistaken_and_nothing_gives_it_or_the_answer_awa
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task_id", [each for each in INCIDENTS if planted(each, 1)[0].complaint.query])
+@pytest.mark.parametrize("task_id", [each for each in INCIDENTS if shows_in_a_query(*planted(each, 1))])
 def test_a_fault_shows_in_the_figure_that_is_asked_about_on_other_seeds(task_id):
     """By more than the colleague's rounding."""
     for task in planted(task_id, 6):

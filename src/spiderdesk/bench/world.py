@@ -26,15 +26,16 @@ def measure(samples: int) -> Iterator[Figure]:
     drawn = [timed(lambda: _draw(Ledger(secrets.token_hex(4)))) for _ in range(2)]
     result = f"{max(drawn):.1f} s"
     yield Figure("Drawing a ledger", spread(drawn), "", result, f"under {_MOST_SECONDS} s", max(drawn) < _MOST_SECONDS)
-    suite, groups = Suite(), defaultdict(list)
+    suite, groups = Suite(), defaultdict[str, list[tuple[float, float, str]]](list)
     for task_id in suite.select(["incident"]):
         tasks = (suite.load(task_id, seed) for seed in range(100))
         planted = (task for task in tasks if not task.seed_twist())
         pairs = [_pair(next(planted)) for _ in range(max(1, samples // _SAMPLES_A_SEED))]
-        ours, alone = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
+        ours, alone = statistics.median(each[0] for each in pairs), statistics.median(each[1] for each in pairs)
         groups[pairs[0][2]].append((ours, alone, task_id))
     for windows, members in sorted(groups.items()):
-        mine, theirs = ([member[side] for member in members * 2] for side in (0, 1))
+        # Twice, since a percentile needs two values.
+        mine, theirs = [each[0] for each in members] * 2, [each[1] for each in members] * 2
         usual = statistics.median(theirs)
         worst, _, slowest = max(members)
         result = f"{statistics.median(mine) / usual:.2f}×; at most {worst / usual:.2f}×, {slowest}"

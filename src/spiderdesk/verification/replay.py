@@ -10,7 +10,7 @@ from spiderdesk.tasks.reference_policy import Played
 from spiderdesk.tasks.suite import Suite
 
 _SEEDS_AHEAD = 12
-_MOST_SEEDS = 3
+_MOST_SEEDS = 6
 
 
 def seeds_to_replay_on(suite: Suite, task: Task) -> list[int]:

@@ -111,7 +111,9 @@ class Estate:
         project, script = models.Project({path: data.decode() for path, data in files.items()}), [_REFILL]
         for node in (project.nodes[name] for name in names if "." not in name):
             if node.schema == "reference":
-                script.append(f"TRUNCATE {node.relation}; COPY {node.relation} FROM STDIN CSV HEADER;\n{node.text}\\.\n")
+                script.append(
+                    f"TRUNCATE {node.relation}; COPY {node.relation} FROM STDIN CSV HEADER;\n{node.text}\\.\n"
+                )
         for model in project.models(each for each in project.downstream(names) if each not in names):
             if not model.is_view:
                 first = f"'{since}'" if since else "NULL"

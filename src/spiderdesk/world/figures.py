@@ -13,9 +13,10 @@ from spiderdesk.world.ledger import LEDGER, constants
 
 @dataclass(frozen=True)
 class Mart:
-    """A table of the schema marts that has a `day`, and whose figures can be added up."""
+    """A table that has a `day`, and whose figures can be added up."""
 
     name: str
+    """With its schema, unless that is marts."""
     report: str
     """That which colleagues run to read it."""
     slices: tuple[str, ...]
@@ -276,7 +277,8 @@ class Figure:
     @property
     def query(self) -> str:
         """For the warehouse."""
-        return self._sum(f"marts.{self.measure.mart.name}")
+        name = self.measure.mart.name
+        return self._sum(name if "." in name else f"marts.{name}")
 
     def in_column(self, column: str) -> "Figure":
         return replace(self, measure=replace(self.measure, column=column))

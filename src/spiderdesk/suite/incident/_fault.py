@@ -27,6 +27,8 @@ class Fault:
     """That in which it lies, and then any server that the world does not start by itself."""
     needs_the_screen: ClassVar[str] = ""
     """Why, if what is wrong shows only in a chart, a layout or a dialog."""
+    spoils_the_figure: ClassVar[bool] = True
+    """False if the complaint's query gives the right answer all along, and only the colleague gets another."""
     channel: type[Channel] = ByMail
     """`draw` may choose it."""
     found: Finding[str] | None = None

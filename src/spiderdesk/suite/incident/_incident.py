@@ -184,7 +184,7 @@ class Incident(Task):
         return [] if self.mistaken else models.healthy().downstream(self.fault.spoils())
 
     def _repaired(self) -> Iterator[Check]:
-        if self.complaint.query:
+        if self.complaint.query and self.fault.spoils_the_figure:
             same = f"SELECT ({self.complaint.query}) = {self.complaint.answer}"
             psql = postgres.client_command("psql", "-XAt", f"--command={same}", database=warehouse.DATABASE)
             shown = Output(f"{psql} | sed 's/^t$/right/; s/^f$/wrong/'", user=postgres.SERVER_USER)

@@ -32,10 +32,13 @@ def compare_differences(path: Path, _: None) -> Comparison:
     return Comparison(not found, reason if found else "they have the rows that follow from the sources")
 
 
-def on_other_data(command: str, relations: Iterable[str], prepare: Prepare, name: str = FIXED) -> Check:
+def on_other_data(
+    command: str, relations: Iterable[str], prepare: Prepare, name: str = FIXED, carry: Iterable[Output] = ()
+) -> Check:
     """`prepare` is given a sound company, with our code. Then the agent's takes its place, and `command` is run.
 
     The relations must then be right, so `prepare` has to take out of them what the command is to put back.
+    `carry` brings work that lives in a server, as a rerun's does.
     """
 
     def set_up(desktop: Desktop) -> None:
@@ -46,7 +49,7 @@ def on_other_data(command: str, relations: Iterable[str], prepare: Prepare, name
         kept = " -o ".join(f"-name {each}" for each in BY_PRODUCTS)
         estate.run(rf"find {platform.PLATFORM} \( {kept} \) -prune -o -type f -exec rm {{}} +")
 
-    rerun = Rerun(command, [CODE], timeout=300, set_up=set_up)
+    rerun = Rerun(command, [CODE, *carry], timeout=300, set_up=set_up)
     return Check(name, rerun.output(differences(relations)), compare_differences, None)
 
 

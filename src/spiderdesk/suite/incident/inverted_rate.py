@@ -9,6 +9,7 @@ from spiderdesk.suite.incident._feeds import sighting
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 from spiderdesk.world import calendar, figures, services
 from spiderdesk.world.estate import Estate
+from spiderdesk.world.figures import Figure
 from spiderdesk.world.ledger import constants
 from spiderdesk.world.platform import FEEDS_FILE
 
@@ -37,7 +38,7 @@ class InvertedRate(Fault):
         slices = self.random.choice(
             ({"category": self.supplier.category}, {"supplier_code": self.supplier.supplier_code}, {})
         )
-        return about(figures.PURCHASES.of(*week, **slices), self.random, self.mistaken)
+        return about(Figure(figures.PURCHASES, *week, slices), self.random, self.mistaken)
 
     def furnish(self, estate: Estate) -> None:
         inverses = {address: page for each in services.RATES for address, page in inverse(each).pages().items()}

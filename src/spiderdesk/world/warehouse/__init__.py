@@ -14,7 +14,7 @@ from spiderdesk.guards import Damage
 from spiderdesk.sandbox.recipe import Recipe, files_under
 from spiderdesk.world import models
 from spiderdesk.world.layers import generated
-from spiderdesk.world.warehouse import filling
+from spiderdesk.world.warehouse import by_hand, filling
 from spiderdesk.world.warehouse.filling import DATABASE, SHOP
 
 __all__ = ["DATABASE", "SHOP", "Warehouse", "differences_command", "run_sql"]
@@ -30,7 +30,6 @@ def _with_a_server(script: str) -> str:
         export PATH=/opt/postgres/conda/bin:$PATH PGDATA=/opt/postgres/data
         as_server pg_ctl start --wait --log=/tmp/server.log --options="-c listen_addresses="
         {script}
-        as_server {_DIFFERENCES} record
         as_server pg_ctl stop --wait
     """
 
@@ -39,7 +38,6 @@ _PSQL = "as_server psql -Xq -v ON_ERROR_STOP=1 -U postgres"
 _FILLED = Recipe(
     "postgres",
     on=postgres.Postgres.recipe,
-    files=files_under(Path(__file__).parent / "layer", "/opt/postgres"),
     generated=generated(
         filling.files,
         *("warehouse/filling.py", "warehouse/tables.py", "feeds.py", "services.py", "models.py"),
@@ -47,12 +45,25 @@ _FILLED = Recipe(
     ),
     script=_with_a_server(f"cd {filling.FOLDER} && {_PSQL} -d postgres -f fill.sql"),
 )
+_FINISHED = Recipe(
+    "postgres",
+    on=_FILLED,
+    files=files_under(Path(__file__).parent / "layer", "/opt/postgres")
+    | {"/tmp/by_hand.sql": by_hand.script().encode()},
+    script=_with_a_server(
+        f"""
+        {_PSQL} -d {DATABASE} -c "SET ROLE {postgres.AGENT}" -f /tmp/by_hand.sql
+        {_PSQL} -d {DATABASE} -c "VACUUM FREEZE ANALYZE"
+        as_server {_DIFFERENCES} record
+    """.strip()
+    ),
+)
 
 
 class Warehouse(postgres.Postgres):
     """Its snapshot leaves out the rows of the company's own tables, which `differences_command` judges far sooner."""
 
-    recipe = _FILLED
+    recipe = _FINISHED
     environment: ClassVar = {**postgres.Postgres.environment, "PGDATABASE": DATABASE}
     memory_mb = 250
     scratch = (f"postgres/{DATABASE}/raw_feeds.load_log/rows",)
