@@ -122,8 +122,12 @@ class Estate:
                 script.append(f"CREATE OR REPLACE VIEW {model.relation} AS ({project.sql(model)}\n);")
         self.sql("\n".join(script))
 
-    def mail(self, *letters: mail.Letter) -> None:
-        mail.deliver(self.desktop, *letters)
+    def file_mail(self, *letters: mail.Letter) -> None:
+        """Before the client starts. It numbers letters as their folder lists them, which would show the new ones."""
+        if letters:
+            mail.deliver(self.desktop, *letters)
+        refile = f"mv cur/* tmp && mv tmp/* cur && touch -d {calendar.TODAY} cur/*"
+        self.desktop.run(f"cd {mail.MAILDIR}/Inbox && {refile}")
 
     def age(self) -> None:
         """The last step of a set-up. Airflow's own files keep their times, by which it knows what it has read."""

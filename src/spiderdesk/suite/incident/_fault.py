@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable
 from typing import ClassVar
 
+from spiderdesk.apps.mail import Letter
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.app import AppChoice
 from spiderdesk.suite.incident._channels import ByMail, Channel
@@ -50,8 +51,12 @@ class Fault:
         """It is asked once, so it may draw."""
         raise NotImplementedError
 
+    def letters(self) -> Iterable[Letter]:
+        """Earlier mail that bears on it, from `office.letter`."""
+        return ()
+
     def furnish(self, estate: Estate) -> None:
-        """What is there even if the complaint is mistaken, such as a harmless letter."""
+        """What is there even if the complaint is mistaken."""
 
     def plant(self, estate: Estate) -> None:
         raise NotImplementedError

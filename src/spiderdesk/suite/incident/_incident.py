@@ -82,6 +82,7 @@ class Incident(Task):
     def set_up(self, desktop: Desktop) -> None:
         estate = Estate(desktop)
         self.channel.deliver(desktop)
+        estate.file_mail(*self.fault.letters())
         with mail.opening(desktop):
             self.fault.furnish(estate)
             if not self.mistaken:

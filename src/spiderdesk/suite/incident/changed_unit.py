@@ -1,6 +1,8 @@
 import datetime
+from collections.abc import Iterable
 from dataclasses import replace
 
+from spiderdesk.apps.mail import Letter
 from spiderdesk.suite import editor
 from spiderdesk.suite.incident import Incident, steps
 from spiderdesk.suite.incident._feeds import FeedFault, contact_of, dated_change, sighting
@@ -44,14 +46,12 @@ class ChangedUnit(FeedFault):
         for day in self.days:
             estate.write(self.feed.place(day), changed.file(day))
 
-    def plant(self, estate: Estate) -> None:
+    def letters(self) -> Iterable[Letter]:
         text = self.notice.format(day=calendar.spoken(self.since), quantity=quantity_of(self.feed), pack=self.pack)
-        estate.mail(
-            office.letter(
-                contact_of(self.feed), "Update to our delivery file", text, self.since - datetime.timedelta(9)
-            )
+        sent = self.since - datetime.timedelta(9)
+        return (
+            [] if self.mistaken else [office.letter(contact_of(self.feed), "Update to our delivery file", text, sent)]
         )
-        super().plant(estate)
 
     def repair(self) -> Solution:
         feed, day = sighting("whose quantities are not whole cases")
