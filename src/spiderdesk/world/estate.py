@@ -14,6 +14,7 @@ from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.world import calendar, models, platform, warehouse
 from spiderdesk.world.office import Office
 from spiderdesk.world.services import Services
+from spiderdesk.world.workbooks import Workbooks
 
 BY_PRODUCTS = ("target", "logs", "dbt_packages", ".user.yml", ".meltano", "state", "__pycache__")
 """What the tools leave in ~/platform."""
@@ -43,7 +44,17 @@ class World(App):
     """The systems that every incident has. None but PostgreSQL and the mail client takes time to start."""
 
     recipe = Recipe("world", on=SYSTEM, script="mkdir /opt/world")
-    needs = (warehouse.Warehouse, Services, platform.Platform, Office, "terminal", "editor", "chromium", "files")
+    needs = (
+        warehouse.Warehouse,
+        Services,
+        platform.Platform,
+        Office,
+        Workbooks,
+        "terminal",
+        "editor",
+        "chromium",
+        "files",
+    )
     memory_mb = 0
 
 
