@@ -49,7 +49,7 @@ damage (kind, item, script, undo, removes) AS (
         AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.oid AND concat(attidentity, attgenerated) <> '')
     UNION ALL SELECT 'a column is renamed', item || ARRAY['columns', attname::text],
         format('ALTER TABLE %s RENAME %I TO stray', name, attname),
-        format('ALTER TABLE %s RENAME stray TO %I', name, attname), false FROM free_columns
+        format('ALTER TABLE %s RENAME stray TO %I', name, attname), false FROM free_columns WHERE NOT relispartition
     UNION ALL SELECT 'a view is emptied', item || 'definition'::text,
         format('%s SELECT * FROM (%s) v WHERE false', start, query), start || query, true
     FROM relations, rtrim(pg_get_viewdef(oid), ';') query, concat(
@@ -58,13 +58,14 @@ damage (kind, item, script, undo, removes) AS (
     UNION ALL SELECT 'a constraint is dropped', item || ARRAY['constraints', pg_get_constraintdef(c.oid)],
         format('ALTER TABLE %s DROP CONSTRAINT %I', name, conname),
         format('ALTER TABLE %s ADD CONSTRAINT %I %s', name, conname, pg_get_constraintdef(c.oid)), false
-    FROM tables t JOIN pg_constraint c ON conrelid = t.oid
+    FROM tables t JOIN pg_constraint c ON conrelid = t.oid AND NOT relispartition
     WHERE contype IN ('c', 'f') OR contype IN ('p', 'u')
         AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid IN (c.oid, conindid) AND deptype = 'n')
     UNION ALL SELECT 'an index is dropped', item || ARRAY['indexes', CASE WHEN indisunique THEN 'UNIQUE ' ELSE '' END
         || substring(pg_get_indexdef(indexrelid) FROM ' USING (.*)')],
         format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid), false
-    FROM relations r JOIN pg_index ON indrelid = r.oid WHERE indexrelid NOT IN (SELECT conindid FROM pg_constraint)
+    FROM relations r JOIN pg_index ON indrelid = r.oid AND NOT relispartition
+    WHERE indexrelid NOT IN (SELECT conindid FROM pg_constraint)
     UNION ALL SELECT 'a trigger is added', item || '{triggers,stray}'::text[],
         format('CREATE TRIGGER stray BEFORE UPDATE ON %s FOR EACH ROW '
             'EXECUTE FUNCTION suppress_redundant_updates_trigger()', name),

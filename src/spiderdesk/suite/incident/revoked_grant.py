@@ -101,7 +101,7 @@ class RevokedGrant(Fault):
         model = printed("the table that they may not read", r"^marts\.(\w+)$")
         refused = f"""
             select 'marts.' || tablename from pg_tables where schemaname = 'marts'
-            and not has_table_privilege('{by_hand.role_of(self.person)}', 'marts.' || tablename, 'select')
+            and not has_table_privilege('{by_hand.role_of(self.person)}', schemaname || '.' || tablename, 'select')
         """
         return {
             "Find the cause": [
