@@ -131,7 +131,9 @@ def _other_periods(figure: Figure) -> Iterator[tuple[datetime.date, datetime.dat
 def _roughly(amount: Amount, unit: str, draw: random.Random) -> str:
     """To three digits, and never so many that it is the answer."""
     digits = len(str(abs(int(amount))))
-    rounded = f"{round(int(amount), min(3 - digits, 0 if unit else -1)):,}"
+    places = min(3 - digits, 0 if unit else -1)
+    near = round(int(amount), places)
+    rounded = f"{near + 10**-places * (near == amount):,}"
     stated = f"${rounded}" if unit == "$" else f"{rounded} {unit}".strip()
     return f"{draw.choice(('about', 'roughly', 'around', 'close to'))} {stated}"
 

@@ -13,9 +13,14 @@ from spiderdesk.world.dashboards.boards import Board
 from spiderdesk.world.layers import generated
 from spiderdesk.world.warehouse import Warehouse
 
-__all__ = ["Dashboards", "address_of", "change", "update"]
+__all__ = ["CACHE", "Dashboards", "address_of", "change", "update"]
 
+CACHE = "/opt/superset-metadata/home/cache"
+
+# With that timeout, a result is kept only if its chart, its dataset or its connection has a timeout of its own.
+_CACHING = {"CACHE_TYPE": "FileSystemCache", "CACHE_DIR": CACHE, "CACHE_DEFAULT_TIMEOUT": -1}
 _FILL = f"""
+    echo "DATA_CACHE_CONFIG = {_CACHING}" >> /opt/superset/etc/superset_config.py
     . /opt/superset/etc/environment
     HOME=/tmp PYTHONDONTWRITEBYTECODE=1 /opt/superset-packages/bin/python /tmp/fill.py {filling.FILE}
     chown -R {superset.SERVER_USER}: $SUPERSET_HOME
@@ -29,7 +34,7 @@ class Dashboards(superset.Superset):
         on=superset.Superset.recipe,
         files={"/tmp/fill.py": Path(__file__).with_name("fill.py.txt").read_bytes()},
         generated=generated(
-            filling.files, "dashboards/*.py", "../apps/superset/charts.py", "../apps/superset/layouts.py"
+            filling.files, "dashboards/*.py", "figures.py", "../apps/superset/charts.py", "../apps/superset/layouts.py"
         ),
         script=_FILL,
         fills=("superset-metadata",),

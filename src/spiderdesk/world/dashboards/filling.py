@@ -105,6 +105,7 @@ def _dataset(dataset: Dataset) -> Fields:
         "extra": json.dumps({"certification": {"certified_by": "Data team", "details": "Refreshed every night."}}),
         "columns": [*columns, *calculated],
         "metrics": metrics,
+        "shared": True,
         **_history(dataset.name, people.DATA_LEAD if dataset.id % 3 == 1 else people.ANALYST),
     }
 
@@ -138,6 +139,8 @@ def _charts() -> Iterator[Fields]:
             "slice_name": panel.name,
             "description": panel.description or None,
             "datasource_name": panel.dataset.name,
+            # The pages let only an owner overwrite a chart, even if they are the administrator.
+            "shared": bool(board and board.published),
             **panel.chart.fields(panel.dataset.id),
             **_history(panel.name, by, board.changed_on if board else "2025-12-01 10:00"),
         }

@@ -90,6 +90,7 @@ class Panel:
             case Form.BARS:
                 bars = charts.series(charts.BAR, self.by, first).limit(10000)
                 order = {"x_axis_sort": first, "x_axis_sort_asc": False, "xAxisLabelInterval": "0"}
+                order |= {"xAxisLabelRotation": 45} if self.by == "store" else {}
                 return bars.set(y_axis_format=whole, show_legend=False, **order)
             case Form.PIE:
                 shares = charts.shares("pie", self.by, first).limit(100)
