@@ -1,7 +1,18 @@
 """Airflow's driver: steps in its pages, its base task and its records as evidence. `control` calls its REST API."""
 
 from spiderdesk.suite.airflow import _control as control
-from spiderdesk.suite.airflow._project import AirflowTask, due, ordered, really_ran, recorded, succeeded, work
+from spiderdesk.suite.airflow._project import (
+    DAG_FILES,
+    AirflowTask,
+    due,
+    ordered,
+    paths,
+    really_ran,
+    recorded,
+    serialized,
+    succeeded,
+    work,
+)
 from spiderdesk.suite.airflow._steps import (
     admin,
     await_dag,
@@ -23,6 +34,7 @@ from spiderdesk.suite.airflow._steps import (
 )
 
 __all__ = [
+    "DAG_FILES",
     "AirflowTask",
     "admin",
     "await_dag",
@@ -36,11 +48,13 @@ __all__ = [
     "open_source",
     "open_trigger_form",
     "ordered",
+    "paths",
     "pick",
     "really_ran",
     "recorded",
     "reload_until",
     "run_ends",
+    "serialized",
     "set_day",
     "set_logical_date",
     "submit",

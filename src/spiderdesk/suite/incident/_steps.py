@@ -43,6 +43,12 @@ def terminal() -> Step:
     )
 
 
+def visit(address: Text, sentence: str, *then: Work) -> list[Step]:
+    """From any window."""
+    typed: Work = [press("ctrl+l"), write(address), press("delete", "enter")]
+    return [windows.to_browser(), Step(sentence, typed, *then)]
+
+
 def open_in_editor(path: Text, sentence: str, *findings: Work) -> list[Step]:
     """From any window."""
     ready = see("text", window="* - Mousepad", state="focused")

@@ -1,7 +1,7 @@
 """Request Tracker's driver: steps in its pages, the help desk's records and the checks on them."""
 
 from spiderdesk.suite.tracker._desk import TEAM, TO_READ, Desk, change, message
-from spiderdesk.suite.tracker._project import state
+from spiderdesk.suite.tracker._project import saved, state
 from spiderdesk.suite.tracker._steps import (
     beside,
     button,
@@ -42,6 +42,7 @@ __all__ = [
     "read_article",
     "read_ticket",
     "resolve",
+    "saved",
     "says",
     "search",
     "shows",

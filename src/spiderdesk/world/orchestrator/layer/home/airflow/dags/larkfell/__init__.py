@@ -1,0 +1,1 @@
+"""What our Dags share."""
