@@ -52,7 +52,7 @@ class Turn:
     results: list[ActionResult]
     """One for each action. An action's error does not stop those after it."""
     ending: Ending | None = None
-    events: Sequence[str] = ()
+    events: list[str] = field(default_factory=list)
     """The notices of what happened after the actions. The screen and the shell show them to the agent."""
 
     @property

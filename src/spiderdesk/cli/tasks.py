@@ -12,7 +12,7 @@ def tasks(
     track: Annotated[str | None, option("NAME", "Say why a template cannot be done in gui, hybrid or shell.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the templates. Each is two tasks: one with the abstract instruction and one with the verbose."""
+    """List the templates and incidents. Each has an abstract instruction and a verbose one."""
     from spiderdesk.desktop.track import require_track
     from spiderdesk.tasks.suite import Suite
 

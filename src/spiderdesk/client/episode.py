@@ -48,7 +48,7 @@ class Held:
         self.ending: Ending | None = sent["ending"]
         budget = self.settings["table_tokens"]
         seen = wire.observation_in(sent["observation"], budget)
-        self.last = Turn(seen, wire.results_in(sent["results"]), self.ending)
+        self.last = Turn(seen, wire.results_in(sent["results"]), self.ending, sent["events"])
         self.message = Message(sent["message"], seen.drawn[budget] or seen.screenshot or None)
         self._is_unseen = True
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from spiderdesk.runs.folder import RunFolder
 
 SPLITS = {
+    "kind": "kind",
     "category": "category",
     "application": "application",
     "difficulty": "difficulty",
@@ -35,6 +36,7 @@ def labels_of(run: RunFolder, task: str, instruction: str) -> dict[str, list[str
     signed = "signed out" if run.record["settings"].get("signed_out") else "signed in"
     return {
         **{split: [str(facts.get(split, _UNKNOWN))] for split in ("category", "difficulty", "interface")},
+        "kind": [str(facts.get("kind", "template"))],
         "application": apps or [_UNKNOWN],
         "instruction": [instruction],
         "sign_in": [signed if facts.get("sign_in") else "none needed"],

@@ -140,6 +140,11 @@ class Estate:
         refile = f"mv cur/* tmp && mv tmp/* cur && touch -d {calendar.TODAY} cur/*"
         self.desktop.run(f"cd {mail.MAILDIR}/Inbox && {refile}")
 
-    def age(self) -> None:
+    def hide_the_originals(self) -> None:
+        """Each layer has the sound files that the home folder was made of, and a `diff` would find what was planted."""
+        self.desktop.run("chmod 700 /opt/*/home/{platform,landing,finance,analysis,airflow} 2> /dev/null", user="root")
+
+    def cover_tracks(self) -> None:
         """The last step of a set-up. Airflow's own files keep their times, by which it knows what it has read."""
+        self.hide_the_originals()
         self.desktop.run([platform.AGE, str(calendar.TODAY), "Mail", "airflow"])

@@ -112,6 +112,7 @@ class LocalRollout:
             "turn": episode.turns,
             "ending": episode.ending,
             "results": [result.as_json() for result in results],
+            "events": list(episode.last.events),
             "message": message,
             "observation": observation_as_json(seen, marked),
         }

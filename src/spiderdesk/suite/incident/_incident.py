@@ -87,7 +87,7 @@ class Incident(Task):
             self.fault.furnish(estate)
             if not self.mistaken:
                 self.fault.plant(estate)
-            estate.age()
+            estate.cover_tracks()
         opened = len(desktop.opened)
         self.fault.show(desktop)
         if desktop.has_screen and len(desktop.opened) > opened:

@@ -46,6 +46,8 @@ def on_other_data(
             desktop.apps[server].start(desktop)
         estate = Estate(desktop)
         prepare(estate)
+        estate.hide_the_originals()
+        platform.lend_the_parse(desktop)
         kept = " -o ".join(f"-name {each}" for each in BY_PRODUCTS)
         estate.run(rf"find {platform.PLATFORM} \( {kept} \) -prune -o -type f -exec rm {{}} +")
 

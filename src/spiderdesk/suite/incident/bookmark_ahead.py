@@ -25,7 +25,7 @@ SHOWS_IN = {
 @judged
 def compare_bookmarks(path: Path, latest: str) -> Comparison:
     """None may be past the shop's last change. With none, the sync copies everything."""
-    ahead = [f"{table} is at {value}" for table, value in read_json(path).items() if str(value)[:10] > latest]
+    ahead = [f"{table} is at {value}" for table, value in read_json(path).items() if str(value or "")[:10] > latest]
     return Comparison(not ahead, f"expected no bookmark after {latest}, found that {', '.join(ahead) or 'none is'}")
 
 

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 
 from spiderdesk.apps.dbt import Dbt
-from spiderdesk.desktop import App
+from spiderdesk.desktop import App, Desktop
+from spiderdesk.desktop.connection import guest_path
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.protocol import HOME
 from spiderdesk.world import models
@@ -18,11 +19,13 @@ ELT = f"{PLATFORM}/elt"
 BOOKMARKS = f"{ELT}/state/prod:tap-postgres-to-target-postgres/state.json"
 AGE = "/opt/platform/libexec/age"
 
-# dbt keeps what it has parsed, which halves the time of its first command. The paths in that must be the desktop's.
+_PARSED = "/opt/platform/parsed"
+# The paths in what dbt has parsed must be the desktop's.
 _PARSE = f"""
     mkdir -p {HOME} && cp -r home/platform {HOME}
     (cd {HOME}/platform/dbt && PYTHONDONTWRITEBYTECODE=1 /opt/dbt/bin/dbt parse --no-write-json --log-path /tmp)
-    mv {HOME}/platform/dbt/target home/platform/dbt
+    mv {HOME}/platform/dbt/target {_PARSED}
+    chown -R service: {_PARSED} && chmod 700 {_PARSED}
     rm -r {HOME}
 """
 
@@ -36,6 +39,12 @@ def bookmarks(**since: object) -> str:
         value = f"{str(latest).replace(' ', 'T')}+00:00"
         places[f"public-{table.name}"] = {"replication_key": "updated_at", "replication_key_value": value}
     return json.dumps({"completed": {"singer_state": {"bookmarks": places}}, "partial": {}}, indent=2)
+
+
+def lend_the_parse(desktop: Desktop) -> None:
+    """It halves the time of dbt's first command. It has the sound models' code, so only a rerun gets it."""
+    target = guest_path(f"{models.PROJECT}/target")
+    desktop.run(f"cp -r {_PARSED} {target} && chown -R user: {target}", user="root")
 
 
 def _from_the_ledger() -> dict[str, bytes]:
