@@ -12,7 +12,7 @@ from spiderdesk.checks.documents import read_json
 from spiderdesk.checks.values import shown, verdict
 from spiderdesk.tasks import Check, Output
 from spiderdesk.world.dashboards import boards
-from spiderdesk.world.dashboards.datasets import DOLLARS
+from spiderdesk.world.dashboards.datasets import COUNT, DOLLARS
 from spiderdesk.world.dashboards.panels import Form, Panel, cells_of
 
 ASPECTS = {
@@ -67,6 +67,7 @@ def compare_cells(path: Path, expected: Facts) -> Comparison:
 
 
 def drawing(panel: Panel, board: boards.Board, *, goal: bool) -> Check:
+    """For a headline number, or a chart of bars or lines."""
     heights: dict[str, float] = {}
     for key, (value, *_) in panel.truth.items():
         place = key.partition(", ")[0] if panel.form is Form.STACKS else key
@@ -87,9 +88,12 @@ def compare_drawing(path: Path, expected: Facts) -> Comparison:
         settings, form = read_json(path)["settings"], Form[expected["form"]]
         if (settings.get("metrics") or [settings.get("metric")]) != expected["metrics"]:
             yield "a metric other than the saved one"
-        if form in (Form.BARS, Form.STACKS, Form.LINES):
+        if form is not Form.TILE:
             yield from _in_the_shape(settings, form, expected["greatest"])
-        yield from _in_the_numbers(settings, form, expected)
+        # A headline number takes its saved metric's format, whatever its own is.
+        own = settings.get("y_axis_format", "SMART_NUMBER") if form is not Form.TILE else None
+        text = own or (DOLLARS if expected["money"] else COUNT)
+        yield from _in_the_numbers(text, settings.get("currency_format"), expected["money"])
 
     return _first((f"expected the figures as they are, found {each}" for each in faults()), "nothing distorts it")
 
@@ -108,23 +112,41 @@ def _in_the_shape(settings: Facts, form: Form, greatest: float) -> Iterator[str]
         yield f"the stacked style {shown(stack)}"
 
 
-def _in_the_numbers(settings: Facts, form: Form, expected: Facts) -> Iterator[str]:
-    if form in (Form.TABLE, Form.PIE, Form.PIVOT):
-        return
-    # Only a format that is null gives way to the metric's.
-    given = settings.get("y_axis_format", "SMART_NUMBER")
-    text = given or "$" * expected["money"] + ",.2f"
-    currency = (settings.get("currency_format") or {}).get("symbol") or ("USD" if "$" in text else None)
-    if currency != ("USD" if expected["money"] else None):
-        yield f"the currency {currency}" if currency else "money with no dollar sign"
+def _in_the_numbers(text: str, currency: Facts | None, money: bool) -> Iterator[str]:
+    symbol = (currency or {}).get("symbol") or ("USD" if "$" in text else None)
+    if symbol != ("USD" if money else None):
+        yield f"the currency {symbol}" if symbol else "money with no dollar sign"
     parts = _D3_FORMAT.fullmatch(text)
     if not (parts["kind"] in "defgnrs" if parts else text.startswith("SMART_NUMBER")):
         yield f"the number format {shown(text)}"
-    if form is Form.TILE:
-        needed = len(str(int(expected["greatest"])))
+
+
+def written_out(tile: Panel) -> Check:
+    """A goal: that the saved metric of an amount has it written in full."""
+    sql = f"SELECT * FROM sql_metrics WHERE table_id = {tile.dataset.id} AND metric_name = '{tile.metrics}'"
+    tables = (each for each in boards.PANELS if each.form is Form.TABLE and each.dataset is tile.dataset)
+    # With no format there, a headline number takes its own, and a table abbreviates.
+    fallback = "SMART_NUMBER" if any(tile.metrics in each.metrics.split() for each in tables) else DOLLARS
+    expected = {"digits": len(str(int(tile.truth[""][0]))), "fallback": fallback}
+    return Check("The metric is written out in dollars", _reading("metadata", sql), compare_format, expected, goal=True)
+
+
+@judged
+def compare_format(path: Path, expected: Facts) -> Comparison:
+    def faults() -> Iterator[str]:
+        (metric,) = read_json(path)
+        text = (metric["d3format"] or "").strip() or expected["fallback"]
+        yield from _in_the_numbers(text, json.loads(metric["currency"] or "{}"), money=True)
+        parts = _D3_FORMAT.fullmatch(text)
         digits = int(parts["digits"] or (6 if parts["kind"] else 12)) if parts else 0
-        if not parts or parts["kind"] in ("e", "s") or (parts["kind"] not in ("d", "f") and digits < needed):
-            yield f"the number format {shown(text)}, which does not write it out in full"
+        if (
+            not parts
+            or parts["kind"] in ("e", "s")
+            or (parts["kind"] not in ("d", "f") and digits < expected["digits"])
+        ):
+            yield f"the number format {shown(text)}"
+
+    return _first((f"expected every dollar to be written, found {each}" for each in faults()), "it is")
 
 
 def dashboard(board: boards.Board, wrong: str) -> Iterator[Check]:

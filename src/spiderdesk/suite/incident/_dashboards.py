@@ -11,10 +11,9 @@ from spiderdesk.apps.superset.charts import Chart
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.incident import _dashboard_checks as judge
 from spiderdesk.suite.incident import _dashboard_steps as pages
-from spiderdesk.suite.incident import _steps as steps
 from spiderdesk.suite.incident._complaint import Complaint, about
 from spiderdesk.suite.incident._fault import Fault
-from spiderdesk.tasks import Check, Finding, Solution, Step
+from spiderdesk.tasks import Check, Finding, Solution
 from spiderdesk.world import calendar, dashboards
 from spiderdesk.world.dashboards import Dashboards, boards
 from spiderdesk.world.dashboards.datasets import Dataset
@@ -65,13 +64,10 @@ def values_of(dataset: Dataset, column: str) -> list[str]:
 
 
 class SupersetFault(Fault):
-    """The warehouse is sound, so it gives the answer."""
-
     category, apps = "visualization", (Dashboards,)
+    spoils_the_figure = False
     runs_queries: ClassVar[bool] = True
     """Whether its checks need the server."""
-    query: str
-    """For the answer, in the warehouse. `complaint` sets it."""
 
     def choose(self, fits: Callable[[Spot], object]) -> None:
         """The chart in which the colleague sees it."""
@@ -94,8 +90,7 @@ class SupersetFault(Fault):
         """In one of the remarks, {spot} says where the chart lies, and {title} what it is called."""
         remark = self.random.choice(remarks).format(spot=self.spot, title=self.spot.by_title)
         place = f"the {self.board.title} dashboard"
-        self.query = figure.query
-        return replace(about(figure, self.random, self.mistaken, place=place, remark=remark, by=by), query="")
+        return about(figure, self.random, self.mistaken, place=place, remark=remark, by=by)
 
     def show(self, desktop: Desktop) -> None:
         if self.runs_queries:
@@ -108,26 +103,30 @@ class SupersetFault(Fault):
 
     def repair(self) -> Solution:
         title = self._title()
-        return {"Look at the dashboard": self._look(title), **self.fix(title), "Get the figure": self._ask()}
+        return self._look(title) | self.fix(title)
 
     def look_into(self) -> Solution:
-        title = self._title()
-        return {"Look at the dashboard": self._look(title), "Get the figure": self._ask()}
+        return self._look(self._title())
 
     def _title(self) -> Finding[str]:
         spot = self.spot
         return pages.title_at(spot.row, spot.side) if self.needs_the_screen else pages.titled(spot.panel.name)
 
-    def _look(self, title: Finding[str]) -> list[Step]:
-        return pages.visit(self.board.title, self.spot.tab, title)
-
-    def _ask(self) -> list[Step]:
-        self.found = steps.number("the figure")
-        return [steps.terminal(), steps.ask("With psql, ask the warehouse for the figure", self.query, self.found)]
+    def _look(self, title: Finding[str]) -> Solution:
+        return {"Look at the dashboard": pages.visit(self.board.title, self.spot.tab, title)}
 
     def save_chart(self, estate: Estate, chart: Chart) -> None:
         fields = chart.fields(self.panel.dataset.id)
         dashboards.update(estate.desktop, "slices", f"id = {boards.id_of(self.panel)}", fields)
+
+    def save_metric(self, estate: Estate, **fields: str) -> None:
+        """The one that a headline number shows."""
+        where = f"table_id = {self.panel.dataset.id} AND metric_name = '{self.panel.metrics}'"
+        dashboards.update(estate.desktop, "sql_metrics", where, fields)
+
+    @property
+    def metric_item(self) -> str:
+        return f"superset/datasets/{self.panel.dataset.name}/metrics/{self.panel.metrics}"
 
     def save_dashboard(self, estate: Estate, **fields: Mapping[str, Any]) -> None:
         texts = {name: json.dumps(value) for name, value in fields.items()}
