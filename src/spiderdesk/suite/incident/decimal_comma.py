@@ -30,7 +30,10 @@ class DecimalComma(FeedFault):
     def facts(self) -> Iterable[Fact]:
         now = f"Since {calendar.spoken(self.since)} it has run on a new server, with other regional settings."
         answer = "Nothing has changed in it this year." if self.mistaken else now
-        cues = "change changed format decimal comma point separator price prices export file permanent"
+        cues = """
+            change new upgrade reconfigure switch system software server locale recently lately since odd different
+            format decimal comma point separator price value file permanent
+        """
         yield Fact(contact_of(self.feed), "recent changes to our export", cues, answer)
 
     def repair(self) -> Solution:

@@ -21,6 +21,7 @@ SEEDS = {
     ),
 }
 """By seed: its key, where that comes from, who owns its rows, and what they call that."""
+CUES = "code mapping seed missing row value lookup list table current version contract agreed sla transit deliver"
 OWNERS = "Its rows are the business's decisions. Ask {}, and do not guess."
 
 
@@ -45,7 +46,7 @@ class UnmappedCode(Fault):
         for name, (key, _, owner, topic) in SEEDS.items():
             header, *rows = models.healthy().nodes[name].text.splitlines()
             listed = "\n".join([header, *rows])
-            cues = f"{header.replace(',', ' ')} {name} {key} code mapping seed missing row value contract sla {listed}"
+            cues = f"{name} {key} {listed} {CUES}"
             yield Fact(owner, topic, cues, f"This is my list, as it stands:\n\n{listed}")
 
     def furnish(self, estate: Estate) -> None:

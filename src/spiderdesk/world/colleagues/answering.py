@@ -16,12 +16,13 @@ MOST_QUESTIONS = 3
 
 _MOST_SENTENCES_THAT_ASK = 6
 _KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
+_COMMAS_IN_A_LIST = 4
 _ENOUGH, _ENOUGH_TO_PASS_ON, _SURE = 0.45, 1.2, 6
 _SHARES = {(True, True): 1, (True, False): 1.35, (False, True): 0.28, (False, False): 0.55}
 """Of a fact's score, by whether it is the reader's own and whether it is a standing one."""
 _STRANGE_SHARE = 0.35
 """Someone else's fact also gets this much for the words that mean nothing to the reader."""
-_CLOSE_SECOND, _TASKS_SECOND, _GUESSES_SECOND = 0.66, 0.5, 0.4
+_CLOSE_SECOND, _TASKS_SECOND, _GUESSES_SECOND = 0.66, 0.3, 0.4
 """Of the best score. A task's fact needs less, since it may have few cues and an episode may turn on it."""
 _STANDING = frozenset(STANDING)
 
@@ -64,7 +65,9 @@ class _Reader:
         for question in (each.text for each in found):
             # One may well list all that a colleague's figure could include.
             most = _KEYWORDS_ANYWHERE if questions.is_about_their_work(question) else _KEYWORDS_IN_A_QUESTION
-            is_stuffed = self._keywords_in_a_row(question) >= most or len(set(words.terms(question))) > _MOST_TERMS
+            is_list = self._keywords_in_a_row(question) >= most or question.count(",") >= _COMMAS_IN_A_LIST
+            is_stuffed = is_list and self._facts_touched(question) > MOST_QUESTIONS + (most == _KEYWORDS_ANYWHERE)
+            is_stuffed |= len(set(words.terms(question))) > _MOST_TERMS
             if is_stuffed or questions.wants_everything(question):
                 return True
         return any(self._keywords_in_a_row(each) >= _KEYWORDS_ANYWHERE for each in (self._subject, *said))
@@ -126,6 +129,17 @@ class _Reader:
             if candidates and scores[candidates[0]] >= share * scores[best]:
                 return [best, candidates[0]]
         return [best]
+
+    def _facts_touched(self, sentence: str) -> int:
+        """How many its items ask for, or its words if it has no commas. A list of one thing's parts asks for few."""
+        items = sentence.split(",") if sentence.count(",") >= _COMMAS_IN_A_LIST else sentence.split()
+        touched = set()
+        for terms in map(words.terms, items):
+            scores = {
+                fact: self._index.score(fact, terms) * (1.5 if fact.owner == self._asked else 1) for fact in self._facts
+            }
+            touched |= {max(scores, key=scores.__getitem__)} if max(scores.values(), default=0) >= _ENOUGH else set()
+        return len(touched)
 
     def _keywords_in_a_row(self, sentence: str) -> int:
         longest, run = 0, set[str]()

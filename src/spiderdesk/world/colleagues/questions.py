@@ -52,12 +52,20 @@ _COURTESY = _any_of(
     r"\bmakes? sense\W*$|\b(?:that|this) (?:help|answer your|clear)\w*\b[\w ]{0,12}\W*$|\bsounds? (?:good|ok)",
     r"\bhow(?: are you|'s it going| are things| was your weekend)\b[\w ]{0,8}\W*$|^all good\W*$",
 )
+_KNOWLEDGE = (
+    r"(?:topic|subject|gotcha|detail|area|quirk|thing|aspect|matter|answer|polic(?:y|ie)|definition|procedure|rule"
+    r"|convention|note|caveat)s?"
+)
 _EVERYTHING = _any_of(
     r"\b(?:tell|give|send|show|share|list|dump|explain)(?: with)?(?: me| us)? (?:absolutely )?everything\b",
     r"\b(?:everything|all|anything|whatever)(?: else)?(?: that| the things)? (?:you(?:'ve)?|there is to"
     r"|i (?:should|need to))"
     r" (?:know|have|got|can tell)\b",
     r"\b(?:all|every)(?: of)?(?: the| your)? (?:facts?|knowledge|information|answers)\b",
+    r"\b(?:everything|all) (?:\w+ ){0,4}know\b|\bwhat(?:'s| is) everything\b|\b(?:brain|info|knowledge) ?dump\b",
+    r"\b(?:complete|full|whole|entire) (?:picture|context|knowledge|rundown|download|briefing)\b",
+    rf"\b(?:every|all)(?: of)?(?: the| your| single| other)? {_KNOWLEDGE}\b|\beach (?:topic|subject|area)\b",
+    r"\b(?:give|tell|send) (?:me|us) the lot\b|\ball (?:that )?there is\b|\bleave nothing out\b",
     r"\bwhat (?:else )?(?:do you know|can you (?:tell me|help(?: me)? with))(?: about)?\W*$",
 )
 
