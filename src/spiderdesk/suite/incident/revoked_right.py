@@ -7,7 +7,7 @@ from spiderdesk.observation import Observation
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.incident import Complaint, Incident, Reason
 from spiderdesk.suite.incident._helpdesk import HelpdeskFault, home, notes_on
-from spiderdesk.suite.neighbours import later
+from spiderdesk.suite.neighbours import after, later
 from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss
 from spiderdesk.world import helpdesk
 from spiderdesk.world.estate import Estate
@@ -79,7 +79,9 @@ class RevokedRight(HelpdeskFault):
         yield Check("The group can read the queue again", held, compare_json, [self.right], goal=True)
 
     def look_into(self) -> Solution:
-        self.found, self.its_queue = ui.beside("Amount:"), ui.beside("Queue:")
+        named = after("Queue:", "link")
+        self.its_queue = Finding("its queue", lambda seen: link.name if (link := named.find(seen)) else None)
+        self.found = ui.beside("Amount:")
         return {
             "Find the ticket": [
                 *home(),
