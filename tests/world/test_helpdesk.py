@@ -71,8 +71,8 @@ def test_a_question_on_a_ticket_is_answered_there_once_and_today(desktop):
     assert event.happen(desktop) == []
     assert "From the dock's book." in read(desktop, tracker.PRINT_STATE)["tickets"][-1]["messages"][-1]["text"]
     assert read(desktop, channel.replies().command) == ["Café aside, how did you calculate your figure?"]
-    latest = "SELECT date(max(Created)) FROM Transactions WHERE ObjectType = 'RT::Ticket'"
-    assert helpdesk.change(desktop, latest) == [[str(calendar.TODAY)]]
+    latest = "SELECT min(Created) < '2025-07', date(max(Created)) FROM Transactions WHERE ObjectType = 'RT::Ticket'"
+    assert helpdesk.change(desktop, latest) == [[1, str(calendar.TODAY)]]
 
 
 def test_a_reference_names_one_ticket():

@@ -17,6 +17,8 @@ sub company_time {
 
 BEGIN {
     *CORE::GLOBAL::time = sub () { caller =~ /^(?:RT::(?!Interface)|Time::ParseDate)/ ? company_time() : CORE::time };
+    # It dates each new record with this.
+    *RT::Record::gmtime = sub (;$) { CORE::gmtime(@_ ? $_[0] : company_time()) };
 }
 
 # A call of libexec/apply can stop it at a time, for the calls that follow.
