@@ -121,7 +121,7 @@ class LeaverKeepsAccess(HelpdeskFault):
 
         def name(seen: Observation) -> str | None:
             extra = next(each for each in accounts.value if each not in payroll.value)
-            found = after(Target("link", extra), "link").find(seen)
+            found = after(Target("link", extra), "table-cell").find(seen)
             return found.name if found else None
 
         self.found = Finding("the name", name)
