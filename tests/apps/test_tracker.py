@@ -7,7 +7,7 @@ import pytest
 import spiderdesk
 from spiderdesk.apps import tracker
 from spiderdesk.company import Company
-from spiderdesk.suite.tracker import TEAM, TO_READ, Desk
+from spiderdesk.suite.tracker import TEAM, TO_READ, Desk, message
 
 pytestmark = pytest.mark.slow
 
@@ -28,3 +28,12 @@ def test_the_agent_changes_a_ticket_only_with_the_right():
         assert "Permission denied" in desktop.run("ls /opt/tracker/state").stderr
         state = json.loads(desktop.run(tracker.PRINT_STATE, user=tracker.SERVER_USER).stdout)
     assert [ticket["status"] for ticket in state["tickets"]] == ["resolved", "open"]
+
+
+def test_a_reply_that_is_not_all_ascii_is_read_as_it_was_written():
+    desk = Desk(Company("replies"), 0)
+    ticket, text = desk.add(status="open"), "I’ve checked it. " + "It is 1,234,567.89. " * 9 + "Zoë"
+    with spiderdesk.Desktop(["tracker"], track="shell") as desktop:
+        tracker.apply(desktop, [*desk.calls(), message(ticket, "Correspond", text)])
+        state = json.loads(desktop.run(tracker.PRINT_STATE, user=tracker.SERVER_USER).stdout)
+    assert [each["text"].strip() for each in state["tickets"][0]["messages"] if each["kind"] == "Correspond"] == [text]

@@ -98,6 +98,11 @@ def about(
     return Complaint(by, draw.choice(_SUBJECTS).format(**words), text, truth, method, figure.query, reason)
 
 
+def with_an_occasion(opening: str, draw: random.Random) -> str:
+    """For a complaint of one's own wording: perhaps with a sentence on why it matters now."""
+    return f"{opening} {draw.choice(_OCCASIONS)}".strip()
+
+
 def _slips(figure: Figure) -> Iterator[tuple[Amount, str, Reason]]:
     """Each figure that a colleague could have got instead, with what they would say of it."""
 

@@ -7,6 +7,7 @@ from spiderdesk.checks import compare_json
 from spiderdesk.observation import Observation
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.incident import Complaint, Incident, Reason, steps
+from spiderdesk.suite.incident._complaint import with_an_occasion
 from spiderdesk.suite.incident._helpdesk import HelpdeskFault
 from spiderdesk.suite.neighbours import after, hit, later
 from spiderdesk.tasks import Check, Finding, Solution, Step, Target, alternative, click, near_miss, press, see, write
@@ -52,7 +53,7 @@ class LeaverKeepsAccess(HelpdeskFault):
             "That is an associate who is covering for a manager, at Mateo's request.",
         )
         answer, rivals = deputy if self.mistaken else self.leaver, [each.name for each in (*self.leavers, deputy)]
-        text = f"{opening}\n\n{question}"
+        text = f"{with_an_occasion(opening, self.random)}\n\n{question}"
         return Complaint(
             by, subject, text, answer.name, method, reason=reason if self.mistaken else None, rivals=rivals
         )

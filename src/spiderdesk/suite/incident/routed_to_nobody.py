@@ -8,6 +8,7 @@ from spiderdesk.checks import compare_json
 from spiderdesk.observation import Observation
 from spiderdesk.suite import tracker as ui
 from spiderdesk.suite.incident import Complaint, Incident, Reason
+from spiderdesk.suite.incident._complaint import with_an_occasion
 from spiderdesk.suite.incident._helpdesk import HelpdeskFault, home, notes_on
 from spiderdesk.suite.neighbours import after, level_with, spot
 from spiderdesk.tasks import Check, Finding, Output, Solution, Step, alternative, near_miss
@@ -56,7 +57,7 @@ class RoutedToNobody(HelpdeskFault):
             f"Your notes still have ticket {stale.id}, for {stale.amount}, which is resolved.",
             [total([stale]), total(noted)],
         )
-        by, text = self.queue.workers[0], f"{opening}\n\n{question}"
+        by, text = self.queue.workers[0], f"{with_an_occasion(opening, self.random)}\n\n{question}"
         return Complaint(by, subject, text, truth, method, reason=reason if self.mistaken else None)
 
     def plant(self, estate: Estate) -> None:
