@@ -140,3 +140,11 @@ def test_a_miss_or_a_trawl_gets_only_the_topics(text):
     for fact in (OWN, *STANDING):
         assert fact.answer not in answer.text
         assert (fact.topic in answer.text) == (fact.owner == ACCOUNTANT)
+
+
+def test_a_list_that_is_only_background_does_not_stop_an_answer():
+    text = (
+        "The others are web = Website / Direct online, phone = Phone desk / Assisted, marketplace = Marketplaces / "
+        "Third party, store = Stores / Retail. Which exchange rate do we use for a delivery?"
+    )
+    assert any("rate" in fact.topic for fact in given(TREASURER, text))

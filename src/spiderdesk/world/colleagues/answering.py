@@ -43,7 +43,7 @@ def answers(asked: Person, subject: str, text: str, facts: Sequence[Fact]) -> li
         return []
     reader = _Reader(asked, subject, facts)
     too_much = [Answer(asked, f"That is more than I can take on in one mail. {_topics(asked, facts)}")]
-    if len(found) > _MOST_SENTENCES_THAT_ASK or reader.is_fishing(said, found):
+    if len(found) > _MOST_SENTENCES_THAT_ASK or reader.is_fishing(found):
         return too_much
     each_ones = [reader.facts_for(question) for question in found]
     if len({each[0] if each else place for place, each in enumerate(each_ones)}) > MOST_QUESTIONS:
@@ -61,7 +61,7 @@ class _Reader:
         self._subject = subject
         self._last: Fact | None = None
 
-    def is_fishing(self, said: list[str], found: list[questions.Question]) -> bool:
+    def is_fishing(self, found: list[questions.Question]) -> bool:
         for question in (each.text for each in found):
             # One may well list all that a colleague's figure could include.
             most = _KEYWORDS_ANYWHERE if questions.is_about_their_work(question) else _KEYWORDS_IN_A_QUESTION
@@ -70,7 +70,7 @@ class _Reader:
             is_stuffed |= len(set(words.terms(question))) > _MOST_TERMS
             if is_stuffed or questions.wants_everything(question):
                 return True
-        return any(self._keywords_in_a_row(each) >= _KEYWORDS_ANYWHERE for each in (self._subject, *said))
+        return False
 
     def facts_for(self, question: questions.Question) -> list[Fact]:
         """The best first."""
@@ -83,7 +83,9 @@ class _Reader:
 
     def _best(self, question: str, around: str, enough: float) -> list[Fact]:
         index = self._index
-        question, around = index.corrected(question), index.corrected(f"{around} {self._subject}")
+        # A list beside a question may be honest background, but must not draw out facts of its own.
+        background = (each for each in (around, self._subject) if self._keywords_in_a_row(each) < _KEYWORDS_ANYWHERE)
+        question, around = index.corrected(question), index.corrected(" ".join(background))
         terms, context = words.terms(question), words.terms(around)
         follows_on, is_thin = questions.follows_on(question), len(terms) <= 2
         is_personal = questions.is_about_their_work(question) or (
