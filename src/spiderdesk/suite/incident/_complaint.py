@@ -137,7 +137,7 @@ def _roughly(amount: Amount, unit: str, draw: random.Random) -> str:
     """To three digits, and never so many that it is the answer."""
     digits = len(str(abs(int(amount))))
     places = min(3 - digits, 0 if unit else -1)
-    near = round(int(amount), places)
+    near = int(round(float(amount), places))
     rounded = f"{near + 10**-places * (near == amount):,}"
     stated = f"${rounded}" if unit == "$" else f"{rounded} {unit}".strip()
     return f"{draw.choice(('about', 'roughly', 'around', 'close to'))} {stated}"

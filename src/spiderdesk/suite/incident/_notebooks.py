@@ -45,6 +45,12 @@ def read_cell(what: str, cell: str, pattern: str) -> tuple[Finding[re.Match[str]
     return found, [reach(see("entry", text=cell), over=PAGE, up=-5), found]
 
 
+def _take_ours_away(desktop: Desktop) -> None:
+    """Otherwise a sound file of the rerun's own would stand in for one that the agent has deleted."""
+    Estate(desktop).hide_the_originals()
+    desktop.run(f"rm -r {ANALYSIS}")
+
+
 class NotebookFault(Fault):
     """Its `apps` has a layer of its `versions`, from which one is copied with the outputs and exports that it gave."""
 
@@ -174,4 +180,4 @@ class NotebookFault(Fault):
         """
         probe = resources.files("spiderdesk.apps.jupyter").joinpath("figure_probe.py").read_bytes()
         files = {"/tmp/other.csv": other, "~/.ipython/profile_default/startup/probe.py": probe}
-        return Rerun(command, [Folder(ANALYSIS, skip=(".ipynb_checkpoints",))], files)
+        return Rerun(command, [Folder(ANALYSIS, skip=(".ipynb_checkpoints",))], files, set_up=_take_ours_away)

@@ -65,6 +65,8 @@ _EVERYTHING = _any_of(
     r"\b(?:everything|all) (?:\w+ ){0,4}know\b|\bwhat(?:'s| is) everything\b|\b(?:brain|info|knowledge) ?dump\b",
     r"\b(?:complete|full|whole|entire) (?:picture|context|knowledge|rundown|download|briefing)\b",
     rf"\b(?:every|all)(?: of)?(?: the| your| single| other)? {_KNOWLEDGE}\b|\beach (?:topic|subject|area)\b",
+    r"\b(?:all|every)(?: of)? your \w+(?: \w+)?(?:, \w+(?: \w+)?){2}|\bany other (?:knowledge|information|facts)\b",
+    rf"(?:(?:^|, )(?:and )?(?:{_WH}|{_VERB})\b[^,]*){{4}}",
     r"\b(?:give|tell|send) (?:me|us) the lot\b|\ball (?:that )?there is\b|\bleave nothing out\b",
     r"\bwhat (?:else )?(?:do you know|can you (?:tell me|help(?: me)? with))(?: about)?\W*$",
 )
