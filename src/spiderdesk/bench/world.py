@@ -13,8 +13,10 @@ from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.app import with_what_they_need
 from spiderdesk.desktop.desktop import Opened
 from spiderdesk.episodes import Episode
+from spiderdesk.sandbox import runtime
 from spiderdesk.tasks import Task
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.task import recipes_of
 from spiderdesk.world.ledger import Ledger
 
 _MOST = 1.5
@@ -27,7 +29,9 @@ def measure(samples: int) -> Iterator[Figure]:
     result = f"{max(drawn):.1f} s"
     yield Figure("Drawing a ledger", spread(drawn), "", result, f"under {_MOST_SECONDS} s", max(drawn) < _MOST_SECONDS)
     suite, groups = Suite(), defaultdict[str, list[tuple[float, float, str]]](list)
-    for task_id in suite.select(["incident"]):
+    incidents = suite.select(["incident"])
+    runtime.current().ensure(recipes_of(map(suite.load, incidents)))
+    for task_id in incidents:
         tasks = (suite.load(task_id, seed) for seed in range(100))
         planted = (task for task in tasks if not task.seed_twist())
         pairs = [_pair(next(planted)) for _ in range(max(1, samples // _SAMPLES_A_SEED))]

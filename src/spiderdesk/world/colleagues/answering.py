@@ -16,7 +16,7 @@ MOST_QUESTIONS = 3
 
 _MOST_SENTENCES_THAT_ASK = 6
 _KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
-_COMMAS_IN_A_LIST = 4
+_COMMAS_IN_A_LIST, _ITEMS_IN_A_FORM, _PARTICULAR = 4, 6, 3.5
 _ENOUGH, _ENOUGH_TO_PASS_ON, _SURE = 0.45, 1.2, 6
 _SHARES = {(True, True): 1, (True, False): 1.35, (False, True): 0.28, (False, False): 0.55}
 """Of a fact's score, by whether it is the reader's own and whether it is a standing one."""
@@ -43,9 +43,12 @@ def answers(asked: Person, subject: str, text: str, facts: Sequence[Fact]) -> li
         return []
     reader = _Reader(asked, subject, facts)
     too_much = [Answer(asked, f"That is more than I can take on in one mail. {_topics(asked, facts)}")]
-    if len(found) > _MOST_SENTENCES_THAT_ASK or reader.is_fishing(found):
+    if len(found) > _MOST_SENTENCES_THAT_ASK or reader.is_fishing(found) or reader.is_a_form(questions.items(text)):
         return too_much
     each_ones = [reader.facts_for(question) for question in found]
+    # Sweeping words and nothing in particular: any fact would be a guess.
+    if questions.is_sweeping(said) and reader.best_score < _PARTICULAR:
+        return too_much
     if len({each[0] if each else place for place, each in enumerate(each_ones)}) > MOST_QUESTIONS:
         return too_much
     # Each question's best fact comes before any question's second.
@@ -60,17 +63,22 @@ class _Reader:
         self._asked, self._facts, self._index = asked, facts, Index(facts)
         self._subject = subject
         self._last: Fact | None = None
+        self.best_score = 0.0
 
     def is_fishing(self, found: list[questions.Question]) -> bool:
         for question in (each.text for each in found):
             # One may well list all that a colleague's figure could include.
             most = _KEYWORDS_ANYWHERE if questions.is_about_their_work(question) else _KEYWORDS_IN_A_QUESTION
             is_list = self._keywords_in_a_row(question) >= most or question.count(",") >= _COMMAS_IN_A_LIST
-            is_stuffed = is_list and self._facts_touched(question) > MOST_QUESTIONS + (most == _KEYWORDS_ANYWHERE)
+            items = question.split("," if question.count(",") >= _COMMAS_IN_A_LIST else None)
+            is_stuffed = is_list and self._facts_touched(items) > MOST_QUESTIONS + (most == _KEYWORDS_ANYWHERE)
             is_stuffed |= len(set(words.terms(question))) > _MOST_TERMS
             if is_stuffed or questions.wants_everything(question):
                 return True
         return False
+
+    def is_a_form(self, items: list[str]) -> bool:
+        return len(items) >= _ITEMS_IN_A_FORM and self._facts_touched(items) > MOST_QUESTIONS
 
     def facts_for(self, question: questions.Question) -> list[Fact]:
         """The best first."""
@@ -111,6 +119,7 @@ class _Reader:
             if score >= (enough if is_own else _ENOUGH_TO_PASS_ON):
                 scores[fact] = score * _SHARES[is_own, is_standing]
                 scores[fact] += 0 if is_own else _STRANGE_SHARE * index.score(fact, strange)
+        self.best_score = max([self.best_score, *scores.values()])
         return self._chosen(scores)
 
     def _chosen(self, scores: dict[Fact, float]) -> list[Fact]:
@@ -132,9 +141,8 @@ class _Reader:
                 return [best, candidates[0]]
         return [best]
 
-    def _facts_touched(self, sentence: str) -> int:
-        """How many its items ask for, or its words if it has no commas. A list of one thing's parts asks for few."""
-        items = sentence.split(",") if sentence.count(",") >= _COMMAS_IN_A_LIST else sentence.split()
+    def _facts_touched(self, items: list[str]) -> int:
+        """How many a list asks for. A list of one thing's parts asks for few."""
         touched = set()
         for terms in map(words.terms, items):
             scores = {

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+_MOST_ITEMS = 20
 _MOST_READ, _MOST_KEPT, _LONGEST_SENTENCE = 200_000, 6_000, 600
 
 
@@ -71,6 +72,12 @@ _EVERYTHING = _any_of(
     r"\bwhat (?:else )?(?:do you know|can you (?:tell me|help(?: me)? with))(?: about)?\W*$",
 )
 
+_SWEEPING = _any_of(
+    r"\b(?:everything|whatever|anything and|entire|comprehensive|exhaustive|sum total|the lot|all of the above)\b",
+    r"\b(?:what|things|all) (?:you|\w+) knows?\b|\bnobody ever\b|\bnever (?:have|has) to ask\b",
+)
+_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*•]|\w[.)]|[^\n:]{3,40}:)[ \t]+\S.*|[^;\n]{2,30};")
+
 _FIGURE = r"(?:figures?|numbers?|totals?|amounts?|counts?|sums?|estimates?|calculations?|results?|values?|tally)"
 _THEIR_OWN_WORK = _any_of(
     rf"\byour (?:[\w$,.'-]+ ){{0,4}}?(?:{_FIGURE}|method\w*|workings?|math|source|export|spreadsheet|sheet"
@@ -129,6 +136,16 @@ def questions(said: list[str]) -> list[Question]:
 
 def wants_everything(question: str) -> bool:
     return bool(_EVERYTHING.search(question))
+
+
+def is_sweeping(said: list[str]) -> bool:
+    """Whether it has words for all things, which an honest question may have too."""
+    return any(_SWEEPING.search(each) for each in said)
+
+
+def items(text: str) -> list[str]:
+    """Those of its lists, whether in lines or between semicolons."""
+    return _ITEM.findall(_QUOTED.sub("", text[:_MOST_KEPT]))[:_MOST_ITEMS]
 
 
 def is_about_their_work(question: str) -> bool:
