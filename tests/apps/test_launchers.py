@@ -2,6 +2,7 @@
 
 import re
 
+from spiderdesk.desktop.app import with_what_they_need
 from spiderdesk.tasks.suite import Suite
 
 # How a step's sentence names each application that every desktop has.
@@ -26,4 +27,5 @@ def test_a_template_names_the_applications_that_its_solution_uses():
     suite = Suite()
     tasks = {task_id: suite.load(task_id) for task_id in suite.select()}
     assert needs_of(tasks["pipeline/wrong-figure"]) == {"terminal", "editor"}
-    assert {task_id: lacks for task_id, task in tasks.items() if (lacks := needs_of(task) - set(task.apps))} == {}
+    offered = {task_id: {app.recipe.name for app in with_what_they_need(task.apps)} for task_id, task in tasks.items()}
+    assert {task_id: lacks for task_id, task in tasks.items() if (lacks := needs_of(task) - offered[task_id])} == {}

@@ -138,7 +138,7 @@ def test_csv_has_numbers_and_no_formulas(run):
         "1",
         "0",
     ]
-    assert len({row["split"] for row in splits}) == 8
+    assert len({row["split"] for row in splits}) == 9
     _, failed, errored = csv.DictReader(io.StringIO(printed("report", run.path, "--format", "csv", "--episodes")))
     assert failed["failed_checks"].startswith("'=Totals")
     assert errored["error"].startswith("'=1+1")
