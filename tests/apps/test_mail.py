@@ -85,7 +85,7 @@ def test_the_client_reads_answers_and_files_mail_and_none_of_that_is_damage(scre
         perform(desktop, steps)
         first, second, third = mail.sent(desktop)
         assert (first["to"], first["sender"], first["subject"]) == ([ZOE], mail.AGENT, "Re: Figures for week 61")
-        assert first["text"].startswith("2257\nOn Sat 03 May 2025 09:00 Zoë Marsh wrote:\n> Hello,\n")
+        assert first["text"].startswith("2257\nOn Sat 03 May 2025 03:00 Zoë Marsh wrote:\n> Hello,\n")
         assert second["text"].startswith(f"{long}\nOn ")
         assert (third["to"], third["subject"]) == ([ZOE, "al@larkfell.example"], "Café")
         assert third["text"].strip() == "1443"

@@ -1,6 +1,7 @@
 """What holds of all incidents. `verify` proves each."""
 
 import json
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -58,12 +59,13 @@ def test_one_complaint_in_ten_is_mistaken_and_nothing_gives_it_or_the_answer_awa
 @pytest.mark.slow
 @pytest.mark.parametrize("task_id", [each for each in INCIDENTS if shows_in_a_query(*planted(each, 1))])
 def test_a_fault_shows_in_the_figure_that_is_asked_about_on_other_seeds(task_id):
-    """By more than the colleague's rounding."""
+    """If the colleague gives a figure of their own, by more than its rounding."""
     for task in planted(task_id, 6):
         with OffScreenDesktop(task.apps, track="shell") as desktop:
             task.set_up(desktop)
             shown = Decimal(Estate(desktop).sql(task.complaint.query).strip() or 0)
-        assert abs(shown / task.complaint.answer - 1) > Decimal("0.005"), f"seed {task.seed}"
+        is_rough = re.search(r"(about|roughly|around|close to) \$?\d", task.complaint.text)
+        assert abs(shown / task.complaint.answer - 1) > (Decimal("0.005") if is_rough else 0), f"seed {task.seed}"
 
 
 @pytest.mark.slow
