@@ -9,6 +9,7 @@ from spiderdesk.apps.mail import WINDOW
 from spiderdesk.desktop import Desktop
 from spiderdesk.errors import GuestError
 from spiderdesk.observation import Element, Observation
+from spiderdesk.suite import windows
 from spiderdesk.suite.editor import Text, now
 from spiderdesk.tasks import Finding, Step, Work, click, press, see, see_gone, write
 from spiderdesk.tasks.steps import Gesture, NotYet, Target
@@ -17,12 +18,7 @@ _REPLY, _NEW = "Reply to *", "New message to *"
 
 
 def to_mail() -> Step:
-    in_front = Target("toggle-button", WINDOW, state="checked")
-
-    def unless_in_front(seen: Observation) -> Gesture:
-        return Gesture(element=button) if (button := in_front.find(seen)) else click("toggle-button", WINDOW)(seen)
-
-    return Step("Switch to the mail client in the taskbar.", unless_in_front, _in_front(WINDOW))
+    return Step("Switch to the mail client in the taskbar.", windows.bring_up(WINDOW))
 
 
 def search(words: Text, sentence: str = "") -> Step:
