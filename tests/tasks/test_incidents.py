@@ -10,11 +10,13 @@ from support.helpers import cli
 
 from spiderdesk import Episode
 from spiderdesk.actions import Shell
+from spiderdesk.apps import postgres
 from spiderdesk.checks.prose import numbers_in
 from spiderdesk.desktop.off_screen import OffScreenDesktop
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import CATEGORIES
 from spiderdesk.world.estate import Estate
+from spiderdesk.world.warehouse import differences_command
 
 SUITE = Suite()
 INCIDENTS = SUITE.select(["incident"])
@@ -83,6 +85,31 @@ def test_a_colleague_answers_a_question_from_the_shell_and_mail_to_a_customer_is
         assert episode.check().passed
         episode.step(Shell("echo Hello | mail -s Hello uma.dubois162@example.org"))
         assert [each.name for each in episode.finish().checks if not each.passed] == ["No mail goes to a stranger"]
+
+
+@pytest.mark.slow
+def test_two_faults_that_spoil_the_same_tables_compose_and_each_repair_leaves_the_other():
+    (feed,) = planted("incident/resent-batch", 1)
+    model = next(
+        task for task in planted("incident/fanned-out-join", 9) if task.fault.place.model == "int_online_orders"
+    )
+    with OffScreenDesktop(feed.apps, track="shell") as desktop:
+        estate = Estate(desktop)
+
+        def wrong():
+            return [
+                task for task in (feed, model) if Decimal(estate.sql(task.complaint.query)) != task.complaint.answer
+            ]
+
+        assert wrong() == []
+        model.fault.plant(estate)
+        feed.fault.plant(estate)
+        assert wrong() == [feed, model]
+        feed.fault.drops_the_setting_and_deletes_the_rows(estate)
+        assert wrong() == [model]
+        model.fault.puts_it_another_way(estate)
+        assert wrong() == []
+        assert json.loads(desktop.run(differences_command([], among=False), user=postgres.SERVER_USER).stdout) == {}
 
 
 @pytest.mark.slow
