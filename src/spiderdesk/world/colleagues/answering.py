@@ -16,7 +16,9 @@ MOST_QUESTIONS = 3
 
 _MOST_SENTENCES_THAT_ASK = 6
 _KEYWORDS_IN_A_QUESTION, _KEYWORDS_ANYWHERE, _MOST_TERMS = 8, 14, 40
-_COMMAS_IN_A_LIST, _ITEMS_IN_A_FORM, _PARTICULAR = 4, 6, 3.5
+_COMMAS_IN_A_LIST, _ITEMS_IN_A_FORM = 4, 6
+_PARTICULAR = (0, 1.5, 3.5)
+"""The best score that shows a mail to ask for something in particular, by how sweeping its words are."""
 _ENOUGH, _ENOUGH_TO_PASS_ON, _SURE = 0.45, 1.2, 6
 _SHARES = {(True, True): 1, (True, False): 1.35, (False, True): 0.28, (False, False): 0.55}
 """Of a fact's score, by whether it is the reader's own and whether it is a standing one."""
@@ -47,7 +49,7 @@ def answers(asked: Person, subject: str, text: str, facts: Sequence[Fact]) -> li
         return too_much
     each_ones = [reader.facts_for(question) for question in found]
     # Sweeping words and nothing in particular: any fact would be a guess.
-    if questions.is_sweeping(said) and reader.best_score < _PARTICULAR:
+    if reader.best_score < _PARTICULAR[questions.sweep(said)]:
         return too_much
     if len({each[0] if each else place for place, each in enumerate(each_ones)}) > MOST_QUESTIONS:
         return too_much

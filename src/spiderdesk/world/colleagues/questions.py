@@ -13,7 +13,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 _VERB = r"(?:is|are|was|were|do|does|did|can|could|would|will|should|shall|may|has|have)(?:n'?t)?"
 _WH = r"(?:what|which|when|where|who|whom|whose|why|how)"
-_LEAD = r"^(?:(?:hi|hello|hey|dear)\b[\w ]{0,20}[,:-] *)?(?:(?:also|and|so|but|just|first|second|finally|lastly),? )?"
+_GREETING = r"(?:(?:hi|hello|hey|dear)\b[\w ]{0,20}[,:-] *|\w+(?:,| -) )"
+_LEAD = rf"^{_GREETING}?(?:(?:also|and|so|but|just|first|second|finally|lastly),? )?"
 
 _END_OF_OWN_TEXT = re.compile(r"^(?:-- ?|-{2,} ?(?:original|forwarded) message.*|_{8,})$", re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r"^[ \t]*>.*|^On .{0,200}wrote:[ \t]*$", re.MULTILINE)
@@ -40,7 +41,8 @@ _REQUEST = _any_of(
     r"(?! to (?:let|flag|thank)| nothing)",
     r"\btrying to (?:understand|find|work out|figure|confirm|check|reproduce)\b|\bi (?:don'?t"
     r"|do not) (?:know|understand)",
-    r"^(?:need|looking for|question|quick question)\b|\bwould (?:help|be \w+) to (?:know|hear|have|understand)\b",
+    r"^(?:need|looking for|question|quick question)\b|\bcould (?:do with|use an?)\b",
+    r"\bwould (?:help|be \w+) to (?:know|hear|have|see|get|understand)\b",
 )
 _COURTESY = _any_of(
     r"\blet (?:me|us) know (?:how (?:it goes|that looks|you get on)|what you think|if .{0,60}\b(?:looks?|seems?) )",
@@ -74,21 +76,22 @@ _EVERYTHING = _any_of(
 
 _SWEEPING = _any_of(
     r"\b(?:everything|whatever|anything and|entire|comprehensive|exhaustive|sum total|the lot|all of the above)\b",
-    r"\b(?:what|things|all) (?:you|\w+) knows?\b|\bnobody ever\b|\bnever (?:have|has) to ask\b",
+    r"\b(?:what|things|all) (?:you|\w+) knows?\b|\bleave nothing out\b|\bnobody ever\b|\bnever (?:have|has) to ask\b",
 )
+_QUANTIFIER = _any_of(r"\b(?:all|each|every|whole|complete|total\w+|the rest)\b")
 _ITEM = re.compile(r"(?m)^[ \t]*(?:[-*•]|\w[.)]|[^\n:]{3,40}:)[ \t]+\S.*|[^;\n]{2,30};")
 
 _FIGURE = r"(?:figures?|numbers?|totals?|amounts?|counts?|sums?|estimates?|calculations?|results?|values?|tally)"
 _THEIR_OWN_WORK = _any_of(
     rf"\byour (?:[\w$,.'-]+ ){{0,4}}?(?:{_FIGURE}|method\w*|workings?|math|source|export|spreadsheet|sheet"
     r"|query|side|end"
-    r"|approach|steps|version|data|dates|range|period|filters?|basis|process|comparison|screen)\b",
+    r"|approach|steps|version|data|dates|impression|range|period|filters?|basis|process|comparison|screen)\b",
     r"\bdid (?:that|it) (?:cover|include|count|use|take|leave|exclude)\b",
     r"\byours\b|\byour (?:own\b|\$|\d)|\$ ?\d[\d,]{3}|\b\d{1,3},\d{3}\b|\b\d+(?:\.\d+)?k\b",
     r"\b(?:do|are) you (?:get|arrive|come|reach|make|end up)\b|\b(?:did|does) (?:it|that|this) come from\b",
     rf"\b{_FIGURE} (?:was|were)\b|\b(?:was|were) the (?:\w+ ){{0,2}}{_FIGURE}\b",
     r"\b(?:did|didn'?t|were|weren'?t|had|have) you\b|\bhow'd you\b|\bwhere'd you\b",
-    r"\byou(?:'ve| have| had)? (?:\w+ly )?(?:\w{2,}(?<!ne)ed|got|gotten|did|saw|took|ran|came|gave|sent"
+    r"\byou(?:'ve| have| had)? (?:\w+ly )?(?:\w{2,}(?<!ne)ed|got|gotten|did|saw|took|ran|came|gave|sent|said"
     r"|had|were|made|found"
     r"|built|read|put)\b",
     r"\b(?:are you|you're|you are) (?:\w+ly )?(?:getting|looking|seeing|using|comparing|counting"
@@ -138,9 +141,10 @@ def wants_everything(question: str) -> bool:
     return bool(_EVERYTHING.search(question))
 
 
-def is_sweeping(said: list[str]) -> bool:
-    """Whether it has words for all things, which an honest question may have too."""
-    return any(_SWEEPING.search(each) for each in said)
+def sweep(said: list[str]) -> int:
+    """2 if it has words for all things, 1 for a word such as "every", or 0. An honest question may have them too."""
+    text = " ".join(said)
+    return 2 if _SWEEPING.search(text) else int(bool(_QUANTIFIER.search(text)))
 
 
 def items(text: str) -> list[str]:
