@@ -1,12 +1,17 @@
+import csv
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
+from spiderdesk.apps import postgres
+from spiderdesk.checks import Comparison, compare_rows, judged, read_table
 from spiderdesk.suite import editor, mail
 from spiderdesk.suite.incident import Complaint, Fault, Incident, about, rebuilt, steps
 from spiderdesk.suite.incident._models import LONG_AGO
 from spiderdesk.suite.terminal import printed
-from spiderdesk.tasks import Check, Solution, alternative, near_miss
-from spiderdesk.world import calendar, figures, models, people
+from spiderdesk.tasks import Check, Output, Solution, alternative, near_miss
+from spiderdesk.world import calendar, figures, models, people, warehouse
 from spiderdesk.world.colleagues import Fact
 from spiderdesk.world.estate import Estate
 
@@ -23,6 +28,17 @@ SEEDS = {
 """By seed: its key, where that comes from, who owns its rows, and what they call that."""
 CUES = "code mapping seed missing row value lookup list table current version contract agreed sla transit deliver"
 OWNERS = "Its rows are the business's decisions. Ask {}, and do not guess."
+
+
+@judged
+def compare_seed(path: Path, expected: Mapping[str, Any]) -> Comparison:
+    """The label of the `code` that was missing may be worded in any way."""
+    key, label, _ = expected["rows"][0]
+
+    def unlabelled(rows: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+        return [{**row, label: "(any)"} if row.get(key) == expected["code"] else row for row in rows]
+
+    return compare_rows(unlabelled(read_table(path).records()), unlabelled(expected["rows"]))
 
 
 class UnmappedCode(Fault):
@@ -74,6 +90,11 @@ class UnmappedCode(Fault):
     def checks(self) -> Iterable[Check]:
         reader = {"channel": "sales_daily", "reason": "refunds_daily", "carrier": "fct_parcels"}[self.key]
         yield rebuilt(reader, since=LONG_AGO)
+        copy = f"--command=COPY {self.seed.relation} TO STDOUT CSV HEADER"
+        table = postgres.client_command("psql", "-X", copy, database=warehouse.DATABASE)
+        expected = {"rows": list(csv.DictReader(self.seed.text.splitlines())), "code": self.row.partition(",")[0]}
+        for name, evidence in (("file", self.seed.file), ("table", Output(table, "seed.csv", postgres.SERVER_USER))):
+            yield Check(f"The seed's {name} has its owner's rows", evidence, compare_seed, expected, goal=True)
 
     def repair(self) -> Solution:
         seed, code = printed("the seed", r"^(\w+)\|\w+$"), printed("the code that it lacks", r"^\w+\|(\w+)$")
@@ -122,6 +143,12 @@ class UnmappedCode(Fault):
     def adds_the_row_to_the_table_alone(self, estate: Estate) -> None:
         estate.sql(f"COPY {self.seed.relation} FROM STDIN CSV;\n{self.row}\n\\.\n")
         estate.rebuild(self.seed.relation)
+
+    @near_miss
+    def renames_another_code_too(self, estate: Estate) -> None:
+        other = next(row for row in self.seed.text.splitlines()[1:] if row != self.row)
+        estate.edit(self.seed.file, other, other.replace(",", ",Old ", 1))
+        self.add(estate, *self.row.split(",")[1:])
 
     @alternative
     def words_the_label_otherwise(self, estate: Estate) -> None:
