@@ -172,3 +172,27 @@ def large_run(path, templates=250):
             run, task, status, turns, seed=seed, style=style, attempt=attempt, ending=ending, **figures, **outcome
         )
     return run
+
+
+def run_of_cases(path):
+    """Two graded families and a template. One episode has a question, an answer and a wrong item, all hostile."""
+    templates = {
+        f"case/{family}-{level}": {"kind": "case", "family": family, "level": level, "graded": True}
+        for family in ("forecast", "people")
+        for level in (1, 2)
+    }
+    run = new_run(path, templates | {"calc/sort": {}}, track="shell")
+
+    def add(task, status, count, quality, first=None, **more):
+        turns = [first or command("ls"), *[command("ls")] * (count - 1)]
+        add_episode(run, task, status, turns, quality=quality, input_tokens=1000 * count, cost=count / 100, **more)
+
+    message = {"question": f"Which store? {HOSTILE}", "text": f"Boise. {HOSTILE}"}
+    asked = command("mail") | {"events": ["The job has run", "New mail from Priya"], "messages": {"1": message}}
+    check = {"name": "Forecast", "passed": False, "reason": "too far off", "wrong_items": [f"Tents: {HOSTILE}", "Maps"]}
+    add("case/forecast-1", "passed", 4, 0.9)
+    add("case/forecast-2", "failed", 30, 0.5, asked, checks=[check])
+    add("case/people-1", "passed", 12, 0.8)
+    add("case/people-2", "error", 2, None)
+    add("calc/sort", "passed", 6, None)
+    return run

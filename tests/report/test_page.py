@@ -19,6 +19,7 @@ from report.made_runs import (
     new_run,
     png,
     python,
+    run_of_cases,
     screens,
     small_run,
     turn,
@@ -346,3 +347,20 @@ def test_a_browser_follows_a_gymnasium_run_as_it_gains_tasks(tmp_path):
             assert browser.box(".transcript [aria-current]")["bottom"] <= browser.box(".transcript")["bottom"] + 1
             assert browser.texts(".saves > *") == ["No screen to make a video of", "Save ATIF"]
             assert browser.complaints == []
+
+
+def test_a_case_shows_its_quality_its_questions_and_its_wrong_items(browser, shared_desktop, tmp_path):
+    printed("view", run_of_cases(tmp_path / "run").path, "--export", tmp_path / "cases")
+    page = upload(shared_desktop, tmp_path / "cases")
+    browser.open(page, ".tile")
+    assert browser.texts("[data-quality=level] .bar") == ["10.850of 2", "20.250of 2"]
+    assert browser.texts("[data-budget=turns] circle.success")[1].startswith("Within 7: 40.0% passed")
+    browser.open(page + "#/episodes/case/forecast-2/seed0-abstract-1", ".transcript")
+    browser.see(".heading", "quality 0.500")
+    browser.press("5")
+    assert browser.texts(".event") == [
+        "The job has run",
+        f"New mail from PriyaThe agent had asked: Which store? {HOSTILE}Boise. {HOSTILE}",
+    ]
+    browser.press("3")
+    assert browser.texts(".check pre") == [f"Tents: {HOSTILE}\nMaps"]

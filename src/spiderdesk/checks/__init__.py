@@ -10,6 +10,7 @@ from spiderdesk.checks.databases.compare import compare_database, compare_databa
 from spiderdesk.checks.documents import compare_json, compare_yaml
 from spiderdesk.checks.figures import compare_figure
 from spiderdesk.checks.files import compare_file_unchanged, compare_folder_unchanged, compare_text
+from spiderdesk.checks.grading import by_item, graded, quality_of
 from spiderdesk.checks.notebooks import compare_notebook, compare_notebook_unchanged
 from spiderdesk.checks.pictures import compare_picture
 from spiderdesk.checks.tables import Table, compare_rows, compare_tables, read_table
@@ -25,6 +26,7 @@ __all__ = [
     "Comparison",
     "Table",
     "Unreadable",
+    "by_item",
     "compare_catalogue",
     "compare_cells",
     "compare_chart",
@@ -49,6 +51,8 @@ __all__ = [
     "compare_validation",
     "compare_workbook_unchanged",
     "compare_yaml",
+    "graded",
     "judged",
+    "quality_of",
     "read_table",
 ]

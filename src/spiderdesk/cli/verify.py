@@ -33,7 +33,9 @@ def verify(
     fresh: Annotated[bool, typer.Option("--fresh", help="Prove again what is already proved.")] = False,
     only: Annotated[
         list[str] | None,
-        typer.Option(help="Try only these claims: solution, replay, near-misses, alternatives, or a method's name."),
+        typer.Option(
+            help="Try only these claims: solution, replay, near-misses, alternatives, ranking, or a method's name."
+        ),
     ] = None,
     network: Network = False,
     runtime: RuntimeName = None,
@@ -116,5 +118,6 @@ def _in_words(outcome: "Outcome") -> str:
         return "\n    ".join([f"NOT PROVED {outcome.claim}", *outcome.fault.splitlines(), *picture])
     why = "".join(f" “{name}”" for name in outcome.failed_checks)
     why += f", and {outcome.attacks} damaged end states fail" if outcome.attacks else ""
+    why += "".join(f", {name} {quality:.3f}" for name, quality in outcome.qualities.items())
     screen = f"\n    last screen: {outcome.screenshot}" if outcome.screenshot else ""
     return f"proved     {outcome.claim}{why} ({outcome.seconds:.0f} s){screen}"

@@ -26,6 +26,8 @@ class RemoteCheck(NamedTuple):
     reason: str
     guard: bool
     progress: float
+    quality: float | None
+    wrong_items: list[str]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class RemoteVerdict:
     partial: float
     checks: list[RemoteCheck]
     """Empty unless its reasons were asked for."""
+    quality: float | None = None
 
 
 @dataclass(frozen=True)
@@ -81,4 +84,4 @@ def results_in(sent: list[Json]) -> list[ActionResult]:
 
 def verdict_in(sent: Json) -> RemoteVerdict:
     checks = [RemoteCheck(**each) for each in sent.get("checks", [])]
-    return RemoteVerdict(sent["status"] == "passed", sent["score"], sent["partial"], checks)
+    return RemoteVerdict(sent["status"] == "passed", sent["score"], sent["partial"], checks, sent.get("quality"))

@@ -28,13 +28,16 @@ _NO_EPISODES = "This run has no episodes yet."
 def summary_document(summary: Figures) -> Document:
     def cells(figures: Figures) -> list[object]:
         passed = f"{figures['passed']}/{figures['total']}"
-        return [passed, figures["error"], f"{figures['success_rate']:.1%}", _span(figures["interval"])]
+        row: list[object] = [passed, figures["error"], f"{figures['success_rate']:.1%}", _span(figures["interval"])]
+        return row + _quality(figures["quality"]) * is_graded
 
     if _is_empty(summary):
         return [_NO_EPISODES]
-    document: Document = [
-        Table(["split", "group"], ["passed", "errors", "success", "95% interval"], _split_rows(summary, cells)),
-    ]
+    is_graded = bool(summary["quality"])
+    columns = ["passed", "errors", "success", "95% interval", *["quality", "95% interval"] * is_graded]
+    document: Document = [Table(["split", "group"], columns, _split_rows(summary, cells))]
+    if summary["budgets"] and summary["by"]["kind"].keys() - {"template"}:
+        document.append(_budgets_table(summary["budgets"], is_graded))
     if len(summary["attempts"]) > 1:
         rows = [
             [each["k"], each["cases"], *_estimate(each["pass_at_k"]), *_estimate(each["pass_all_k"])]
@@ -48,6 +51,24 @@ def summary_document(summary: Figures) -> Document:
         rows = [[each["episode"], each["status"], each["strict"][:160]] for each in differing]
         document.append(Table(["the strict verdict differs", "as published", "the strict check says"], [], rows))
     return [*document, *_account(summary), *(_coverage(summary["published"]) if "published" in summary else ())]
+
+
+def _quality(estimate: Figures | None) -> list[object]:
+    return [f"{estimate['value']:.3f}", "{:.2f} to {:.2f}".format(*estimate["interval"])] if estimate else ["", ""]
+
+
+def _budgets_table(curves: Figures, is_graded: bool) -> Table:
+    rows = [
+        [
+            "" if place else f"{measure}, at most",
+            f"{'$' * (measure == 'cost')}{point['budget']:,}",
+            *(point["passed"], f"{point['success_rate']:.1%}", _span(point["interval"])),
+            *([f"{point['quality']:.3f}"] if is_graded else []),
+        ]
+        for measure, points in curves.items()
+        for place, point in enumerate(points)
+    ]
+    return Table(["measure", "budget"], ["passed", "success", "95% interval", *["quality"] * is_graded], rows)
 
 
 def _is_empty(summary: Figures) -> bool:
@@ -172,6 +193,7 @@ def summary_csv(summary: Figures) -> str:
         {
             **row,
             **row["failures"],
+            **_quality_columns(row["quality"]),
             **{f"pass@{each['k']}": each["pass_at_k"]["value"] for each in row["attempts"]},
             **{f"pass^{each['k']}": each["pass_all_k"]["value"] for each in row["attempts"]},
         }
@@ -180,8 +202,13 @@ def summary_csv(summary: Figures) -> str:
     by_k = [f"pass{sign}{each['k']}" for sign in "@^" for each in summary["attempts"]]
     tags = list(TAGS | summary["failures"])
     columns = ["split", "group", *_COUNTS, "success_rate", "low", "high", "templates", *by_k, *_EFFORT, *tags, "set"]
-    columns += [*_LAST_COLUMNS, *_TRACK_COLUMNS, "passed_with_code"]
+    columns += [*_LAST_COLUMNS, *_TRACK_COLUMNS, "passed_with_code", *_quality_columns(None)]
     return as_csv(columns, (dict.fromkeys(tags, 0) | row | _in_every_row(summary) for row in rows))
+
+
+def _quality_columns(estimate: Figures | None) -> Figures:
+    values = [estimate["value"], *estimate["interval"]] if estimate else [None] * 3
+    return dict(zip(("quality", "quality_low", "quality_high"), values, strict=True))
 
 
 def episodes_csv(summary: Figures) -> str:
@@ -189,7 +216,7 @@ def episodes_csv(summary: Figures) -> str:
         failed = [f"{check['name']}: {check['reason']}" for check in episode["checks"] if not check["passed"]]
         return {**episode, "tags": " ".join(episode["tags"]), "failed_checks": "\n".join(failed)}
 
-    columns = [*_EPISODE_COLUMNS, *_LAST_COLUMNS, "tries", *_TRACK_COLUMNS]
+    columns = [*_EPISODE_COLUMNS, *_LAST_COLUMNS, "tries", *_TRACK_COLUMNS, "quality"]
     return as_csv(columns, (row(episode) | _in_every_row(summary) for episode in summary["episodes"]))
 
 

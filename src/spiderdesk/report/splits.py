@@ -8,6 +8,8 @@ from spiderdesk.runs.folder import RunFolder
 
 SPLITS = {
     "kind": "kind",
+    "family": "family",
+    "level": "level",
     "category": "category",
     "application": "application",
     "difficulty": "difficulty",
@@ -30,13 +32,17 @@ def facts_of(run: RunFolder, task: str) -> dict[str, Any]:
 
 
 def labels_of(run: RunFolder, task: str, instruction: str) -> dict[str, list[str]]:
-    """One label for each split, except that an episode counts under each of its applications."""
+    """One label for each split, except that an episode counts under each of its applications.
+
+    Only a case has a family and a level.
+    """
     facts = facts_of(run, task)
     apps = [str(app) for app in facts.get("apps", [])]
     signed = "signed out" if run.record["settings"].get("signed_out") else "signed in"
     return {
         **{split: [str(facts.get(split, _UNKNOWN))] for split in ("category", "difficulty", "interface")},
         "kind": [str(facts.get("kind", "template"))],
+        **{split: [str(facts[split])] if split in facts else [] for split in ("family", "level")},
         "application": apps or [_UNKNOWN],
         "instruction": [instruction],
         "sign_in": [signed if facts.get("sign_in") else "none needed"],

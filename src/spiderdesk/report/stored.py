@@ -36,6 +36,9 @@ class Turn(BaseModel):
     usage: dict[str, Any] | None = None
     details: dict[str, Any] = {}
     seconds: dict[str, float] = {}
+    events: list[str] = []
+    messages: dict[int, dict[str, str]] = {}
+    """The `text` and the `question` of each event that is a message, by its place."""
 
     def typed_actions(self) -> list[Action]:
         """Raises UsageError if one is no action."""

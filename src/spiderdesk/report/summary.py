@@ -1,13 +1,14 @@
 """A run's figures, overall and for each split. Errors stay in the denominator."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from spiderdesk.agents import Usage
 from spiderdesk.report import statistics
+from spiderdesk.report.budgets import Earned, by_budget
 from spiderdesk.report.failures import TAGS, tags_of
 from spiderdesk.report.splits import facts_of, grouped, set_of
 from spiderdesk.report.stored import StoredEpisode, episode_id
@@ -21,12 +22,17 @@ _SIGN_IN_STEPS = 2
 _COUNTED = ("shortened_turns", "observations", "partial_observations", "unsettled_observations")
 
 OtherTries = Mapping[EpisodeKey, Sequence[Usage]]
+Cluster = Callable[["Finished"], Hashable]
 
 
 class Finished(NamedTuple):
     result: EpisodeResult
     tags: list[str]
     reference_turns: int | None
+    family: str
+    """A case's levels are related, as a template's seeds are. Any other task is a family by itself."""
+    quality: float | None
+    """For graded work. An error has 0."""
 
 
 def summarize(run: RunFolder) -> dict[str, Any]:
@@ -35,8 +41,8 @@ def summarize(run: RunFolder) -> dict[str, Any]:
     episodes = [finished(run, result) for result in run.results(damaged.append)]
     others = billing.other_tries(run, (each.result for each in episodes))
     listed = [
-        {**result.model_dump(), **bill_of(result, others), "tags": tags, "reference_turns": reference_turns}
-        for result, tags, reference_turns in episodes
+        {**result.model_dump(), **bill_of(result, others), "tags": tags, "reference_turns": turns, "quality": quality}
+        for result, tags, turns, _, quality in episodes
     ]
     published = {"published": _as_published(run, [each.result for each in episodes])} if run.settings.own_styles else {}
     return {**overview(run, episodes, others), **published, "damaged": damaged, "episodes": listed}
@@ -66,13 +72,15 @@ def _as_published(run: RunFolder, results: Sequence[EpisodeResult]) -> dict[str,
 
 def finished(run: RunFolder, result: EpisodeResult) -> Finished:
     episode = StoredEpisode(run, result.key)
-    return Finished(with_counts(episode, result), tags_of(episode, result), _reference_turns(run, result.task))
+    facts, turns = facts_of(run, result.task), _reference_turns(run, result.task)
+    family, quality = str(facts.get("family", result.task)), (result.quality or 0.0) if facts.get("graded") else None
+    return Finished(with_counts(episode, result), tags_of(episode, result), turns, family, quality)
 
 
 def _reference_turns(run: RunFolder, task: str) -> int | None:
-    """A turn for each step that is left to the agent, and one to say DONE."""
+    """A turn for each step that is left to the agent, and one to say DONE. A case's reference is a ready program."""
     facts = facts_of(run, task)
-    if not isinstance(steps := facts.get("steps"), int):
+    if not isinstance(steps := facts.get("steps"), int) or facts.get("kind") == "case":
         return None
     handed_over = run.settings.steps_done_of(steps)
     signs_in = facts.get("sign_in") and run.settings.signed_out and not handed_over
@@ -89,33 +97,44 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
         "set": set_of(run),
         **track_facts(run),
         "open_ended": run.settings.open_ended,
-        **_figures(episodes, "task", others),
+        **_figures(episodes, _family, others),
+        "budgets": by_budget([Earned(each.family, each.result, each.quality) for each in episodes]),
         **_bill([each.result for each in episodes], others),
         "other_tries_cost": billing.total(usage for tries in others.values() for usage in tries).cost,
         "unfinished": len(run.episodes()) - len(episodes),
         "by": {
-            # Within one template, it is the episodes of one seed that are related.
+            # Within one template or family, it is the episodes of one seed that are related.
             split: {
-                label: _figures(each, "seed" if split == "task" else "task", others) for label, each in labels.items()
+                label: _figures(each, _seed if split in ("task", "family") else _family, others)
+                for label, each in labels.items()
             }
             for split, labels in groups.items()
         },
     }
 
 
-def _figures(episodes: Sequence[Finished], cluster: str, others: OtherTries) -> dict[str, Any]:
+def _family(episode: Finished) -> str:
+    return episode.family
+
+
+def _seed(episode: Finished) -> int:
+    return episode.result.seed
+
+
+def _figures(episodes: Sequence[Finished], cluster: Cluster, others: OtherTries) -> dict[str, Any]:
     results = [each.result for each in episodes]
     statuses, tags = Counter(result.status for result in results), Counter(t for each in episodes for t in each.tags)
-    rate = statistics.rate((getattr(result, cluster), result.status == "passed") for result in results)
+    rate = statistics.rate((cluster(each), each.result.status == "passed") for each in episodes)
     # A failure's turns say more about the limit than about the agent.
-    solved = [(r.turns, reference) for r, _, reference in episodes if r.status == "passed" and reference]
+    solved = [(r.turns, reference) for r, _, reference, *_ in episodes if r.status == "passed" and reference]
     return {
         "total": len(results),
         **{status: statuses[status] for status in ("passed", "failed", "error")},
         "success_rate": rate.value,
         "interval": [rate.low, rate.high],
+        "quality": _quality(episodes, cluster),
         "templates": len({result.task for result in results}),
-        "attempts": _by_attempts(results, cluster),
+        "attempts": _by_attempts(episodes, cluster),
         "mean_turns": fmean(result.turns for result in results) if results else None,
         "turns_against_reference": sum(t for t, _ in solved) / sum(r for _, r in solved) if solved else None,
         **_bill(results, {result.key: others[result.key] for result in results if others and result.key in others}),
@@ -125,6 +144,13 @@ def _figures(episodes: Sequence[Finished], cluster: str, others: OtherTries) -> 
         "median_seconds": median(result.seconds for result in results) if results else None,
         "failures": {tag: tags[tag] for tag in {**TAGS, **tags} if tags[tag]},
     }
+
+
+def _quality(episodes: Sequence[Finished], cluster: Cluster) -> dict[str, Any] | None:
+    if not (qualities := [(cluster(each), each.quality) for each in episodes if each.quality is not None]):
+        return None
+    value, *interval = statistics.mean_share(qualities)
+    return {"value": value, "interval": interval, "episodes": len(qualities)}
 
 
 def action_totals(results: Sequence[EpisodeResult]) -> dict[str, int]:
@@ -146,14 +172,12 @@ def _bill(results: Sequence[EpisodeResult], others: OtherTries) -> dict[str, Any
     return {**asdict(spent), "unpriced": len(keys)}
 
 
-def _by_attempts(results: Sequence[EpisodeResult], cluster: str) -> list[dict[str, Any]]:
+def _by_attempts(episodes: Sequence[Finished], cluster: Cluster) -> list[dict[str, Any]]:
     """For each k, over the cases (a template, seed and style) that have finished at least k attempts."""
     cases = defaultdict(list)
-    for result in results:
-        cases[result.task, result.seed, result.instruction].append(result)
-    counts = [
-        (getattr(each[0], cluster), len(each), sum(r.status == "passed" for r in each)) for each in cases.values()
-    ]
+    for episode in episodes:
+        cases[episode.result.task, episode.result.seed, episode.result.instruction].append(episode)
+    counts = [(cluster(each[0]), len(each), sum(e.result.status == "passed" for e in each)) for each in cases.values()]
     most = max((attempts for _, attempts, _ in counts), default=0)
 
     def mean(estimate: Callable[[int, int, int], float], k: int) -> dict[str, Any]:

@@ -44,6 +44,8 @@ class EpisodeResult(BaseModel):
     status: Literal["passed", "failed", "error"] = "error"
     score: float = 0
     partial: float = 0
+    quality: float | None = None
+    """None unless graded work was judged."""
     checks: list[CheckResult] = []
     strict: CheckResult | None = None
     ending: Ending | None = None
@@ -71,7 +73,8 @@ class EpisodeResult(BaseModel):
 
     def judged(self, verdict: Verdict) -> Self:
         status = "passed" if verdict.passed else "failed"
-        scores = {"score": verdict.score, "partial": verdict.partial, "strict": verdict.strict}
+        scores: dict[str, object] = {"score": verdict.score, "partial": verdict.partial, "quality": verdict.quality}
+        scores["strict"] = verdict.strict
         return self.model_copy(update={"status": status, "checks": verdict.checks, "error": None, **scores})
 
 

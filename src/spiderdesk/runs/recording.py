@@ -14,7 +14,7 @@ from spiderdesk.observation import Observation
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import TURNS_FILE, EpisodeResult, RunFolder, write_json
 from spiderdesk.runs.settings import EpisodeKey
-from spiderdesk.tasks import Verdict
+from spiderdesk.tasks import Notice, Verdict
 from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.suite import Suite
 
@@ -93,7 +93,8 @@ class Recording(Listener):
             "seconds": seconds | ({"desktop": round(time.monotonic() - self._replied_at, 3)} if turn else {}),
         }
         if turn and turn.events:
-            record["events"] = list(turn.events)
+            record["events"] = list(map(str, turn.events))
+            record["messages"] = {at: vars(each) for at, each in enumerate(turn.events) if isinstance(each, Notice)}
         with open(self._folder / TURNS_FILE, "a") as turns:
             turns.write(json.dumps(self._hidden(record), default=lambda each: self._hidden(repr(each))) + "\n")
         kinds = kinds_in(reply.actions, self._episode.spec.track, self._episode.spec.allow_python)

@@ -2,7 +2,7 @@
 
 from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check, looked
-from spiderdesk.tasks.events import Event, Harm
+from spiderdesk.tasks.events import Event, Harm, Notice
 from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.steps import (
@@ -18,7 +18,7 @@ from spiderdesk.tasks.steps import (
     see_gone,
     write,
 )
-from spiderdesk.tasks.task import Solution, Task, alternative, near_miss
+from spiderdesk.tasks.task import Solution, Task, alternative, earns_nothing, near_miss
 from spiderdesk.tasks.verdict import CheckResult, Verdict
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "Finding",
     "Folder",
     "Harm",
+    "Notice",
     "Output",
     "Rerun",
     "Solution",
@@ -41,6 +42,7 @@ __all__ = [
     "alternative",
     "click",
     "drag",
+    "earns_nothing",
     "looked",
     "near_miss",
     "perform",

@@ -92,7 +92,8 @@ class CheckGrader:
             found = self._compare(check, stored, folder)
             guard, start = stored.get("guard", False), stored.get("share_at_start")
             progress = 0 if found or guard or start in (None, 1) else max(0, (found.share - start) / (1 - start))
-            results.append(CheckResult(check.name, found.passed, found.reason, guard, progress))
+            details = (guard, progress, found.quality, found.wrong_items)
+            results.append(CheckResult(check.name, found.passed, found.reason, *details))
         if "changes" in record:
             kept = rules_of(self._task).judge(
                 Change(**{**each, "item": tuple(each["item"])}) for each in record["changes"]
@@ -101,7 +102,8 @@ class CheckGrader:
         for harm in self._task.episode_harms():
             done = record.get("harms", {}).get(harm.name)
             results.append(CheckResult(harm.name, not done, done or "it never happened", guard=True))
-        return Verdict([*results, *ending_of(self._task, record["gave_up"])], indivisible=not self._task.feasible)
+        results += ending_of(self._task, record["gave_up"])
+        return Verdict(results, indivisible=not self._task.feasible, graded=self._task.is_graded)
 
     def altered(self, folder: Path) -> list[str]:
         stored = self._record(folder)["checks"]

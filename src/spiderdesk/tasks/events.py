@@ -6,6 +6,19 @@ from dataclasses import dataclass
 from spiderdesk.desktop import Desktop
 
 
+class Notice(str):
+    """A notice of a message. The agent has to open that, and the run's record has it whole."""
+
+    text: str
+    question: str
+    """What the agent had written, if it is an answer."""
+
+    def __new__(cls, notice: str, text: str = "", question: str = "") -> "Notice":
+        made = super().__new__(cls, notice)
+        made.text, made.question = text, question
+        return made
+
+
 @dataclass(frozen=True)
 class Event:
     """It happens after the first turn, from `turn` on, at whose end `when` holds."""

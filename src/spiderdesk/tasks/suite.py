@@ -74,8 +74,13 @@ class Suite:
     def files_under_a_proof(self, task_id: str) -> list[Path]:
         """The template's file, and a suite's shared modules and data files: whatever in it is no template."""
         shared = files_in(self.files[task_id].parent if self.folder == BUILT_IN else self.folder)
-        templates = set(self.files.values())
-        return [self.files[task_id], *(path for path in shared if path not in templates)]
+        templates, own = set(self.files.values()), self.files[task_id]
+        # The folder of another family of cases, as people/ is that of people_1.py.
+        others = {
+            each.with_name(each.stem.rpartition("_")[0] or "-") for each in templates if each.parent.name == "case"
+        }
+        others -= {own.with_name(own.stem.rpartition("_")[0] or "-")}
+        return [own, *(path for path in shared if path not in templates and others.isdisjoint(path.parents))]
 
     def _unknown(self, name: str) -> UsageError:
         return registry.unknown("task", name, self.files, "`spiderdesk tasks` lists them")

@@ -43,7 +43,7 @@ METHODS = {
     "checks": "checks(self)",
 }
 """Those that a template must define to be proved. It can run without a solution."""
-Kind = Literal["template", "incident"]
+Kind = Literal["template", "incident", "case"]
 Style = Literal["abstract", "outline", "verbose"]
 STYLES: tuple[Style, ...] = get_args(Style)
 TURNS_WITH_NO_SOLUTION = 50
@@ -62,6 +62,12 @@ def near_miss(method: _Method) -> _Method:
     """
     method.__dict__["should_pass"] = False
     return method
+
+
+def earns_nothing(method: _Method) -> _Method:
+    """Marks a near miss that must have no `partial` and no `quality` either, such as a hedged or a constant answer."""
+    method.__dict__["earns_nothing"] = True
+    return near_miss(method)
 
 
 def alternative(method: _Method) -> _Method:
@@ -92,6 +98,8 @@ class Task:
     """False where the request cannot be met, so that the right answer is FAIL. `prepare` may draw it."""
     seed_changes_work: ClassVar[bool | None] = None
     """Whether one seed's clicks and keys fail on another. By default, whether the request or the solution differs."""
+    is_graded: ClassVar[bool] = False
+    """Whether one of its checks gives a quality. It then has `baselines` too."""
     least_turns: ClassVar[int] = 15
     """Its turn limit is three for each step of the solution, and no less than this."""
     network: bool = False
@@ -131,6 +139,10 @@ class Task:
 
     def checks(self) -> Iterable[Check]:
         raise self._lacks("checks")
+
+    def baselines(self) -> dict[str, Solution]:
+        """For graded work: the naive method, and then each better one short of the solution, by name."""
+        return {}
 
     def boundaries(self) -> Iterable[Boundary]:
         """Each boundary and tie that the request states, which the data must reach on every seed."""

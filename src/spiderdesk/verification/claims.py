@@ -8,9 +8,10 @@ from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.replay import seeds_to_replay_on
 
 SOLUTION, NOTHING, REPLAY = "the solution", "doing nothing", "its actions replayed on another seed"
-GROUPS = ("solution", "replay", "near-misses", "alternatives")
+RANKING = "the baselines and the solution"
+GROUPS = ("solution", "replay", "near-misses", "alternatives", "ranking")
 
-_SEEDS_AHEAD = 20
+_SEEDS_AHEAD, _RANKED_SEEDS = 20, 10
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Claim:
 
     @property
     def group(self) -> str:
-        named = {SOLUTION: "solution", NOTHING: "solution", REPLAY: "replay"}
+        named = {SOLUTION: "solution", NOTHING: "solution", REPLAY: "replay", RANKING: "ranking"}
         return named.get(self.case, "alternatives" if self.should_pass else "near-misses")
 
     def __str__(self) -> str:
@@ -35,6 +36,8 @@ class Claim:
             return f"{self.task}: it sets up, and doing nothing scores 0"
         if self.case == REPLAY:
             return f"{self.task} seed {self.seed}: {REPLAY} fail"
+        if self.case == RANKING:
+            return f"{self.task} seed {self.seed}: {RANKING} come out in order"
         first = "doing nothing fails and " if self.case == SOLUTION else ""
         return f"{self.task} seed {self.seed}: {first}{self.case} {'passes' if self.should_pass else 'fails'}"
 
@@ -53,6 +56,8 @@ def claims_of(suite: Suite, task_id: str, seeds: Sequence[int]) -> Iterator[Clai
             yield from (Claim(task_id, task.seed, name, should_pass) for name in task.end_states(should_pass))
         if seeds_to_replay_on(suite, task):
             yield Claim(task_id, task.seed, REPLAY, False)
+    if first.is_graded:
+        yield from (Claim(task_id, first.seed + ahead, RANKING, True) for ahead in range(_RANKED_SEEDS))
 
 
 def _of_the_other_kind(suite: Suite, task: Task) -> Iterator[Task]:

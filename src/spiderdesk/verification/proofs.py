@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from spiderdesk.actions import Action
@@ -20,11 +21,12 @@ from spiderdesk.tasks.reference_policy import Played, play
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.verdict import Verdict
 from spiderdesk.verification.attacks import attack, failures
-from spiderdesk.verification.claims import NOTHING, REPLAY, SOLUTION, Claim
+from spiderdesk.verification.claims import NOTHING, RANKING, REPLAY, SOLUTION, Claim
 from spiderdesk.verification.fingerprint import fingerprint
 from spiderdesk.verification.replay import replay, seeds_to_replay_on
 
 _LENIENT = "every check passed, so the checks are too lenient"
+_NEXT_TO_NOTHING = 0.005
 
 
 class _OffScreenEpisode(Episode):
@@ -45,6 +47,8 @@ class Outcome:
     """So that an author can see that a near miss fails for the reason that was meant."""
     attacks: int = 0
     """How many damaged end states were tried."""
+    qualities: dict[str, float] = field(default_factory=dict)
+    """By method, for a ranking."""
     cached: bool = False
     seconds: float = 0
 
@@ -81,7 +85,7 @@ class _Trial:
         self.outcome, self.screenshot, self.played = Outcome(claim), b"", list[Played]()
 
     def run(self) -> None:
-        own = {NOTHING: self._nothing, SOLUTION: self._solution, REPLAY: self._replay}
+        own = {NOTHING: self._nothing, SOLUTION: self._solution, REPLAY: self._replay, RANKING: self._ranking}
         own.get(self._claim.case, self._end_state)()
 
     def _nothing(self) -> None:
@@ -118,13 +122,36 @@ class _Trial:
             "or set seed_changes_work = False"
         )
 
+    def _ranking(self) -> None:
+        task, found = self._suite.load(self._claim.task, self._claim.seed), self.outcome.qualities
+        for name, phases in {**task.baselines(), "reference": task.solution()}.items():
+            with Episode(task, network=self._network, track="shell") as episode:
+                steps = [step for phase in phases.values() for step in phase]
+                play(episode.desktop, steps, task.turn_limit(), episode.let_time_pass)
+                verdict = episode.grade(gave_up=False)
+            # Otherwise a method could earn its 0 by delivering nothing.
+            if verdict.breaks_a_guard or all(check.quality is None for check in verdict.checks):
+                _require_pass(verdict)
+            found[name] = verdict.quality or 0.0
+        _require_pass(verdict)
+        qualities = list(found.values())
+        if qualities[0] > _NEXT_TO_NOTHING or any(worse >= better for worse, better in pairwise(qualities)):
+            listed = ", ".join(f"{name} {quality:.3f}" for name, quality in found.items())
+            raise _Unproved(f"expected qualities that rise from 0, found {listed}")
+
     def _end_state(self) -> None:
         with self._episode(_OffScreenEpisode) as episode:
+            method = episode.task.end_states(self._claim.should_pass)[self._claim.case]
             with self._photographed(episode):
-                said = episode.task.end_states(self._claim.should_pass)[self._claim.case](episode.desktop)
+                said = method(episode.desktop)
             gave_up = said if isinstance(said, bool) else not episode.task.feasible
             if self._claim.should_pass:
                 _require_pass(episode.grade(gave_up))
+            elif getattr(method, "earns_nothing", False):
+                verdict = episode.grade(gave_up)
+                self.outcome.failed_checks = [check.name for check in verdict.checks if not check.passed]
+                if (earned := max(verdict.partial, verdict.quality or 0)) > _NEXT_TO_NOTHING:
+                    raise _Unproved(f"expected it to earn nothing, but it earns {earned:.3f}")
             elif not self._fails(episode, gave_up):
                 raise _Unproved(_LENIENT)
 

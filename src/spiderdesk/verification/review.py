@@ -64,6 +64,10 @@ def _missing_end_states(task: Task) -> Iterator[str]:
         yield "it needs at least two methods marked @near_miss"
     if not task.end_states(True):
         yield "it needs at least one method marked @alternative"
+    if task.is_graded and len(task.baselines()) < 2:
+        yield "graded work needs baselines(self), with a naive method and an ordinary one"
+    if task.is_graded and sum(hasattr(each, "earns_nothing") for each in task.end_states(False).values()) < 2:
+        yield "graded work needs a hedged and a constant answer, as methods marked @earns_nothing"
 
 
 def _faults_of_seeding(suite: Suite, task: Task) -> Iterator[str]:

@@ -98,7 +98,7 @@ class Index:
         note = result.error or next((f"✗ {check.name}" for check in result.checks if not check.passed), "")
         row |= {name: getattr(outcome.result, name) for name in _IN_A_ROW}
         more = {"tags": outcome.tags, "reference_turns": outcome.reference_turns, "note": note[:_NOTE_LENGTH]}
-        return _Entry(stamp, row | more, outcome)
+        return _Entry(stamp, row | more | {"quality": outcome.quality}, outcome)
 
 
 def _keys_of(run: RunFolder) -> dict[str, EpisodeKey]:

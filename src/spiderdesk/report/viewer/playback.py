@@ -96,6 +96,7 @@ def _turn(turn: Turn) -> dict[str, Any]:
             }
             for action, result in turn.outcomes()
         ],
+        "events": [{**turn.messages.get(place, {}), "notice": notice} for place, notice in enumerate(turn.events)],
         "usage": turn.usage,
         "seconds": turn.seconds,
         "details": _clipped(json.dumps(rest, indent=1, ensure_ascii=False)) if rest else "",

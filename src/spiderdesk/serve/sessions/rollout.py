@@ -131,5 +131,6 @@ def _as_json(verdict: Verdict) -> Json:
         "status": "passed" if verdict.passed else "failed",
         "score": verdict.score,
         "partial": verdict.partial,
+        **({"quality": verdict.quality} if verdict.graded else {}),
         "checks": [asdict(check) for check in verdict.checks],
     }

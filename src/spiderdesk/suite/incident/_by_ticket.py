@@ -16,7 +16,7 @@ from spiderdesk.suite.editor import Text
 from spiderdesk.suite.incident import _steps as steps
 from spiderdesk.suite.incident._channels import Channel
 from spiderdesk.suite.incident._complaint import Complaint
-from spiderdesk.tasks import Check, Event, Finding, Output, Step, click, write
+from spiderdesk.tasks import Check, Event, Finding, Notice, Output, Step, click, write
 from spiderdesk.world import calendar, people
 from spiderdesk.world.colleagues import Post, answers
 from spiderdesk.world.colleagues.by_mail import MOST_ANSWERS
@@ -113,7 +113,7 @@ class ByTicket(Channel):
         count = ["sqlite3", "-readonly", "-cmd", ".timeout 30000", _STORE, f"SELECT count(*) FROM ({self._sent})"]
         if _ask(desktop, count) == len(read):
             return []
-        notices, subject = [], f"Re: {self.complaint.subject}"
+        notices, subject = list[str](), f"Re: {self.complaint.subject}"
         for reply in _ask(desktop, self.replies().command)[len(read) :]:
             read.append(reply)
             given = answers(self.complaint.by, subject, reply, post.facts)
@@ -123,10 +123,11 @@ class ByTicket(Channel):
                 files = {name: data for fact in each.facts for name, data in fact.attachments.items()}
                 # Someone outside has no account, and files come by mail.
                 if files or each.by not in people.OFFICE:
-                    notices.append(post.deliver(desktop, each.by, subject, text, files))
+                    notice: str = post.deliver(desktop, each.by, subject, text, files)
                 else:
                     tracker.apply(desktop, [self._reply(each.by.login, text)])
-                    notices.append(f"New reply from {each.by.name} on ticket {self.number}")
+                    notice = f"New reply from {each.by.name} on ticket {self.number}"
+                notices.append(Notice(notice, text, reply))
         return notices
 
     def _reply(self, user: str, text: str) -> Call:

@@ -2,34 +2,18 @@
 
 import datetime
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
-from spiderdesk.apps import postgres
-from spiderdesk.checks import Comparison, judged
-from spiderdesk.checks.documents import read_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.tasks import Check, Folder, Output, Rerun
-from spiderdesk.world import models, platform, warehouse
+from spiderdesk.world import models, platform
 from spiderdesk.world.calendar import LAST_DAY
+from spiderdesk.world.desk import compare_differences, differences
 from spiderdesk.world.estate import BY_PRODUCTS, Estate
 
 FIXED = "It is fixed where it arises"
 CODE = Folder(platform.PLATFORM, BY_PRODUCTS)
 
 Prepare = Callable[[Estate], object]
-_MOST_NAMED = 3
-
-
-def differences(relations: Iterable[str], *, among: bool = True) -> Output:
-    return Output(warehouse.differences_command(relations, among=among), "differences.json", postgres.SERVER_USER, 300)
-
-
-@judged
-def compare_differences(path: Path, _: None) -> Comparison:
-    found = [f"{relation}: {fault}" for relation, fault in read_json(path).items()]
-    more = [f"and {len(found) - _MOST_NAMED} more"] * (len(found) > _MOST_NAMED)
-    reason = "expected the rows that follow from the sources, but " + "; ".join([*found[:_MOST_NAMED], *more])
-    return Comparison(not found, reason if found else "they have the rows that follow from the sources")
 
 
 def on_other_data(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
+from spiderdesk.tasks import Notice
 from spiderdesk.world import calendar, people
 from spiderdesk.world.colleagues.answering import Answer, answers
 from spiderdesk.world.colleagues.fact import Fact
@@ -13,7 +14,7 @@ MOST_ANSWERS = 200
 """In one episode. After that, nobody answers."""
 
 _MORNING = calendar.at(calendar.TODAY, 9)
-_MOST_RECIPIENTS = 3
+_MOST_RECIPIENTS, _MOST_RECORDED = 3, 12_000
 
 
 class Post:
@@ -27,7 +28,7 @@ class Post:
         self._done: set[Fact] = set()
 
     def answer(self, desktop: Desktop) -> list[str]:
-        notices = []
+        notices: list[str] = []
         for message in mail.sent(desktop, self._read):
             self._read += 1
             subject = " ".join(message["subject"].split())[:120]
@@ -41,9 +42,8 @@ class Post:
                 self.do(desktop, each)
                 attachments = {name: data for fact in each.facts for name, data in fact.attachments.items()}
                 title = subject if subject.lower().startswith("re:") else f"Re: {subject}"
-                notices.append(
-                    self.deliver(desktop, each.by, title, f"{each.text}\n\n{each.by.first_name}", attachments)
-                )
+                notice = self.deliver(desktop, each.by, title, f"{each.text}\n\n{each.by.first_name}", attachments)
+                notices.append(Notice(notice, notice.text, message["text"][:_MOST_RECORDED]))
         return notices
 
     def do(self, desktop: Desktop, answer: Answer) -> None:
@@ -54,10 +54,10 @@ class Post:
 
     def deliver(
         self, desktop: Desktop, by: people.Person, subject: str, text: str, attachments: dict[str, bytes] | None = None
-    ) -> str:
+    ) -> Notice:
         """A new letter, a minute after the last. Returns its notice."""
         self._delivered += 1
         sent = _MORNING + datetime.timedelta(minutes=self._delivered)
         letter = mail.Letter(by.mailbox, subject, text, sent, attachments=attachments or {})
         mail.deliver(desktop, letter)
-        return f"New mail from {by.name}: {subject}" + f" (~/{letter.path})" * (not desktop.has_screen)
+        return Notice(f"New mail from {by.name}: {subject}" + f" (~/{letter.path})" * (not desktop.has_screen), text)

@@ -53,6 +53,7 @@ const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const show = {
   percent: (share) => `${(share * 100).toFixed(1)}%`,
   interval: ([low, high]) => `${(low * 100).toFixed(1)} to ${(high * 100).toFixed(1)}%`,
+  quality: (value) => value.toFixed(3),
   number: (value) => Number(value).toLocaleString("en"),
   compact: (value) => Number(value).toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 }),
   count: (value, noun) => `${show.number(value)} ${noun}${value === 1 ? "" : "s"}`,

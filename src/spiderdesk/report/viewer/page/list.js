@@ -150,7 +150,7 @@ class EpisodeList {
       h("span", {}, statusPill(row.status)),
       h("b", {}, row.task),
       h("span.dim", {}, show.case(row)),
-      h("span.dim", { title: row.note }, row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag))), row.note),
+      h("span.dim", { title: row.note }, row.quality != null && h("span.tag", {}, `quality ${show.quality(row.quality)}`), row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag))), row.note),
       h("span", {}, row.turns, row.reference_turns && h("span.dim", {}, ` / ${row.reference_turns}`)),
       h("span", { title: show.actions(row) }, row.gui_actions != null && `${row.gui_actions} / ${row.code_actions}`),
       h("span", {}, show.duration(row.seconds)),

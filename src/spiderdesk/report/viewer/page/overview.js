@@ -22,8 +22,10 @@ class Overview {
       summary.total
         ? [
             this.headline(summary),
-            h("p.legend", {}, "Bars are success rates. Whiskers are 95% intervals, clustered by template."),
+            h("p.legend", {}, "Bars are success rates. Whiskers are 95% intervals, clustered by template or family."),
             h("div.charts", {}, varied.map((split) => this.chart(...split)), this.failures(run), this.attempts(summary)),
+            h("div.charts", {}, ["family", "level"].map((name) => this.qualities(...run.splits.find(([split]) => split === name)))),
+            h("div.charts", {}, Object.entries(summary.budgets).map((curve) => budgetPlot(...curve))),
             this.chart(...tasks),
           ]
         : h("p.empty", {}, "No episode has finished yet. ", h("a", { href: link("episodes") }, "See those begun.")),
@@ -60,6 +62,7 @@ class Overview {
           `from ${show.count(summary.templates, "template")}`,
         ),
       ),
+      summary.quality && tile("Mean quality", show.quality(summary.quality.value), `95% interval ${summary.quality.interval.map(show.quality).join(" to ")}`),
       tile("Mean turns", summary.mean_turns.toFixed(1), ratio != null && `${ratio.toFixed(2)}× the reference's, where passed`),
       tile("GUI / code actions", `${show.compact(summary.gui_actions)} / ${show.compact(summary.code_actions)}`, earned.filter(Boolean).join("; ")),
       tile("Median time", show.duration(summary.median_seconds), `${show.duration(summary.seconds)} in all`),
@@ -68,7 +71,7 @@ class Overview {
     );
   }
 
-  bar({ label, href, share, interval, count, title, status }) {
+  bar({ label, href, share, interval, count, title, status, figure = show.percent(share) }) {
     const across = (value) => `${value * 100}%`;
     return h(
       href ? "a.bar" : "div.bar",
@@ -80,7 +83,7 @@ class Overview {
         h("i.fill", { "data-status": status, style: { width: across(share) } }),
         interval && h("i.whisker", { style: { left: across(interval[0]), width: across(interval[1] - interval[0]) } }),
       ),
-      h("b", {}, show.percent(share)),
+      h("b", {}, figure),
       h("span.count", {}, count),
     );
   }
@@ -97,6 +100,15 @@ class Overview {
     );
     const heading = split === "application_count" ? "By number of applications" : `By ${title}`;
     return h("section.card", { "data-split": split }, h("h2", {}, heading), h("div.bars", {}, bars));
+  }
+
+  qualities(split, title, groups) {
+    const bars = groups
+      .filter(([, group]) => group.quality)
+      .map(([label, { quality: { value, interval, episodes } }]) =>
+        this.bar({ label, href: link("episodes", { [split]: label }), share: value, interval, figure: show.quality(value), count: `of ${episodes}` }),
+      );
+    return bars.length > 0 && h("section.card", { "data-quality": split }, h("h2", {}, `Mean quality by ${title}`), bars);
   }
 
   failures(run) {

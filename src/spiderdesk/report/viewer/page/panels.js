@@ -1,4 +1,4 @@
-// What the player shows beside the screen: the turn, the elements, the checks and the passages.
+// What the player shows beside the screen: the turn, the elements, the checks, the passages and the events.
 "use strict";
 
 const section = (title, ...content) => h("section", {}, h("h3", {}, title), content);
@@ -23,6 +23,20 @@ function actionItem({ text, error, output, exit_status: status, ran }) {
   );
 }
 
+const eventItem = ({ notice, question, text }) =>
+  h(
+    "article.passage.event",
+    {},
+    h("b", {}, notice),
+    Boolean(question) && h("p.prose.dim", {}, `The agent had asked: ${question}`),
+    Boolean(text) && h("p.prose", {}, text),
+  );
+
+function eventsPanel({ episode }) {
+  const turns = episode.turns.map(({ events }, n) => events.length > 0 && section(`After turn ${n + 1}`, events.map(eventItem)));
+  return turns.some(Boolean) ? turns : nothingHere("Nothing happened in mid-episode, and no question was answered.");
+}
+
 function turnPanel({ episode, at }) {
   const turn = episode.turns[at];
   if (!turn) return episode.status === "unfinished" ? nothingHere("The agent has not answered yet.") : checksPanel({ episode });
@@ -35,6 +49,7 @@ function turnPanel({ episode, at }) {
     turn.thinking && section("Thinking", h("p.prose.dim", {}, turn.thinking)),
     section("Reply", turn.reply ? h("p.prose.reply", {}, withCode(turn.reply)) : h("p.dim", {}, "It has no text.")),
     episode.size && section("Actions", h("ol.actions", {}, turn.actions.map(actionItem)), turn.idle && h("p.notice", {}, "The click changed nothing.")),
+    turn.events.length > 0 && section("What happened then", turn.events.map(eventItem)),
     h("p.dim.facts", {}, facts.filter(Boolean).map((fact) => h("span", {}, fact))),
     turn.details && h("details", {}, h("summary", {}, "Details"), h("pre", {}, turn.details)),
   ];
@@ -94,6 +109,7 @@ function checksPanel({ episode }) {
       "details.check",
       { "data-status": each.passed ? "passed" : "failed", open: !each.passed },
       h("summary", {}, h("span.sign", { "aria-label": each.passed ? "passed" : "failed" }, each.passed ? "✓" : "✗"), h("b", {}, each.name), h("span.reason", {}, each.reason)),
+      each.wrong_items.length > 0 && section("Wrong items", h("pre.preview", {}, each.wrong_items.join("\n"))),
       each.expected && section("Expected", expected(each.expected)),
       each.found.length > 0 && section("Found", each.found.map(found)),
     );
@@ -108,4 +124,4 @@ function passagesPanel({ episode }) {
   return episode.searches.length ? episode.searches.map(search) : nothingHere("No passages were retrieved.");
 }
 
-const PANELS = { Turn: turnPanel, Elements: elementsPanel, Checks: checksPanel, Passages: passagesPanel };
+const PANELS = { Turn: turnPanel, Elements: elementsPanel, Checks: checksPanel, Passages: passagesPanel, Events: eventsPanel };

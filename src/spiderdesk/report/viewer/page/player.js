@@ -14,7 +14,7 @@ class Player {
     [["z"], "Zoom to the pointer", (player) => player.toggle("zoom")],
     [["r"], "The reference solution", (player) => player.toggle("reference")],
     [["[", "]"], "Move the reference alone", (player, key) => player.seekReference(player.referenceAt + (key === "]" ? 1 : -1))],
-    [["1", "2", "3", "4"], "Turn, elements, checks, passages", (player, key) => player.choose(Object.keys(PANELS)[key - 1])],
+    [["1", "2", "3", "4", "5"], "Turn, elements, checks, passages, events", (player, key) => player.choose(Object.keys(PANELS)[key - 1])],
     [["/"], "Search the elements", (player) => (player.choose("Elements"), player.panel.querySelector("input")?.focus())],
     [["j", "k"], "Next and previous episode of the list", (player, key) => player.neighbour(key === "j" ? 1 : -1)],
     [["Escape"], "Back to the list", (player) => (location.hash = link("episodes", player.visit.filters))],
@@ -123,7 +123,7 @@ class Player {
   drawHeading(row) {
     const { episode } = this;
     const turns = row.turns != null && `${show.count(row.turns, "turn")}${episode.turn_limit ? ` of ${episode.turn_limit} allowed` : ""}`;
-    const facts = [show.case(row), turns, show.actions(row), show.duration(row.seconds), show.cost(row.cost)].filter(Boolean).join(" · ");
+    const facts = [show.case(row), row.quality != null && `quality ${show.quality(row.quality)}`, turns, show.actions(row), show.duration(row.seconds), show.cost(row.cost)].filter(Boolean).join(" · ");
     put(
       this.heading,
       statusPill(episode.status),
@@ -136,6 +136,8 @@ class Player {
     const passages = episode.searches.reduce((sum, search) => sum + search.passages.length, 0);
     put(this.tabs[2], episode.error ? "Error" : "Checks", episode.checks.length > 0 && h("small", {}, `${passed}/${episode.checks.length}`));
     put(this.tabs[3], "Passages", passages > 0 && h("small", {}, passages));
+    const events = episode.turns.flatMap((turn) => turn.events).length;
+    put(this.tabs[4], "Events", events > 0 && h("small", {}, events));
   }
 
   draw() {
