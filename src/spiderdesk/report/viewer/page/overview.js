@@ -24,8 +24,8 @@ class Overview {
             this.headline(summary),
             h("p.legend", {}, "Bars are success rates. Whiskers are 95% intervals, clustered by template or family."),
             h("div.charts", {}, varied.map((split) => this.chart(...split)), this.failures(run), this.attempts(summary)),
-            h("div.charts", {}, ["family", "level"].map((name) => this.qualities(...run.splits.find(([split]) => split === name)))),
-            h("div.charts", {}, Object.entries(summary.budgets).map((curve) => budgetPlot(...curve))),
+            h("div.pairs", {}, ["family", "level"].map((name) => this.qualities(...run.splits.find(([split]) => split === name)))),
+            h("div.pairs", {}, Object.entries(summary.budgets).map((curve) => budgetPlot(...curve))),
             this.chart(...tasks),
           ]
         : h("p.empty", {}, "No episode has finished yet. ", h("a", { href: link("episodes") }, "See those begun.")),

@@ -86,8 +86,8 @@ class People(Case):
     def goals(self) -> Iterable[Check]:
         copy = f"--command=COPY (SELECT source, record_id, person_id FROM {TABLE}) TO STDOUT CSV"
         rows = postgres.client_command("psql", "-X", copy, database=warehouse.DATABASE)
-        evidence, expected = Output(rows, "people.csv", postgres.SERVER_USER), {"naive": self._naive, "bar": self.bar}
-        expected |= {"people": self._truth}
+        evidence = Output(rows, "people.csv", postgres.SERVER_USER)
+        expected = {"naive": self._naive, "bar": self.bar, "people": self._truth}
         yield Check("The records are resolved into people", evidence, scoring.compare_people, expected)
 
     def may_change(self) -> Iterable[str]:
