@@ -18,6 +18,7 @@ APPS = {
     "calc": "spiderdesk.apps.calc:Calc",
     "jupyter": "spiderdesk.apps.jupyter:Jupyter",
     "pandas": "spiderdesk.apps.pandas:Pandas",
+    "science": "spiderdesk.apps.science:Science",
     "vscode": "spiderdesk.apps.vscode:VSCode",
     "dbt": "spiderdesk.apps.dbt:Dbt",
     "duckdb": "spiderdesk.apps.duckdb:DuckDB",

@@ -233,3 +233,13 @@ def test_pyairbyte_syncs_from_a_connector_on_the_path():
     with offered("airbyte") as offer:
         offer.desktop.write("~/sync.py", inspect.cleandoc(sync))
         assert offer.follow("python", "sync.py 2> /dev/null").split()[-1] == "7"
+
+
+def test_science_fits_a_model_and_reads_a_picture():
+    with offered("science") as offer:
+        libraries = "scipy, sklearn, statsmodels.api, lightgbm, matplotlib, pypdfium2, rapidfuzz, psycopg, numpy"
+        fit = "lightgbm.LGBMRegressor(verbose=-1).fit(numpy.arange(100)[:, None], [42] * 100).predict([[3]])[0]"
+        assert offer.follow("python", f'-W ignore -c "import {libraries}; print(round({fit}))"') == "42"
+        page = "page = Image.new('L', (500, 120), 255); ImageDraw.Draw(page).text((20, 30), 'Total 4207', font_size=48)"
+        offer.run(f"""python -c "from PIL import Image, ImageDraw; {page}; page.save('scan.png')" """)
+        assert offer.follow("tesseract", "scan.png - 2> /dev/null") == "Total 4207"

@@ -77,7 +77,7 @@ def test_every_application_has_manuals():
     applications = {name: registry.resolve("application", name, registry.APPS)() for name in registry.APPS}
     del applications["panel"]  # The panel and the window manager.
     del applications["api"]  # Its pages are a task's, and the request says what they are.
-    del applications["pandas"]  # JupyterLab's manuals have its pages.
+    del applications["pandas"], applications["science"]  # JupyterLab's manuals have their main libraries' pages.
     assert {name: found.documentation().name for name, found in applications.items()} == {
         name: f"{name}-docs" for name in applications
     }

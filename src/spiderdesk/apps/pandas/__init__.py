@@ -11,7 +11,7 @@ import sys
 # Last, so that an application's own versions come first. The servers' own users do without. Python actions are
 # forks of a process that starts as root.
 if os.geteuid() in (0, 1000):
-    sys.path.append("/opt/pandas-packages/lib/python3.11/site-packages")
+    sys.path += [f"/opt/{name}-packages/lib/python3.11/site-packages" for name in ("pandas", "science")]
 """
 
 

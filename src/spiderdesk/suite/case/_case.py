@@ -33,7 +33,7 @@ class Case(desk.AtTheDesk):
     subject: str
 
     def __init_subclass__(cls) -> None:
-        cls.apps = (*cls.uses, "pandas", World)
+        cls.apps = (*cls.uses, "science", World)
 
     def brief(self) -> str:
         """The colleague's mail: what is wanted, and where it is to be delivered."""
