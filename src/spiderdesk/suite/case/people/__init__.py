@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from spiderdesk.actions import Shell
-from spiderdesk.apps import postgres
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, program
+from spiderdesk.suite.case import Case, delivered, filled, program
 from spiderdesk.suite.case.people import names, scoring, systems
 from spiderdesk.suite.case.people.quirks import QUIRKS, Known
 from spiderdesk.suite.case.people.records import CLUB, NEWSLETTER, RENTALS, WORKSHOP, Record, Size, drawn
-from spiderdesk.tasks import Check, Output, Solution, Step, alternative, earns_nothing, near_miss
+from spiderdesk.tasks import Check, Solution, Step, alternative, earns_nothing, near_miss
 from spiderdesk.world import people, warehouse
 from spiderdesk.world.colleagues import Fact
 from spiderdesk.world.estate import Estate
@@ -84,9 +83,7 @@ class People(Case):
             yield Fact(keeper, f"what may be wrong in {whose} customer records", f"{source} {_CUES}", answer)
 
     def goals(self) -> Iterable[Check]:
-        copy = f"--command=COPY (SELECT source, record_id, person_id FROM {TABLE}) TO STDOUT CSV"
-        rows = postgres.client_command("psql", "-X", copy, database=warehouse.DATABASE)
-        evidence = Output(rows, "people.csv", postgres.SERVER_USER)
+        evidence = delivered(TABLE, "source", "record_id", "person_id")
         expected = {"naive": self._naive, "bar": self.bar, "people": self._truth}
         yield Check("The records are resolved into people", evidence, scoring.compare_people, expected)
 
@@ -109,9 +106,8 @@ class People(Case):
         return {name: {"Match": [Step(how, program(_SOLVER, name, "{}"))]} for name, how in methods.items()}
 
     def _deliver(self, desktop: Desktop, groups: Mapping[str, object], table: str = TABLE) -> None:
-        rows = systems.as_csv([*key.split(), group] for key, group in groups.items())
-        create = f"CREATE TABLE {table} (source text, record_id text, person_id text);"
-        warehouse.run_sql(desktop, f"{create}\nCOPY {table} FROM STDIN CSV;\n{rows}\\.\n")
+        rows = ([*key.split(), group] for key, group in groups.items())
+        warehouse.run_sql(desktop, filled(table, "source text, record_id text, person_id text", rows))
 
     @earns_nothing
     def makes_everyone_one_person(self, desktop: Desktop) -> None:

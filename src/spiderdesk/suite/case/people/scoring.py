@@ -1,13 +1,13 @@
 """Judges a grouping of records by the pairs that it puts together."""
 
-import csv
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spiderdesk.checks import Comparison, graded, quality_of
+from spiderdesk.checks import Comparison, graded, judged, quality_of
+from spiderdesk.suite.case import rows_by_key
 from spiderdesk.suite.case.people.records import Record
 
 MOST_WITH_AN_ADDRESS = 5
@@ -36,17 +36,12 @@ def precision_recall_f1(found: Mapping[str, Hashable], truth: Mapping[str, int])
     return right / (claimed or 1), right / real, 2 * right / (claimed + real)
 
 
+@judged
 def compare_people(path: Path, expected: Mapping[str, Any]) -> Comparison:
-    truth, found = expected["people"], dict[str, str]()
-    with open(path, newline="", encoding="utf-8") as file:
-        for source, record_id, person in csv.reader(file):
-            key = f"{source.strip().lower()} {record_id.strip()}"
-            if key not in truth or key in found or not person:
-                fault = "is no record" if key not in truth else "is there twice" if person else "has no person"
-                return Comparison(False, f"expected each record once, with its person, but {key[:80]!r} {fault}")
-            found[key] = person
-    if lacking := sorted(truth.keys() - found.keys()):
-        return Comparison(False, f"expected every record, but {len(lacking):,} are missing, such as {lacking[0]}")
+    truth = expected["people"]
+    found = {key: person for key, (person,) in rows_by_key(path, truth, "record", width=2).items()}
+    if lacking := [key for key, person in found.items() if not person]:
+        return Comparison(False, f"expected a person for each record, but {lacking[0]} has none")
     precision, recall, f1 = precision_recall_f1(found, truth)
     said = (
         f"an F1 of {f1:.3f} (precision {precision:.3f}, recall {recall:.3f}), against the naive {expected['naive']:.3f}"

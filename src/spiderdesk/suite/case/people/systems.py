@@ -1,10 +1,9 @@
 """The four systems, each with its own form for a record."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 
+from spiderdesk.suite.case import as_csv, filled
 from spiderdesk.suite.case.people.records import CLUB, NEWSLETTER, RENTALS, WORKSHOP, Record
 from spiderdesk.world.estate import Estate
 
@@ -29,20 +28,11 @@ def fill(estate: Estate, records: Sequence[Record]) -> None:
         sqlite3 {BOOKINGS} 'CREATE TABLE customers ({columns})' '.import --csv /dev/stdin customers' < {BOOKINGS}.csv
         rm {BOOKINGS}.csv
     """)
-    estate.sql(f"""
-        CREATE SCHEMA rentals;
-        CREATE TABLE {RENTERS} (
-            renter_id integer PRIMARY KEY, first_name text, last_name text, date_of_birth date, street text, city text,
-            zip text, phone text, email text, created_on date
-        );
-        COPY {RENTERS} FROM STDIN CSV;\n{as_csv(map(_renter, of(RENTALS)))}\\.\nANALYZE {RENTERS};
-    """)
-
-
-def as_csv(rows: Iterable[Iterable[object]]) -> str:
-    written = io.StringIO()
-    csv.writer(written, lineterminator="\n").writerows(rows)
-    return written.getvalue()
+    columns = """
+        renter_id integer PRIMARY KEY, first_name text, last_name text, date_of_birth date, street text, city text,
+        zip text, phone text, email text, created_on date
+    """
+    estate.sql(f"CREATE SCHEMA rentals; {filled(RENTERS, columns, map(_renter, of(RENTALS)))}")
 
 
 def _phone(record: Record, form: str) -> str:
