@@ -22,6 +22,6 @@ class Science(App):
 
     def offer_to_shell(self, desktop: Desktop) -> str:
         return (
-            "`python` also has SciPy, scikit-learn, statsmodels, LightGBM, matplotlib, Pillow, pypdfium2, RapidFuzz and "
-            "psycopg. The command `tesseract` reads text in a picture."
+            "`python` also has SciPy, scikit-learn, statsmodels, LightGBM, matplotlib, Pillow, pypdfium2, RapidFuzz "
+            "and psycopg. The command `tesseract` reads text in a picture."
         )
