@@ -4,8 +4,9 @@ import io
 import pytest
 from report.commands import printed
 from report.made_runs import add_episode, new_run, run_of_cases
+from scipy import stats
 
-from spiderdesk.report import statistics, summarize
+from spiderdesk.report import compare, statistics, summarize
 
 
 def test_mean_quality_counts_an_error_as_0_and_is_clustered_by_family(tmp_path):
@@ -43,3 +44,25 @@ def test_each_format_has_the_quality(tmp_path):
     assert next(csv.DictReader(io.StringIO(printed("report", path, "--format", "csv"))))["quality"] == "0.55"
     rows = csv.DictReader(io.StringIO(printed("report", path, "--format", "csv", "--episodes")))
     assert sorted(row["quality"] for row in rows) == ["", "0.0", "0.5", "0.8", "0.9"]
+
+
+def test_two_runs_that_pass_alike_are_told_apart_by_quality(tmp_path):
+    gains = {"a": 0.1, "b": 0.12, "c": 0.15, "d": 0.11}
+    cases = {f"case/{name}-{level}": (name, level) for name in gains for level in (1, 2)}
+    facts = {
+        task: {"kind": "case", "family": name, "level": level, "graded": True} for task, (name, level) in cases.items()
+    }
+    runs = [new_run(tmp_path / side, facts) for side in "ab"]
+    for task, (name, _) in cases.items():
+        add_episode(runs[0], task, "passed", quality=0.7)
+        add_episode(runs[1], task, "passed", quality=0.7 + gains[name])
+    found, test = compare(*runs), stats.ttest_1samp(list(gains.values()), 0)
+    assert (found["difference"], found["templates"]) == (0, 8)
+    assert found["quality"]["interval"] == pytest.approx(list(test.confidence_interval()))
+    assert found["quality"]["p_value"] == pytest.approx(test.pvalue)
+    paths = [run.path for run in runs]
+    assert "| overall |  | 8 | 0.700 | 0.820 | +0.120 | +0.09 to +0.15 |" in printed(
+        "compare", *paths, "--format", "markdown"
+    )
+    overall = next(csv.DictReader(io.StringIO(printed("compare", *paths, "--format", "csv"))))
+    assert float(overall["quality_difference"]) == pytest.approx(0.12)

@@ -3,21 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from spiderdesk.errors import UsageError
-from spiderdesk.report.splits import grouped, set_of
-from spiderdesk.report.statistics import paired_difference, rate
+from spiderdesk.report.splits import family_of, grouped, quality_of, set_of
+from spiderdesk.report.statistics import mean_change, paired_difference, rate
 from spiderdesk.report.tracks import track_facts, track_label
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.settings import SCREEN_SETTINGS
 
 _NAMES_SHOWN = 8
+_SIDES = attrgetter("a"), attrgetter("b")
 
 
 class _Pair(NamedTuple):
     a: EpisodeResult
     b: EpisodeResult
+    family: str
+    qualities: tuple[float | None, float | None]
 
     @property
     def flipped(self) -> bool:
@@ -32,7 +36,11 @@ def compare(a: RunFolder, b: RunFolder) -> dict[str, Any]:
     one_style = len(a.settings.instructions) == len(b.settings.instructions) == 1
     pairing = attrgetter("task", "seed", "attempt") if one_style else attrgetter("key")
     partners = {pairing(result): result for result in in_b}
-    pairs = [_Pair(result, partners[pairing(result)]) for result in in_a if pairing(result) in partners]
+    pairs = [
+        _Pair(ours, theirs, family_of(a, ours.task), (quality_of(a, ours), quality_of(b, theirs)))
+        for ours in in_a
+        if (theirs := partners.get(pairing(ours)))
+    ]
     if not pairs:
         why = damaged[0] if damaged else "none has the same task, seed and style"
         raise UsageError(f"{a.path} and {b.path} share no finished episode: {why}")
@@ -57,12 +65,12 @@ def _passed(result: EpisodeResult) -> bool:
 
 
 def _figures(pairs: Sequence[_Pair]) -> dict[str, Any]:
-    first, second = {a.key: _passed(a) for a, _ in pairs}, {a.key: _passed(b) for a, b in pairs}
+    first, second = ({(each.family, each.a.key): _passed(side(each)) for each in pairs} for side in _SIDES)
     change = paired_difference(first, second)
-    rates = [rate((key.task, passed) for key, passed in side.items()) for side in (first, second)]
+    rates = [rate((family, passed) for (family, _), passed in side.items()) for side in (first, second)]
     return {
         "pairs": change.pairs,
-        "templates": change.clusters,
+        "templates": len({each.a.task for each in pairs}),
         **{
             side: {"passed": found.passed, "success_rate": found.value, "interval": [found.low, found.high]}
             for side, found in zip("ab", rates, strict=True)
@@ -70,7 +78,18 @@ def _figures(pairs: Sequence[_Pair]) -> dict[str, Any]:
         "difference": change.value,
         "interval": [change.low, change.high],
         **{name: asdict(change)[name] for name in ("p_value", "gained", "lost")},
+        **_quality(pairs),
     }
+
+
+def _quality(pairs: Sequence[_Pair]) -> dict[str, Any]:
+    graded = [(each.family, a, b) for each in pairs for a, b in [each.qualities] if a is not None and b is not None]
+    if not graded:
+        return {}
+    value, low, high, p_value = mean_change((family, b - a) for family, a, b in graded)
+    means = {"a": fmean(a for _, a, _ in graded), "b": fmean(b for _, _, b in graded)}
+    change = {"difference": value, "interval": [low, high], "p_value": p_value}
+    return {"quality": {"pairs": len(graded), **means, **change}}
 
 
 def _flips(task: str, pairs: Sequence[_Pair]) -> dict[str, Any]:
@@ -78,11 +97,11 @@ def _flips(task: str, pairs: Sequence[_Pair]) -> dict[str, Any]:
     return {
         "task": task,
         "pairs": len(pairs),
-        "gained": sum(_passed(b) for _, b in flipped),
-        "lost": sum(_passed(a) for a, _ in flipped),
+        "gained": sum(_passed(b) for _, b, *_ in flipped),
+        "lost": sum(_passed(a) for a, *_ in flipped),
         "episodes": [
             {"seed": a.seed, "instruction": a.instruction, "attempt": a.attempt, "a": a.status, "b": b.status}
-            for a, b in flipped
+            for a, b, *_ in flipped
         ],
     }
 
@@ -134,6 +153,6 @@ def _changed(ours: dict[str, Any], theirs: dict[str, Any]) -> list[str]:
 def _gaps(pairs: Sequence[_Pair], in_a: int, in_b: int) -> Iterator[str]:
     if max(in_a, in_b) > len(pairs):
         yield f"Episodes with no partner are left out: {in_a - len(pairs)} of A's and {in_b - len(pairs)} of B's."
-    errors = [sum(result.status == "error" for result in side) for side in zip(*pairs, strict=True)]
+    errors = [sum(side(pair).status == "error" for pair in pairs) for side in _SIDES]
     if any(errors):
         yield f"Errors count as not passed: {errors[0]} in A and {errors[1]} in B."

@@ -21,6 +21,7 @@ _LAST_COLUMNS = (
     "unsettled_observations"
 ).split()
 _TRACK_COLUMNS = ("track", "track_given", "screen", "gui_actions", "code_actions")
+_QUALITIES_COMPARED = [f"quality_{each}" for each in "a b difference low high p_value".split()]
 _ERRORS_SHOWN = 20
 _NO_EPISODES = "This run has no episodes yet."
 
@@ -247,14 +248,36 @@ def comparison_document(comparison: Figures) -> Document:
         f"A passed {comparison['a']['passed']} and B {comparison['b']['passed']}.",
         f"{finding}: B - A is {_points(comparison['difference'])} points "
         f"(95% interval {_change(comparison)}; p {_p(comparison['p_value'])}).",
+        *_qualities_compared(comparison),
         *(f"Warning: {warning}" for warning in comparison["warnings"]),
     ]
+
+
+def _qualities_compared(comparison: Figures) -> Document:
+    if not (overall := comparison.get("quality")):
+        return []
+
+    def cells(found: Figures) -> list[object]:
+        change = f"{found['difference']:+.3f}", "{:+.2f} to {:+.2f}".format(*found["interval"])
+        return [found["pairs"], f"{found['a']:.3f}", f"{found['b']:.3f}", *change, _p(found["p_value"])]
+
+    by = {
+        split: {label: each["quality"] for label, each in comparison["by"][split].items() if "quality" in each}
+        for split in ("family", "level")
+    }
+    rows = _split_rows(overall | {"by": by}, cells)
+    return [Table(["mean quality", "group"], ["pairs", "A", "B", "B - A", "95% interval", "p"], rows)]
 
 
 def comparison_csv(comparison: Figures) -> str:
     rows = [{**row, "a": row["a"]["success_rate"], "b": row["b"]["success_rate"]} for row in _flattened(comparison)]
     rows += [{**each, "split": "flipped", "group": each["task"]} for each in comparison["flipped"]]
-    return as_csv("split group pairs templates a b difference low high p_value gained lost".split(), rows)
+    columns = "split group pairs templates a b difference low high p_value gained lost".split()
+    for row in rows:
+        if found := row.get("quality"):
+            values = found["a"], found["b"], found["difference"], *found["interval"], found["p_value"]
+            row.update(zip(_QUALITIES_COMPARED, values, strict=True))
+    return as_csv(columns + _QUALITIES_COMPARED * ("quality" in comparison), rows)
 
 
 def _split_rows(report: Figures, cells: Callable[[Figures], list[object]]) -> list[list[object]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.folder import EpisodeResult, RunFolder
 
 SPLITS = {
     "kind": "kind",
@@ -29,6 +29,16 @@ _Item = TypeVar("_Item")
 def facts_of(run: RunFolder, task: str) -> dict[str, Any]:
     facts: dict[str, Any] = run.record.get("templates", {}).get(task, {})
     return facts
+
+
+def family_of(run: RunFolder, task: str) -> str:
+    """A case's levels are related, as a template's seeds are. Any other task is a family by itself."""
+    return str(facts_of(run, task).get("family", task))
+
+
+def quality_of(run: RunFolder, result: EpisodeResult) -> float | None:
+    """For graded work. An error has 0."""
+    return (result.quality or 0.0) if facts_of(run, result.task).get("graded") else None
 
 
 def labels_of(run: RunFolder, task: str, instruction: str) -> dict[str, list[str]]:

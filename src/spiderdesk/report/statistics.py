@@ -91,6 +91,17 @@ def paired_difference(
     return Difference(value, low, high, _t_tails(abs(value) / error, freedom), pairs, len(clusters), gained, lost)
 
 
+def mean_change(changes: Iterable[tuple[Hashable, float]]) -> tuple[float, float, float, float]:
+    """The mean of (family, a change in a share), then its 95% t interval and its p-value."""
+    clusters = _grouped(changes)
+    value = sum(map(sum, clusters)) / sum(map(len, clusters))
+    # Clusters that agree exactly, as when all failed on both sides, say nothing of how others would vary.
+    if len(clusters) < 2 or (error := math.sqrt(_clustered_variance(clusters))) < 1e-9:
+        return value, -1.0, 1.0, 1.0
+    half = _t_critical(freedom := len(clusters) - 1) * error
+    return value, max(-1.0, value - half), min(1.0, value + half), _t_tails(abs(value) / error, freedom)
+
+
 def pass_at_k(attempts: int, passed: int, k: int) -> float:
     """The chance that at least one of k attempts passes, estimated without bias from `passed` of `attempts`."""
     return 1 - pass_all_k(attempts, attempts - passed, k)

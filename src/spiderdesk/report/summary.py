@@ -10,7 +10,7 @@ from spiderdesk.agents import Usage
 from spiderdesk.report import statistics
 from spiderdesk.report.budgets import Earned, by_budget
 from spiderdesk.report.failures import TAGS, tags_of
-from spiderdesk.report.splits import facts_of, grouped, set_of
+from spiderdesk.report.splits import facts_of, family_of, grouped, quality_of, set_of
 from spiderdesk.report.stored import StoredEpisode, episode_id
 from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
@@ -30,9 +30,7 @@ class Finished(NamedTuple):
     tags: list[str]
     reference_turns: int | None
     family: str
-    """A case's levels are related, as a template's seeds are. Any other task is a family by itself."""
     quality: float | None
-    """For graded work. An error has 0."""
 
 
 def summarize(run: RunFolder) -> dict[str, Any]:
@@ -72,8 +70,7 @@ def _as_published(run: RunFolder, results: Sequence[EpisodeResult]) -> dict[str,
 
 def finished(run: RunFolder, result: EpisodeResult) -> Finished:
     episode = StoredEpisode(run, result.key)
-    facts, turns = facts_of(run, result.task), _reference_turns(run, result.task)
-    family, quality = str(facts.get("family", result.task)), (result.quality or 0.0) if facts.get("graded") else None
+    turns, family, quality = _reference_turns(run, result.task), family_of(run, result.task), quality_of(run, result)
     return Finished(with_counts(episode, result), tags_of(episode, result), turns, family, quality)
 
 

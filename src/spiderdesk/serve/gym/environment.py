@@ -132,6 +132,7 @@ class DesktopEnv(gymnasium.Env[_Fields, AnyReply]):
                 reward = self._rewards.at_end(verdict)
                 status = "passed" if verdict.passed else "failed"
                 outcome = {"status": status, "score": verdict.score, "checks": tuple(verdict.checks)}
+                outcome |= {"quality": verdict.quality} if verdict.graded else {}
             else:
                 reward = self._rewards.after_turn()
         except (GuestError, GuestLost) as error:

@@ -30,4 +30,11 @@ class CheckRewards(EndReward):
         return reward
 
 
-REWARDS = {"end": EndReward, "checks": CheckRewards}
+class QualityReward(EndReward):
+    """Unlike `partial`, a quality goes on rising after the work has passed."""
+
+    def at_end(self, verdict: Verdict) -> float:
+        return verdict.partial if verdict.quality is None else verdict.quality
+
+
+REWARDS = {"end": EndReward, "checks": CheckRewards, "quality": QualityReward}

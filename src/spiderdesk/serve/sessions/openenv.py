@@ -34,7 +34,7 @@ class Reset(bodies.Body):
     task: str | None = None
     seed: int | None = None
     episode_id: str | None = Field(default=None, max_length=255)
-    reward: Literal["end", "checks"] = "end"
+    reward: Literal["end", "checks", "quality"] = "end"
 
 
 class DesktopAction(bodies.Body, ActionFields):
@@ -138,7 +138,9 @@ class _Conversation:
         key, dense = secrets.token_hex(8), self._reset.reward == "checks"
         if (await session.step(key, bodies.TakeTurn(text=action.text)))["ending"]:
             verdict = await session.verdict()
-            status, worth = verdict["status"], verdict["partial" if dense else "score"]
+            quality = verdict.get("quality", verdict["partial"])
+            worths = {"end": verdict["score"], "checks": verdict["partial"], "quality": quality}
+            status, worth = verdict["status"], worths[self._reset.reward]
         else:
             status, worth = None, (await session.check(key, False))["partial"] if dense else 0.0
         reward, self._paid = worth - self._paid, worth
