@@ -2,7 +2,7 @@
 
 import datetime
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from spiderdesk.apps import api, mail, postgres
 from spiderdesk.apps.reversible import literal
@@ -12,7 +12,7 @@ from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import GuestError
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.world import calendar, models, platform, warehouse
-from spiderdesk.world.office import Office
+from spiderdesk.world.office import HANDBOOK, Office, intranet
 from spiderdesk.world.services import Services
 from spiderdesk.world.workbooks import Workbooks
 
@@ -139,6 +139,12 @@ class Estate:
             mail.deliver(self.desktop, *letters)
         refile = f"mv cur/* tmp && mv tmp/* cur && touch -d {calendar.TODAY} cur/*"
         self.desktop.run(f"cd {mail.MAILDIR}/Inbox && {refile}")
+
+    def add_to_handbook(self, pages: Mapping[str, intranet.Page]) -> None:
+        """New pages, by their files' names without the ending. The contents list them."""
+        site = intranet.site({**intranet.pages(), **pages})
+        for name in ("index", *pages):
+            self.write(f"{HANDBOOK}/{name}.html", site[f"{name}.html"])
 
     def hide_the_originals(self) -> None:
         """Each layer has the sound files that the home folder was made of, and a `diff` would find what was planted."""
