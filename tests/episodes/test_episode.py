@@ -5,6 +5,7 @@ from support.helpers import TINY_SUITE
 
 import spiderdesk
 from spiderdesk.actions import Done, Fail, Move, Python, Write
+from spiderdesk.checks import Comparison
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.suite.terminal import shell
@@ -38,6 +39,16 @@ def test_the_score_is_all_or_nothing_with_partial_credit_beside_it(episode):
     episode.task.pastes(episode.desktop)
     verdict = episode.finish()
     assert (verdict.score, verdict.partial, list(reasons(verdict))) == (0, 2 / 3, ["rerun"])
+
+
+def test_a_rerun_earns_part_of_its_credit_if_it_says_its_share_at_the_start(episode):
+    def half_right(path, _):
+        return Comparison(False, "one of two is right", 0.5)
+
+    evidence = Rerun("echo 1 > answer", []).file("~/answer")
+    checks = [Check("unsaid", evidence, half_right, None), Check("said", evidence, half_right, None, share_at_start=0)]
+    episode.task.checks = lambda: checks
+    assert [check.progress for check in episode.check().checks[:2]] == [0, 0.5]
 
 
 def test_partial_is_0_for_doing_nothing_and_once_a_guard_is_broken(episode):

@@ -17,7 +17,8 @@ class Check:
 
     A check that passes at the start is a guard, and any other is a goal. A rerun is not tried at the start, so a check
     of one says `guard=True` if it would pass then. Nor is a check that says `guard=True` or `goal=True`, which spares
-    each reset a slow one. `verify` shows that what it says is so.
+    each reset a slow one. `verify` shows that what it says is so. Such a goal earns part of its credit only if it says
+    what share of its items is right at the start, as with `share_at_start=0`.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Check:
         self.expected = expected
         self.guard = bool(options.pop("guard", False))
         self.goal = bool(options.pop("goal", False))
+        self.share_at_start: float | None = options.pop("share_at_start", None)
         self.options = options
 
     @property

@@ -78,7 +78,7 @@ class CheckGrader:
             stored[check.name] |= {
                 "expected": self._expected(check),
                 "guard": check.guard or bool(start),
-                "share_at_start": None if start is None else start.share,
+                "share_at_start": check.share_at_start if start is None else start.share,
             }
         record = {"gave_up": gave_up, "checks": stored, "changes": changes, "harms": self.harms.done}
         folder.mkdir(parents=True, exist_ok=True)
