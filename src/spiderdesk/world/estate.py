@@ -135,8 +135,9 @@ class Estate:
 
     def file_mail(self, *letters: mail.Letter) -> None:
         """Before the client starts. It numbers letters as their folder lists them, which would show the new ones."""
-        if letters:
-            mail.deliver(self.desktop, *letters)
+        # With no client to tell, they need none of `mail.deliver`'s three processes for each.
+        for letter in letters:
+            self.write(f"~/{letter.path}", letter.as_bytes())
         refile = f"mv cur/* tmp && mv tmp/* cur && touch -d {calendar.TODAY} cur/*"
         self.desktop.run(f"cd {mail.MAILDIR}/Inbox && {refile}")
 
