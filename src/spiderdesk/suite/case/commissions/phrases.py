@@ -20,6 +20,7 @@ _VALUES = {
     "which": "[a-z ]+?",
     "role": r"(?-i:[A-Z]\w*(?: of| [A-Z]\w*)*)",
     "partner": rf"partner P-\d+|{_NAME}",
+    "scope": "(?:for|at|in|across) .+?",
     "number": r"G-\d+",
 }
 

@@ -220,7 +220,7 @@ def main(banks: str, table: str) -> None:
     mail = [path.read_text() for path in Path.home().glob("Mail/Inbox/*/*")]
     sources = {name: f"partners.{name}" for name in ("register", "deals", "credit_notes")}
     sources |= {"managers": "intermediate.int_store_managers", "rates": "raw_feeds.rates"}
-    with psycopg.connect(row_factory=psycopg.rows.dict_row) as database:
+    with psycopg.connect(host="localhost", row_factory=psycopg.rows.dict_row) as database:
         tables = {name: database.execute(f"TABLE {source}").fetchall() for name, source in sources.items()}
         payouts = list(Statement(Reader(json.loads(banks)), tables, papers, mail).payouts())
         database.execute(f"CREATE TABLE {table} (partner_id text PRIMARY KEY, payout numeric(12, 2))")

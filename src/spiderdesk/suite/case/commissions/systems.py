@@ -45,8 +45,10 @@ def tables(business: Business) -> str:
         for d in business.deals
     )
     credits = ([n, c.deal.id, c.issued, c.amount, c.reason] for n, c in enumerate(business.credits, 7001))
-    made = [("register", register, partners), ("deals", deals, sold), ("credit_notes", notes, credits)]
-    return "CREATE SCHEMA partners;\n" + "".join(filled(f"partners.{name}", *rest) for name, *rest in made)
+    return (
+        f"CREATE SCHEMA partners; {filled('partners.register', register, partners)}"
+        f"{filled('partners.deals', deals, sold)}{filled('partners.credit_notes', notes, credits)}"
+    )
 
 
 def papers(draw: random.Random, business: Business) -> dict[str, str]:
