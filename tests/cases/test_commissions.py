@@ -66,6 +66,11 @@ def test_the_mail_decides_most_payouts_and_that_of_mid_task_decides_some():
     assert solved(task, late=False) != task.payouts
 
 
+def test_authority_matters_even_at_level_1():
+    task = case(1, 1)
+    assert task.business.payouts(task.correspondence.approved_by_anyone) != task.payouts
+
+
 def test_the_seed_draws_the_rules():
     assert len({frozenset(case(1, seed).business.policy) for seed in range(5)}) == 5
 

@@ -83,6 +83,9 @@ class Correspondence:
             self._thread()
         if size.tangled:
             self._write_late(1 + size.partners // 100)
+        # In a small case, chance may leave the mail, or who wrote it, without any effect.
+        while business.payouts(self.granted) in map(business.payouts, ({}, self.approved_by_anyone)):
+            self._thread()
 
     def _name_deputies(self) -> None:
         draw = self._draw
