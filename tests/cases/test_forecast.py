@@ -33,7 +33,7 @@ def judge(tmp_path):
 
 def test_quality_runs_from_the_naive_method_to_the_oracle(judge):
     market, history = case()._drawn
-    assert judge(rows_of(history.sold[..., -8:].mean(-1, keepdims=True))).quality == pytest.approx(0, abs=1e-4)
+    assert judge(rows_of(history.sold[..., -8:].mean(-1, keepdims=True))).quality == 0
     assert judge(rows_of(scoring.oracle(market))).quality == pytest.approx(1, abs=1e-4)
     halfway = (case()._expected["naive"] * case()._expected["least"]) ** 0.5
     assert judge(rows_of(scoring.truth(market) * (1 + halfway))).quality == pytest.approx(0.5, abs=1e-3)

@@ -43,7 +43,8 @@ def error_of(forecast: Mapping[str, float], demand: Mapping[str, float]) -> floa
 def expectation(market: Market, sold: Array, bar: float) -> dict[str, Any]:
     demand = keyed(market, truth(market))
     methods = {"naive": sold[..., -NAIVE_WEEKS:].mean(-1, keepdims=True), "least": oracle(market)}
-    errors = {name: round(error_of(keyed(market, each), demand), 6) for name, each in methods.items()}
+    # Rounded down, so that the naive method itself earns exactly nothing.
+    errors = {name: int(1e6 * error_of(keyed(market, each), demand)) / 1e6 for name, each in methods.items()}
     return {**errors, "bar": bar, "demand": demand}
 
 
