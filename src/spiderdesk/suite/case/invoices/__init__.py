@@ -19,7 +19,7 @@ from spiderdesk.suite.case.invoices.backlog import Backlog, Size, drawn
 from spiderdesk.suite.case.invoices.matching import money
 from spiderdesk.suite.case.invoices.prose import LINES, ORDERS, RECEIPTS
 from spiderdesk.tasks import Boundary, Check, Solution, Step, alternative, earns_nothing, near_miss
-from spiderdesk.world import people, warehouse
+from spiderdesk.world import calendar, people, warehouse
 from spiderdesk.world.colleagues import Fact
 from spiderdesk.world.estate import Estate
 from spiderdesk.world.office import HANDBOOK, intranet
@@ -70,6 +70,11 @@ class Invoices(Case):
     def letters(self) -> Iterable[mail.Letter]:
         draw = random.Random(f"{self.id} {self.seed} letters")
         return [each for order in self.backlog.orders for each in prose.thread(draw, order)]
+
+    def set_up(self, desktop: Desktop) -> None:
+        super().set_up(desktop)
+        # Otherwise a scan could be older than its invoice.
+        desktop.run(f"touch -d '{calendar.LAST_DAY} 17:00' {FOLDER} {FOLDER}/*")
 
     def furnish(self, estate: Estate) -> None:
         scan(estate, self.sheets())

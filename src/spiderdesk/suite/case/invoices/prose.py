@@ -82,17 +82,22 @@ def thread(draw: random.Random, order: Order) -> Iterator[mail.Letter]:
         words["item"] = draw.choice((product.name, f"{product.name} ({product.sku})"))
     parts = (_PRICE_REASONS, _PRICE_REQUESTS) if product else (_FREIGHT_REASONS, _FREIGHT_REQUESTS)
     contact, subject = CONTACTS[order.supplier.supplier_code], draw.choice(_SUBJECTS).format(order.number)
-    day = order.ordered_on + datetime.timedelta(draw.randint(1, 3))
+    day = _workdays_after(order.ordered_on, draw.randint(1, 2))
     first = letter(contact, subject, " ".join(map(draw.choice, parts)).strip().format(**words), day)
     first = replace(first, to=(BUYER.mailbox,), cc=first.to)
     yield first
     for n, reply in enumerate(change.replies):
-        day += datetime.timedelta(draw.randint(1, 4))
+        day = _workdays_after(day, draw.randint(1, 3))
         # A second answer names its figure, or it could be taken to confirm the first.
         forms = [each for each in ANSWERS[reply.verdict] if not n or _FIGURES[reply.verdict] in each]
         said = " ".join(map(draw.choice, (_SECOND_OPENINGS if n else _OPENINGS, forms, _CLOSINGS)))
         answer = letter(reply.by, f"Re: {subject}", said.strip().format(**words, offer=written(reply.amount)), day)
         yield replace(answer, to=(contact.mailbox,), cc=first.cc, in_reply_to=first.message_id)
+
+
+def _workdays_after(day: datetime.date, count: int) -> datetime.date:
+    later = (day + datetime.timedelta(ahead) for ahead in range(1, 8))
+    return [each for each in later if each.weekday() < 5][count - 1]
 
 
 def rules(policy: Policy, is_plain: bool) -> str:
