@@ -72,7 +72,7 @@ def notes(draw: random.Random, plan: Plan, owners: Mapping[str, Person]) -> dict
     rows += [(topic, " ".join(note.split())) for topic, note in _NOTES.items()]
     for row, method in plan.methods.items():
         if row in CHOICES:
-            said = BANKS.phrase(draw, "wanted", f"{row} {method}", scope="as a rule")
+            said = BANKS.phrase(draw, "wanted", f"{row} {method}", scope="in general")
             rows.append((row, f"The plan works by {said}.", owners[row].name))
         else:
             rows.append((row, _DEFINITIONS[row]))
@@ -114,6 +114,8 @@ def saved(plan: Plan, cells: Mapping[Cell, Content]) -> bytes:
             made.alignment = Alignment(horizontal="right" if column > 1 and sheet != "Notes" else "left")
         elif sheet == "Notes" and row > 1:
             made.alignment = Alignment(wrap_text=True, vertical="top")
+            # Calc does not fit these rows as it opens the file.
+            pages[sheet].row_dimensions[row].height = 16 * (1 + len(str(cells[sheet, row, 2])) // 110)
         elif column == 1 and (sheet, row, 2) not in cells:
             made.font = Font(name="Calibri", size=15 if row == 1 else 11, bold=True, color=_GREEN)
         elif cell in shares or (cell[:2] in shares and column > 1):
@@ -121,7 +123,7 @@ def saved(plan: Plan, cells: Mapping[Cell, Content]) -> bytes:
         elif not isinstance(content, str) and sheet not in ("History", "Assumptions"):
             made.number_format = "#,##0.00"
     for name, page in pages.items():
-        page.freeze_panes = f"B{FIRST_ROW}"
+        page.freeze_panes, page.row_dimensions[1].height = f"B{FIRST_ROW}", 24
         widths = (20, 110, 20) if name == "Notes" else (30, *[17 if name in RATES else 14] * (YEAR - 1))
         for column, width in enumerate(widths, 1):
             page.column_dimensions[column_letters(column)].width = width

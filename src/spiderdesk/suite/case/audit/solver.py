@@ -169,7 +169,7 @@ class Auditor:
             for name, figure in zip(("List price", "Unit cost"), figures, strict=True):
                 self.right["Lines", f"{self.columns['Lines'][name]}{self.rows['Lines'][line]}"] = figure
         for row in self.methods:
-            note = self.notes[row.lower()][0].removeprefix("The plan works by ").replace("as a rule", "in every store")
+            note = self.notes[row.lower()][0].removeprefix("The plan works by ")
             self.use(next(self.match("wanted", note), {"bank": f"{row} 0"})["bank"])
         for about in self.decisions(mail):
             self.decide(about)
