@@ -34,8 +34,8 @@ def current(suite, task_id):
 
 
 def _fields(check):
-    """Saying that a check is a goal changes no verdict."""
-    return {name: value for name, value in vars(check).items() if name != "goal"}
+    """Saying that a check is a goal, or what it starts from, makes no episode pass or fail."""
+    return {name: value for name, value in vars(check).items() if name not in ("goal", "share_at_start")}
 
 
 def _plain(value, functions):

@@ -74,7 +74,8 @@ class Audit(Case):
     @cached_property
     def _rerun(self) -> Rerun:
         files = {"/tmp/probe/probe.py": (_HERE / "probe.py").read_text(), "/tmp/probe/key.json": json.dumps(self.key)}
-        return Rerun(f"cd /tmp/probe && python probe.py {PATH} key.json ~/changes.json", [PATH], files, timeout=600)
+        # Isolated, since the agent's own modules come into a rerun too.
+        return Rerun(f"cd /tmp/probe && python -I probe.py {PATH} key.json ~/changes.json", [PATH], files, timeout=600)
 
     def brief(self) -> str:
         return f"""
