@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from support import versions
-from support.helpers import TINY_SUITE, cli, report_of
+from support.helpers import TINY_SUITE, cli, every_task, report_of
 
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.selection import select_tasks
@@ -61,7 +61,7 @@ def test_every_set_has_every_category():
     assert (len(listed), {each["category"] for each in listed}) == (100, set(CATEGORIES))
 
 
-@pytest.mark.parametrize("task_id", Suite().select())
+@pytest.mark.parametrize("task_id", every_task())
 def test_a_changed_request_or_check_has_a_new_version(task_id):
     assert versions.current(Suite(), task_id) == versions.recorded().get(task_id), "see `make versions`"
 
