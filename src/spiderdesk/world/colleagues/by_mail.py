@@ -1,7 +1,8 @@
 """The people who read what the agent mails."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
@@ -22,6 +23,8 @@ class Post:
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         self.facts = facts
+        self.sets_aside: Callable[[Mapping[str, Any]], bool] = lambda _: False
+        """Whether a sent message is left to an event of the task's own, so that it gets no second answer."""
         known = (*people.OFFICE, *people.CONTACTS.values(), *(fact.owner for fact in facts))
         self._people = {person.address: person for person in known}
         self._read = self._delivered = 0
@@ -31,6 +34,8 @@ class Post:
         notices: list[str] = []
         for message in mail.sent(desktop, self._read):
             self._read += 1
+            if self.sets_aside(message):
+                continue
             subject = " ".join(message["subject"].split())[:120]
             asked = [self._people[each] for each in dict.fromkeys(message["to"]) if each in self._people]
             given = [
