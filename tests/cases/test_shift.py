@@ -18,6 +18,7 @@ from spiderdesk.world.warehouse import tables
 
 LOADER = Path(platform.__file__).parent / "layer/home/platform/ingest"
 SOUND = (LOADER / "feeds.toml").read_text()
+TYPES = {each.name: dict(column.split()[:2] for column in each.columns.split(", ")) for each in tables.raw_feeds()}
 
 
 @functools.cache
@@ -55,12 +56,8 @@ def load(monkeypatch):
     ingest = importlib.import_module("ingest")
 
     class Store:
-        types = {
-            each.name: dict(column.split()[:2] for column in each.columns.split(", ")) for each in tables.raw_feeds()
-        }
-
         def __init__(self):
-            self.rows = {}
+            self.rows, self.types = {}, TYPES
 
         def has_loaded(self, *_):
             return False
@@ -82,7 +79,7 @@ def load(monkeypatch):
     return loaded
 
 
-@pytest.mark.parametrize(("seed", "level"), [(0, 3)])
+@pytest.mark.parametrize(("seed", "level"), [(5, 3)])
 def test_the_reference_loads_every_file_that_the_old_settings_spoil(tmp_path, load, seed, level):
     plan = case(seed, level).plan
     names = {each.feed for each in plan.files}
@@ -94,7 +91,7 @@ def test_the_reference_loads_every_file_that_the_old_settings_spoil(tmp_path, lo
         assert any(spoiled.get((each.place, day)) != right[each.place, day] for day in each.days), each.name
 
 
-@pytest.mark.parametrize(("seed", "level"), [(0, 3)])
+@pytest.mark.parametrize(("seed", "level"), [(0, 3), (0, 2)])
 def test_the_files_and_the_mail_show_what_to_ask_for_and_what_to_hold(tmp_path, seed, level):
     plan, letters = case(seed, level).plan, []
     for hour in range(OPENS, plan.closes):

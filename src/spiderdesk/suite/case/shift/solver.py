@@ -99,7 +99,7 @@ def read(path: Path, day: datetime.date, feed: Settings, oldest: Path, prices: M
         if len(headings) > len(old_headings):
             rules[quantity]["times"] = headings[-1]
     if "status" in rules:
-        if values["status"][0] in CODES:
+        if values["status"][0] in CODES.keys() - rules["status"].get("codes", {}).keys():
             rules["status"]["codes"] = CODES
         if any(each.startswith("-") for each in values["discount"]):
             rules["discount"]["times"] = -rules["discount"].get("times", 1)
