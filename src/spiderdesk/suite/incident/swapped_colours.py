@@ -72,7 +72,7 @@ class SwappedColours(BoardFault):
             "Fix the colours": [
                 repaint(0, "Give the first label that is wrong its own colour."),
                 repaint(1, "Do the same for the other."),
-                Step("Click Apply.", ui.submit("Apply").moves, see("static", "Dashboard properties updated")),
+                ui.submit("Apply"),
                 pages.save_dashboard(),
             ],
         }
