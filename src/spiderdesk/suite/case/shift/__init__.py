@@ -125,13 +125,13 @@ class Shift(Case):
                 contact,
                 "sending a file again",
                 "resend retransmit upload replace corrected complete missing late truncated cut short broken wrong day",
-                "Name the file's day. If I have a better one ready, I send it at once and tell you in a separate mail. "
-                "One that I have promised for later today cannot be hurried. Otherwise you have what we have.",
+                "Where a mail names a file's day and I have a better one, I send it at once and write separately. One "
+                "that I have promised for later today cannot be hurried. Otherwise you have what we have.",
             )
             yield Fact(
                 contact,
                 "recent changes to the files",
-                "change new format layout column heading unit price quantity weight cents decimal date code name mean",
+                "change new format layout different odd upgrade update switch since lately notice",
                 "My notices to the desk describe every change, and they hold over any general description. An update "
                 "may have slipped or been undone, so go by the files for the days on which it applies.",
             )
