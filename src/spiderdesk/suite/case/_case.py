@@ -1,6 +1,7 @@
 """What every family of cases shares."""
 
 import inspect
+import random
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -34,6 +35,10 @@ class Case(desk.AtTheDesk):
 
     def __init_subclass__(cls) -> None:
         cls.apps = (*cls.uses, "science", World)
+
+    def _draw(self, part: str) -> random.Random:
+        """Each part has its own stream, so the order in which the parts are drawn changes nothing."""
+        return random.Random(f"{self.id} {self.seed} {part}")
 
     def brief(self) -> str:
         """The colleague's mail: what is wanted, and where it is to be delivered."""

@@ -1,7 +1,6 @@
 """Audit a large planning workbook against its notes, the warehouse and a season's mail, and correct it."""
 
 import json
-import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -32,9 +31,6 @@ class Audit(Case):
     category, uses = "processing", ("calc", "postgres")
     asked_by, subject = people.CONTROLLER, "Please audit the 2026 store plan"
     size: ClassVar[Size]
-
-    def _draw(self, part: str) -> random.Random:
-        return random.Random(f"{self.id} {self.seed} {part}")
 
     @cached_property
     def plan(self) -> Plan:

@@ -1,7 +1,6 @@
 """Work out a month's commissions from a policy, its amendments, agreements, mail, and what colleagues know."""
 
 import json
-import random
 import shlex
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -42,9 +41,6 @@ class Commissions(Case):
     category = "processing"
     asked_by, subject = people.ACCOUNTANT, "November's commissions for the referral partners"
     size: ClassVar[Size]
-
-    def _draw(self, part: str) -> random.Random:
-        return random.Random(f"{self.id} {self.seed} {part}")
 
     @cached_property
     def business(self) -> Business:

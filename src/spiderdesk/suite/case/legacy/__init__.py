@@ -1,7 +1,6 @@
 """Replace the rental desks' old pricing program, of which only the quotes survive."""
 
 import json
-import random
 import shlex
 from collections.abc import Iterable
 from datetime import timedelta
@@ -36,9 +35,6 @@ class Legacy(Case):
     category = "transformation"
     asked_by, subject = people.RETAIL, "A replacement for Trailhead"
     size: ClassVar[Size]
-
-    def _draw(self, part: str) -> random.Random:
-        return random.Random(f"{self.id} {self.seed} {part}")
 
     def _arrays(self, part: str) -> np.random.RandomState:
         return np.random.RandomState(self._draw(part).getrandbits(32))

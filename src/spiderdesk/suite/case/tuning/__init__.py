@@ -1,7 +1,6 @@
 """Tune the tables behind the staff portal, within a budget of storage."""
 
 import json
-import random
 import shlex
 from collections.abc import Iterable
 from functools import cached_property
@@ -43,9 +42,6 @@ class Tuning(Case):
     asked_by, subject = people.SYSTEMS, "The staff portal is slow"
     size: ClassVar[Size]
     bar: ClassVar[float]
-
-    def _draw(self, part: str) -> random.Random:
-        return random.Random(f"{self.id} {self.seed} {part}")
 
     @cached_property
     def shapes(self) -> list[Shape]:
