@@ -10,7 +10,7 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +21,10 @@ from spiderdesk.suite.case.legacy import quote
 Array = quote.Array
 EFFECTS = [("percent", "quote"), *((stage, basis) for stage in ("late", "early") for basis in quote.BASES)]
 EFFECTS.remove(("late", "charged day"))
+PERCENT, RATE = EFFECTS[0], EFFECTS[-1]
 LEAST_GAIN = 14
 """A rule must explain about this many quotes, which overrides do not by chance."""
-ROUNDING_CENTS, ATTEMPTS = 30, 4
+ROUNDING_CENTS, ATTEMPTS = 30, 6
 
 
 @dataclass(eq=False)
@@ -103,7 +104,7 @@ class Search:
             daily, slopes = self.rates[codes["gear"]], []
             for guess, mask in zip(self.guesses, met, strict=True):
                 daily = daily + mask * guess.amount * (guess.effect[1] == "charged day")
-                slopes.append(mask * self.slope(guess.effect, rows) / (1 + guess.amount * (guess.effect == EFFECTS[0])))
+                slopes.append(mask * self.slope(guess.effect, rows) / (1 + guess.amount * (guess.effect == PERCENT)))
             by_rate = self.slope(("early", "charged day"), rows)
             by_day = daily * self.slope(("early", "item"), rows)
             slopes += [by_rate * (codes["gear"] == gear) for gear in range(len(self.rates))]
@@ -120,23 +121,29 @@ class Search:
             step = np.linalg.solve(damped, design @ (errors * weights) - penalty * now)
             amounts, rates, days = np.split(step[:-1], [len(met), len(met) + len(self.rates)])
             for guess, change in zip(self.guesses, amounts, strict=True):
-                guess.amount = max(guess.amount + change, -0.9 if guess.effect == EFFECTS[0] else -np.inf)
+                guess.amount = max(guess.amount + change, -0.9 if guess.effect == PERCENT else -np.inf)
             self.rates, self.bias = self.rates + rates, self.bias + step[-1]
             self.charged[1:] += days
             self.price()
             self.spread = max(slack, 3 * np.median((abs(self.residual()) - 10).clip(0) / self.cents))
 
+    def may_have(self, tests: Mapping[str, int], effect: tuple[str, str]) -> bool:
+        # A rate changes for one kind of gear, and for good. Freer changes would mimic other rules, piece by piece.
+        if set(tests) == {"gear", "week"}:
+            lasts = self.passes["week"][max(tests["week"], ~tests["week"]), -1]
+            return effect == RATE and lasts and len(self.condition(tests)["gear"]) == 1
+        # These would say again what the tables of rates and of days say.
+        return effect != RATE and (effect != PERCENT or set(tests) not in ({"gear"}, {"days"}))
+
     def best_effect(self, tests: dict[str, int], rows: Array) -> tuple[float, Guess]:
         sample, found = self.some(rows, 2000), []
         residual = self.residual(sample)
         for effect in EFFECTS:
-            # These would say again what the tables of rates and of days say.
-            is_table = effect[0] == "percent" or effect[1] == "charged day"
-            if (is_table and set(tests) in ({"gear"}, {"days"})) or not (slope := self.slope(effect, sample)).any():
+            if not self.may_have(tests, effect) or not (slope := self.slope(effect, sample)).any():
                 continue
             amount = float(np.median(residual[slope != 0] / slope[slope != 0]))
             found.append((self.gains(sample, residual, amount * slope).mean() * len(rows), effect, amount))
-        gain, effect, amount = max(found, key=lambda each: each[0])
+        gain, effect, amount = max(found, key=lambda each: each[0], default=(0.0, PERCENT, 0.0))
         return gain, Guess(tests, effect, amount, rows)
 
     def best_tests(self, guess: Guess) -> dict[str, int]:
@@ -154,7 +161,8 @@ class Search:
                 if min(kept.values(), default=0) >= 0:
                     rest = gains.sum() - totals.min()
                     options.append((rest - 2 * len(kept) - 6, kept | {name: ~int(totals.argmin())}))
-        return max(options, key=lambda each: each[0])[1]
+        possible = (each for each in options if guess.effect != RATE or self.may_have(each[1], RATE))
+        return max(possible, key=lambda each: each[0])[1]
 
     def settle(self, guess: Guess) -> bool:
         """Improve a rule that is not applied, and apply it if it is worth having."""
@@ -167,7 +175,7 @@ class Search:
 
     def add(self, guess: Guess) -> None:
         tests, effect, amount = guess.tests, guess.effect, guess.amount
-        is_percent, is_rate = effect == EFFECTS[0], effect[1] == "charged day"
+        is_percent, is_rate = effect == PERCENT, effect[1] == "charged day"
         if opposite := next((name for name, test in tests.items() if test < 0), None):
             # What holds unless a test is passed is a wider rule, and another that undoes it.
             wider = {name: test for name, test in tests.items() if name != opposite}
@@ -246,12 +254,22 @@ class Search:
             scores = leaning**2 / (count + 1) if self.spread else leaning - count / 3
             best = np.unravel_index(scores.argmax(), scores.shape)
             found.append((float(scores[best]), dict(zip(names, map(int, best), strict=True))))
+        best_first = [tests for score, tests in sorted(found, key=lambda each: -each[0]) if score > LEAST_GAIN / 2]
         added = 0
-        for score, tests in sorted(found, key=lambda each: -each[0])[:60]:
-            if score > LEAST_GAIN / 2:
-                gain, guess = self.best_effect(tests, self.rows_of(tests))
-                added += gain > LEAST_GAIN / 2 and self.settle(guess)
+        for tests in [*(self.rate_changes(codes, signs) if widest > 1 else ()), *best_first[:60]]:
+            gain, guess = self.best_effect(tests, self.rows_of(tests))
+            added += gain > LEAST_GAIN / 2 and self.settle(guess)
         return added
+
+    def rate_changes(self, codes: quote.Columns, signs: Array) -> Iterator[dict[str, int]]:
+        """The rate that is fitted may be the old one or the new one, so the quotes on either side may be wrong."""
+        lasting = np.flatnonzero(self.passes["week"][:, -1])
+        sides = []
+        for some, weights in ((codes, signs), (self.codes, None)):
+            after = self.totals(("gear", "week"), some, weights)[: len(self.rates), lasting]
+            sides.append(np.array([after, np.bincount(some["gear"], weights, len(self.rates))[:, None] - after]))
+        for gear, test in enumerate(lasting[(sides[0] ** 2 / (sides[1] + 1)).sum(0).argmax(1)].tolist()):
+            yield from ({"gear": gear, "week": each} for each in (test, ~test))
 
     def learn(self, widest: int, rounds: int, slack: float = 0) -> None:
         for _ in range(rounds):
@@ -263,11 +281,17 @@ class Search:
             if not self.discover(widest):
                 break
 
-    def exceptions(self, of_any_kind: bool) -> list[Guess]:
-        """Fees that correct a wider fee, and so may only make up for a fault in it."""
-        fees = [each for each in self.guesses if each.effect != EFFECTS[0]]
-        pairs = ((a, b) for a in fees for b in fees if b.tests.items() < a.tests.items())
-        return [a for a, b in pairs if of_any_kind or a.effect == b.effect]
+    def doubtful(self, wrong: Array) -> list[Guess]:
+        """Rules that no tariff has, or that price many quotes wrongly, and the wider rules that they make up for."""
+        kinds = [(frozenset(each.tests), each.effect == RATE and each.tests["gear"]) for each in self.guesses]
+        odd = {
+            kind[0]
+            for each, kind in zip(self.guesses, kinds, strict=True)
+            if kinds.count(kind) > 1
+            or (abs(each.amount) < 0.025 if each.effect == PERCENT else each.amount < 75)
+            or np.isin(each.rows, wrong).mean() > 0.2
+        }
+        return [each for each in self.guesses if any(each.tests.keys() <= names for names in odd)]
 
     def is_scattered(self, wrong: Array) -> bool:
         """Whether these rows are the most of no kind of quote, as overrides are."""
@@ -279,7 +303,7 @@ class Search:
         """With its amounts as a person would have set them."""
         rules = []
         for guess in self.guesses:
-            amount, step = (guess.amount * 100, 0.5) if guess.effect == EFFECTS[0] else (guess.amount, 25)
+            amount, step = (guess.amount * 100, 0.5) if guess.effect == PERCENT else (guess.amount, 25)
             if amount := round(amount / step) * step:
                 rules.append(quote.Rule(self.condition(guess.tests), *guess.effect, amount))
         rates, charged = (self.rates / 25).round() * 25, (self.charged * 4).round() / 4
@@ -332,25 +356,21 @@ def finished(search: Search) -> quote.Tariff:
 def induced(columns: quote.Columns, cents: Array, tests: Mapping[str, list[list[int]]]) -> quote.Tariff:
     # If there is a minimum charge, it is the commonest price, and those quotes say nothing of the rules.
     commonest = int(np.bincount(cents).argmax())
-    rows = np.random.RandomState(0).permutation(np.flatnonzero(cents != commonest))
+    rows = np.flatnonzero(cents != commonest)
     search, found = Search(columns, cents, tests), []
-    for count, widest, rounds in ((30_000, 1, 2), (30_000, 2, 20), (len(rows), 3, 10)):
-        search.use({name: each[rows[:count]] for name, each in columns.items()}, cents[rows[:count]])
-        search.learn(widest, rounds)
     for attempt in range(ATTEMPTS):
+        # Another sample and a wider scale let the fit out of a local minimum.
+        rows, slack = search.draw.permutation(rows), 0.01 * attempt
+        for count, *learning in ((30_000, 1, 2, slack), (30_000, 2, 2, slack), (30_000, 2, 6, 0), (len(rows), 3, 4, 0)):
+            search.use({name: each[rows[:count]] for name, each in columns.items()}, cents[rows[:count]])
+            search.learn(*learning)
         tariff = finished(search)
         wrong = np.flatnonzero(quote.prices(tariff, search.columns) != search.cents)
         found.append((len(wrong) + len(tariff.rules), tariff))
-        is_clean = search.is_scattered(wrong)
-        doubtful = search.exceptions(of_any_kind=not is_clean)
-        if is_clean and (attempt or not doubtful):
+        doubtful = search.doubtful(wrong)
+        if search.is_scattered(wrong) and not doubtful:
             break
-        # A wider scale lets the fit out of a local minimum.
         search.guesses = [each for each in search.guesses if each not in doubtful]
-        search.price()
-        search.revise()
-        search.learn(2, 2, slack=0.01 * attempt)
-        search.learn(3, 10)
     tariff = min(found, key=lambda each: each[0])[1]
     options = (tariff, tariff._replace(minimum=commonest))
     return max(options, key=lambda each: int((quote.prices(each, columns) == cents).sum()))
