@@ -243,3 +243,9 @@ def test_science_fits_a_model_and_reads_a_picture():
         page = "page = Image.new('L', (500, 120), 255); ImageDraw.Draw(page).text((20, 30), 'Total 4207', font_size=48)"
         offer.run(f"""python -c "from PIL import Image, ImageDraw; {page}; page.save('scan.png')" """)
         assert offer.follow("tesseract", "scan.png - 2> /dev/null") == "Total 4207"
+
+
+def test_psycopg_connects_where_psql_does():
+    with offered("postgres", "science") as offer:
+        program = "import psycopg; print(*psycopg.connect().execute('SELECT current_user').fetchone())"
+        assert offer.run(f'python -c "{program}"') == "analyst"

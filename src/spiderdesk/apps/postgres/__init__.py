@@ -49,7 +49,8 @@ class Postgres(App):
     """The server has a Unix user of its own and the agent is no superuser, so its state changes only through SQL."""
 
     recipe = app_layer("postgres", __file__, _INSTALL)
-    environment: ClassVar = {"PGUSER": AGENT, "PGDATABASE": DATABASE}
+    # The socket is in /tmp, where the libpq of Python's drivers does not look by itself.
+    environment: ClassVar = {"PGHOST": "/tmp", "PGUSER": AGENT, "PGDATABASE": DATABASE}
     memory_mb = 50
     may_add = server_state.MAY_ADD
 
