@@ -1,10 +1,7 @@
 """Runs in the guest. Reads the Pantry's tables and mail into arrays, whose axes are store, product and week."""
 
-import csv
 import email
-import io
 import re
-import subprocess
 from collections.abc import Iterable
 from datetime import date, timedelta
 from email.utils import parsedate_to_datetime
@@ -13,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from spiderdesk.suite.case._warehouse import rows
 
 Array = NDArray[Any]
 
@@ -27,15 +26,6 @@ class Message(NamedTuple):
     text: str
     days: list[date]
     """Those that it names."""
-
-
-def psql(*commands: str, data: str = "") -> str:
-    arguments = ["psql", "-Xq1", "-v", "ON_ERROR_STOP=1", *(f"--command={each}" for each in commands)]
-    return subprocess.run(arguments, input=data, text=True, stdout=subprocess.PIPE, check=True).stdout
-
-
-def rows(query: str) -> list[list[str]]:
-    return list(csv.reader(io.StringIO(psql(f"COPY ({query}) TO STDOUT CSV"))))
 
 
 def messages(files: Iterable[bytes]) -> list[Message]:

@@ -19,6 +19,8 @@ from PIL import Image
 from rapidfuzz import fuzz
 from scipy import ndimage
 
+from spiderdesk.suite.case._warehouse import psql, rows
+
 QUARTER, WEEKS, PITCH, MARGIN = 13, 26, 32, 110
 KINDS = {"stack": "stacked", "logarithmic": "logarithmic scale", "index": "Index of", "running": "Running total"}
 
@@ -33,11 +35,6 @@ class Reading:
     errors: Any
     total: int | None
     is_running: bool
-
-
-def psql(command: str, given: str = "") -> list[list[str]]:
-    done = subprocess.run(["psql", "-XAtc", command], input=given, capture_output=True, text=True, check=True)
-    return [line.split("|") for line in done.stdout.splitlines()]
 
 
 def edge(dark: Any, near: int, along: Any) -> Any:
@@ -89,9 +86,9 @@ def labels(page: Any, width: int, height: int) -> Iterator[tuple[str, float, Any
         yield "legend", 0, cut(bottom + 62 + 28 * n, MARGIN + 24, MARGIN + 370)
     for side, left in (("left", MARGIN - 78), ("right", MARGIN + width + 6)):
         inked = (grey[MARGIN - 12 : bottom + 12, left : left + 72] < 150).sum(1) > 1
-        for (rows,) in ndimage.find_objects(ndimage.label(ndimage.binary_closing(inked))[0]):
-            if rows.stop - rows.start > 7:
-                y = MARGIN - 12 + rows.start + 6
+        for (line,) in ndimage.find_objects(ndimage.label(ndimage.binary_closing(inked))[0]):
+            if line.stop - line.start > 7:
+                y = MARGIN - 12 + line.start + 6
                 yield side, (bottom - y) / height, cut(y, left, left + 72)
 
 
@@ -265,8 +262,8 @@ def solved(method: str, home: Path, stores: list[list[str]], faults: list[list[s
 
 
 if __name__ == "__main__":
-    known = psql("SELECT store_code, store, visitors FROM doors.typical_weeks JOIN core.dim_stores USING (store_code)")
-    log = psql("SELECT store_code, first_week, last_week, factor, found_on FROM doors.counter_faults")
+    known = rows("SELECT store_code, store, visitors FROM doors.typical_weeks JOIN core.dim_stores USING (store_code)")
+    log = rows("SELECT store_code, first_week, last_week, factor, found_on FROM doors.counter_faults")
     lines = "".join(solved(sys.argv[1], Path.home(), known, log))
     psql("CREATE TABLE core.door_counts (store_code text, week date, visitors numeric(12, 1))")
-    psql("COPY core.door_counts FROM STDIN CSV", lines)
+    psql("COPY core.door_counts FROM STDIN CSV", data=lines)

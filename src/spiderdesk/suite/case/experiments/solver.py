@@ -2,7 +2,6 @@
 
 import io
 import re
-import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -12,13 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
+from spiderdesk.suite.case._warehouse import psql
+
 MONTHS = "January February March April May June July August September October November December".split()
 SWEEPS = 6
-
-
-def psql(*commands: str, data: str = "") -> str:
-    arguments = ["psql", "-Xq1", "-v", "ON_ERROR_STOP=1", *(f"--command={each}" for each in commands)]
-    return subprocess.run(arguments, input=data, text=True, stdout=subprocess.PIPE, check=True).stdout
 
 
 class Panel:

@@ -9,8 +9,7 @@ from typing import Any, ClassVar
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled
-from spiderdesk.suite.case._demand import bundled
+from spiderdesk.suite.case import Case, delivered, filled, program
 from spiderdesk.suite.case._demand.market import PAST, Extent, Market
 from spiderdesk.suite.case.forecast import history, scoring, systems
 from spiderdesk.tasks import Check, Solution, Step, alternative, earns_nothing, near_miss
@@ -116,7 +115,7 @@ class Forecast(Case):
         return {name: {"Forecast": [self._step(how, name)]} for name, how in methods.items()}
 
     def _step(self, sentence: str, method: str) -> Step:
-        return Step(sentence, bundled(_SOLVER, method, str(self.extent.ahead)))
+        return Step(sentence, program(_SOLVER, method, str(self.extent.ahead)))
 
     def _deliver(self, desktop: Desktop, forecast: Mapping[str, float], table: str = TABLE) -> None:
         rows = ([*key.split(), units] for key, units in forecast.items())

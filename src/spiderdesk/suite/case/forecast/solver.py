@@ -6,7 +6,8 @@ from datetime import date
 import numpy as np
 
 from spiderdesk.suite.case._demand.model import expected_demand
-from spiderdesk.suite.case._demand.reading import Array, Pantry, by_least_squares, psql, rows
+from spiderdesk.suite.case._demand.reading import Array, Pantry, by_least_squares
+from spiderdesk.suite.case._warehouse import psql, rows
 
 
 def forecast(method: str, pantry: Pantry) -> Array:

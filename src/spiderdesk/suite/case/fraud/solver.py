@@ -16,6 +16,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, xlogy
 
+from spiderdesk.suite.case._warehouse import psql
+
 QUERY = """
     SELECT r.*, c.phone, s.day AS sold_on, s.net AS paid, s.store_code AS sold_in, k.card_token AS own_card,
         t.staff_id IS NULL AS is_off
@@ -36,11 +38,6 @@ class Cell(NamedTuple):
     """The chance that it is no coincidence."""
     share: float
     """Of its rows, those that chance does not explain."""
-
-
-def psql(*commands: str, data: str = "") -> str:
-    arguments = ["psql", "-Xq1", "-v", "ON_ERROR_STOP=1", *(f"--command={each}" for each in commands)]
-    return subprocess.run(arguments, input=data, text=True, stdout=subprocess.PIPE, check=True).stdout
 
 
 def flags(table: Any, limit: float) -> dict[str, Any]:

@@ -23,6 +23,8 @@ from PIL import Image, ImageFilter
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
+from spiderdesk.suite.case._warehouse import psql, rows
+
 Row = dict[str, Any]
 FEES = ("pallets", "fuelsurcharge", "handling", "insurance")
 # How much a page is enlarged, the shade from which it counts as paper, and how it is smoothed.
@@ -45,10 +47,6 @@ class Books:
     lines: dict[str, dict[str, Row]]
     columns: dict[str, list[str]]
     agreed: dict[tuple[str, str], int] = field(default_factory=dict)
-
-
-def psql(command: str, given: str = "") -> str:
-    return subprocess.run(["psql", "-XAtc", command], input=given, capture_output=True, text=True, check=True).stdout
 
 
 def bare(text: str) -> str:
@@ -212,7 +210,7 @@ def solved(home: Path, books: Books, answers: dict[str, list[str]]) -> Iterator[
 
 
 def table(query: str) -> list[Row]:
-    return list(json.loads(psql(f"SELECT json_agg(found) FROM ({query}) AS found")))
+    return [json.loads(each) for (each,) in rows(f"SELECT to_json(found) FROM ({query}) AS found")]
 
 
 if __name__ == "__main__":
@@ -228,4 +226,4 @@ if __name__ == "__main__":
         solved(Path.home(), Books(catalogue, placed, on_order, json.loads(sys.argv[1])), json.loads(sys.argv[2]))
     )
     psql("CREATE TABLE core.invoices_payable (scan_no integer, payable numeric(14, 2))")
-    psql("COPY core.invoices_payable FROM STDIN CSV", result)
+    psql("COPY core.invoices_payable FROM STDIN CSV", data=result)

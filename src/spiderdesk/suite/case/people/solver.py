@@ -2,17 +2,17 @@
 
 import csv
 import heapq
-import io
 import itertools
 import json
 import re
 import sqlite3
-import subprocess
 import sys
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
+
+from spiderdesk.suite.case._warehouse import psql, rows
 
 Row = dict[str, str]
 Profile = dict[str, frozenset[str]]
@@ -36,20 +36,12 @@ BLOCKS = ("email", "phone", "street", "last birthday", "first birthday zip", "fi
 LARGEST_BLOCK = 25
 
 
-def psql(command: str, data: str = "") -> str:
-    return subprocess.run(
-        ["psql", "-Xq", "-c", command], input=data, text=True, stdout=subprocess.PIPE, check=True
-    ).stdout
-
-
 def read() -> Iterator[tuple[str, ...]]:
     with open(next(LANDING.glob("club/*.csv"))) as members:
         for number, name, birthday, phone, email, code, town, _ in list(csv.reader(members))[1:]:
             last, _, first = name.partition(",")
             yield "club", number, first, last, birthday.replace("/", "-"), "", code, phone, email, town
-    for number, first, last, born, street, town, code, phone, email, _ in csv.reader(
-        io.StringIO(psql("COPY rentals.renters TO STDOUT CSV"))
-    ):
+    for number, first, last, born, street, town, code, phone, email, _ in rows("TABLE rentals.renters"):
         yield "rentals", number, first, last, born, street, code, phone, email, town
     bookings = sqlite3.connect(next(LANDING.glob("workshop/*.sqlite")))
     for number, name, phone, email, street, town, _ in bookings.execute("SELECT * FROM customers"):
@@ -211,4 +203,4 @@ if __name__ == "__main__":
     groups = grouped(sys.argv[1], records, json.loads(sys.argv[2]))
     psql("CREATE TABLE core.people (source text, record_id text, person_id integer)")
     lines = (f"{row['source']},{row['id']},{group}\n" for row, group in zip(records, groups, strict=True))
-    psql("COPY core.people FROM STDIN CSV", "".join(lines))
+    psql("COPY core.people FROM STDIN CSV", data="".join(lines))

@@ -12,8 +12,7 @@ import numpy as np
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail, postgres
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, as_csv, delivered
-from spiderdesk.suite.case._demand import bundled
+from spiderdesk.suite.case import Case, as_csv, delivered, program
 from spiderdesk.suite.case._demand.market import PAST, Array, Extent
 from spiderdesk.suite.case.replenishment import scoring, shelves, systems
 from spiderdesk.suite.case.replenishment.supply import EFFECTS, Supply
@@ -123,7 +122,7 @@ class Replenishment(Case):
         return {name: {"Order": self._steps(how + ", in week {}.", name)} for name, how in methods.items()}
 
     def _steps(self, sentence: str, method: str) -> list[Step]:
-        command = bundled(_SOLVER, method)
+        command = program(_SOLVER, method)
         return [Step(sentence.format(week + 1), command) for week in range(self.extent.ahead)]
 
     def _release(self, desktop: Desktop, orders: Array) -> None:

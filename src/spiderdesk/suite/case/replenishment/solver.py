@@ -6,7 +6,8 @@ import sys
 import numpy as np
 
 from spiderdesk.suite.case._demand.model import SHAPE, expected_demand
-from spiderdesk.suite.case._demand.reading import Array, Pantry, by_least_squares, psql, rows
+from spiderdesk.suite.case._demand.reading import Array, Pantry, by_least_squares
+from spiderdesk.suite.case._warehouse import psql, rows
 
 PATHS, LOOKING_BACK = 200, 4
 

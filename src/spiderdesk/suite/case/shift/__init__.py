@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -247,7 +246,7 @@ class Shift(Case):
 
 
 def _solving(verb: str) -> Shell:
-    return replace(program(_HERE / "solver.py", verb, json.dumps(STRUCTURE)), timeout=300)
+    return program(_HERE / "solver.py", verb, json.dumps(STRUCTURE))
 
 
 def _unloading(table: str, feeds: str, since: str) -> str:

@@ -16,6 +16,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from spiderdesk.suite.case._warehouse import psql, rows
+
 Settings = dict[str, Any]
 Files = dict[datetime.date, list[Path]]
 
@@ -35,11 +37,6 @@ PRICES = " UNION ALL ".join(
     f"WHERE _batch < '{SINCE}' ORDER BY 1, _batch DESC)"
     for table, key in (("till_lines", "barcode"), ("deliveries", "sku"))
 )
-
-
-def sql(query: str) -> list[list[str]]:
-    done = subprocess.run(["psql", "-Xqt", "--csv", "-c", query], stdout=subprocess.PIPE, text=True, check=True)
-    return list(csv.reader(done.stdout.splitlines()))
 
 
 def senders(text: str) -> Iterator[tuple[str, Settings]]:
@@ -167,7 +164,7 @@ def reasons_to_hold(letters: list[str], text: str, landing: Path, known: Mapping
 
 def repair(platform: Path, landing: Path, known: Mapping[str, Any], is_first: bool) -> None:
     settings = platform / "ingest/feeds.toml"
-    prices = {key: float(price) for key, price in sql(PRICES)}
+    prices = {key: float(price) for key, price in rows(PRICES)}
     before = tomllib.loads(settings.read_text())["feeds"]
     settings.write_text(fixed(settings.read_text(), landing, prices))
     after = tomllib.loads(settings.read_text())["feeds"]
@@ -197,12 +194,12 @@ def main(verb: str, structure: str) -> None:
             question = f"We have no sound file of {name} for {day}. Could you send it again?"
             subprocess.run(["mail", "-s", "A file", known["contacts"][name]], input=question, text=True, check=True)
         return
-    hour = sql("SELECT hour FROM oncall.shift")[0][0]
+    hour = rows("SELECT hour FROM oncall.shift")[0][0]
     repair(platform, landing, known, hour == "09:00:00")
     letters = sorted(home.glob("Mail/Inbox/*/*"), key=lambda path: path.name)
     reasons = reasons_to_hold([each.read_text(errors="replace") for each in letters], text, landing, known)
     days = "generate_series(first_day, last_day, '1 day') AS day"
-    sql(f"""
+    psql(f"""
         UPDATE oncall.jobs SET held = EXISTS (
             SELECT FROM {days}, unnest('{{{",".join(reasons)}}}'::text[]) AS reason
             WHERE reason IN (job, concat(code, ' ', day::date))

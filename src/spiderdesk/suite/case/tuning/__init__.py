@@ -122,7 +122,7 @@ class Tuning(Case):
         return [f"{_ITEMS}/{part}" for part in ("indexes", "constraints", "options", "columns", "comment")]
 
     def _method(self, name: str) -> Shell:
-        return Shell(program(_SOLVER, name, LOG, str(self.size.budget_mb)).command, timeout=300)
+        return program(_SOLVER, name, LOG, str(self.size.budget_mb))
 
     def solution(self) -> Solution:
         look = f"""psql -c "SELECT regexp_replace(query, '''.*?''', '?', 'g'), count(*) FROM {LOG} GROUP BY 1" | cat"""
