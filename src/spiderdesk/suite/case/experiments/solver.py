@@ -54,12 +54,14 @@ def naive(panel: Panel, test: Test) -> float:
 
 
 def ordinary(panel: Panel, test: Test) -> float:
-    """Each test alone: a regression on the arm and the weeks before, with outliers capped, scaled by the take-up."""
-    views = np.minimum(panel.views, np.quantile(panel.views, 0.97))[test.rows]
+    """Each test alone: a regression on the arm and the weeks before, scaled by the take-up, with outliers capped."""
+    keep = well_bucketed(panel, test)
+    rows, arm, entered = test.rows[keep], test.arm[keep], test.entered[keep]
+    views = np.minimum(panel.views, np.quantile(panel.views, 0.97))[rows]
     before, during = views[:, test.start - 4 : test.start].mean(1), views[:, test.weeks].mean(1)
-    columns = np.c_[test.arm, np.ones(len(before)), before, before**2]
-    gain = np.linalg.lstsq(columns, during, rcond=None)[0][0] * test.arm.sum()
-    return float(gain / ((views[:, test.weeks] * test.has[test.rows]).mean(1).sum() - gain))
+    columns = np.c_[arm, entered[:, None] == np.unique(entered), before, before**2]
+    gain = np.linalg.lstsq(columns, during, rcond=None)[0][0] * arm.sum()
+    return float(np.clip(gain / ((views[:, test.weeks] * test.has[rows]).mean(1).sum() - gain), -0.3, 0.3))
 
 
 def trusted(panel: Panel, letters: Iterable[str]) -> Any:
