@@ -306,7 +306,7 @@
     - by: laurentide
       day: 2025-11-24
       text: |
-        As of December 1 we clear the border with a new broker. Duty and brokerage are still on us, so there's nothing
+        As of December 1 we clear the border with a new broker. Our terms stay as they are, so there's nothing
         new on your side except a different name on the driver's paperwork.
 - subject: "Year-end and New Year holidays"
   folder: Inbox
