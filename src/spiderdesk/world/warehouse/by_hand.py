@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from spiderdesk.world import calendar, models, people
 
+SCHEMAS = ("finance", "ops", "archive")
 FINANCE, OPERATIONS = "finance_team", "operations_team"
 MEMBERS = {
     FINANCE: (people.CONTROLLER, people.ACCOUNTANT, people.TREASURER, people.CHIEF),
@@ -95,7 +96,8 @@ def refresh_procedure(*without: str) -> str:
 
 def script() -> str:
     """For the analyst."""
-    parts = [f"CREATE SCHEMA {name};" for name in ("finance", "ops", "archive")]
+    # A role's own settings do not come with SET ROLE, by which this is run.
+    parts = ["SET createrole_self_grant = 'set';", *(f"CREATE SCHEMA {name};" for name in SCHEMAS)]
     for person in (each for each in people.OFFICE if each is not people.DATA_LEAD):
         role = role_of(person)
         parts.append(f"CREATE ROLE {role} LOGIN PASSWORD '{password_of(person)}' IN ROLE {models.READERS};")
