@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from spiderdesk.episodes import Episode
 from spiderdesk.suite.case.shift import STRUCTURE, books, faults, scheduler, scoring, solver
 from spiderdesk.suite.case.shift.plan import OPENS
 from spiderdesk.tasks.suite import Suite
-from spiderdesk.world import feeds, models, platform
+from spiderdesk.world import feeds, models, people, platform
 from spiderdesk.world.ledger import LEDGER
-from spiderdesk.world.warehouse import tables
+from spiderdesk.world.warehouse import by_hand, tables
 
 LOADER = Path(platform.__file__).parent / "layer/home/platform/ingest"
 SOUND = (LOADER / "feeds.toml").read_text()
@@ -170,3 +171,13 @@ def test_each_trouble_is_judged_by_its_own_days_and_hour(tmp_path):
 def test_a_file_may_be_asked_for_in_any_usual_way(text):
     assert scheduler.names_the_day(f"Please resend {text}", date(2025, 11, 6))
     assert not scheduler.names_the_day(f"Please resend {text}", date(2025, 11, 16))
+
+
+@pytest.mark.slow
+def test_the_copies_of_the_right_figures_cannot_be_read():
+    with Episode(case(level=1), track="shell") as episode:
+        assert episode.desktop.run(["bash", "-lc", "psql -c 'TABLE oncall.shift'"]).returncode == 0
+        for role in ("analyst", by_hand.role_of(people.CHIEF)):
+            for table in ("ops.till_totals", "finance.sales_journal", "archive.sales_daily"):
+                refused = episode.desktop.run(["bash", "-lc", f"psql -c 'SET ROLE {role}; TABLE {table}'"])
+                assert "permission denied for schema" in refused.stderr

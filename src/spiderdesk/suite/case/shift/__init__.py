@@ -26,6 +26,7 @@ from spiderdesk.world.estate import Estate
 from spiderdesk.world.feeds import FEEDS, LANDING
 from spiderdesk.world.office import intranet
 from spiderdesk.world.platform import FEEDS_FILE, PLATFORM
+from spiderdesk.world.warehouse.by_hand import FINANCE, OPERATIONS, SCHEMAS
 
 __all__ = ["Shift", "Size"]
 
@@ -47,6 +48,11 @@ _BACKDATE = """
     WITH log AS (DELETE FROM raw_feeds.load_log RETURNING *) INSERT INTO raw_feeds.load_log
     SELECT feed, batch, name, digest, rows, outcome, batch + interval '35 h' FROM log ORDER BY batch, feed, name;
 """
+# They hold the right figures, even for files that have not landed.
+_CLOSE = "".join(
+    f"ALTER SCHEMA {name} OWNER TO {postgres.SUPERUSER}; REVOKE ALL ON SCHEMA {name} FROM {FINANCE}, {OPERATIONS};"
+    for name in SCHEMAS
+)
 
 
 class Shift(Case):
@@ -110,7 +116,7 @@ class Shift(Case):
         estate.rebuild(*{f"raw_feeds.{_TABLES[name]}" for name in since}, *faulty, since=FIRST)
         if marts := [each for each in faulty if not nodes[each].is_incremental]:
             estate.rebuild(*marts)
-        estate.sql(scheduler.script(plan, self.prose), role=postgres.SUPERUSER)
+        estate.sql(scheduler.script(plan, self.prose) + _CLOSE, role=postgres.SUPERUSER)
 
     def _land(self, estate: Estate, files: Iterable[File]) -> None:
         usual = {guest_path(FEEDS[each.feed].place(each.day)) for each in self.plan.files}
