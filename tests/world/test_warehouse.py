@@ -11,9 +11,10 @@ from spiderdesk import Desktop
 from spiderdesk.actions import Shell
 from spiderdesk.apps import postgres
 from spiderdesk.guards.watch import Watch
-from spiderdesk.world import calendar, figures, models, platform, warehouse
+from spiderdesk.world import calendar, figures, models, people, platform, warehouse
 from spiderdesk.world.estate import Estate, World
 from spiderdesk.world.ledger import LEDGER
+from spiderdesk.world.warehouse import by_hand
 
 pytestmark = pytest.mark.slow
 
@@ -183,3 +184,8 @@ def test_a_transaction_that_commits_after_a_look_is_seen_by_the_next(estate):
     assert differences(estate) == differences(estate) == {}
     assert estate.desktop.act(Shell("echo 'COMMIT; SELECT 1;' >&${COPROC[1]}; read <&${COPROC[0]}")).ok
     assert list(differences(estate)) == ["marts.tax_monthly"]
+
+
+def test_the_analyst_can_see_what_a_colleague_may_read(sound):
+    role = by_hand.role_of(people.CONTROLLER)
+    assert sound.run(f"psql -qAtc 'SET ROLE {role}; SELECT DISTINCT current_user FROM finance.day_book'").strip() == role
