@@ -43,6 +43,8 @@ class Files:
         self._desktop = desktop
         self._roots = [HOME, *(guest_path(path) for app in desktop.apps.values() for path in app.keeps)]
         self._before = self._read(None)
+        self._last_compared: dict[str, tuple[list[str], list[Change]]] = {}
+        """A large workbook takes seconds to compare, and is often the same as at the last look."""
         repositories = (path for path, entry in self._before.items() if entry.kind == "repository")
         self._repositories = [Repository(desktop, path, item_of(path)) for path in repositories]
 
@@ -84,11 +86,15 @@ class Files:
             if old.data is None or new.data is None:
                 yield Change((), "changed")
             elif kind := formats.format_of(path):
-                with _on_host(path, self._before) as first, _on_host(path, after) as last:
-                    try:
-                        yield from list(kind.changes(first, last))
-                    except Unreadable as fault:
-                        yield Change((), "changed", str(fault))
+                digests, found = self._last_compared.get(path, ([], []))
+                if digests != _digests(path, after):
+                    with _on_host(path, self._before) as first, _on_host(path, after) as last:
+                        try:
+                            found = list(kind.changes(first, last))
+                        except Unreadable as fault:
+                            found = [Change((), "changed", str(fault))]
+                    self._last_compared[path] = _digests(path, after), found
+                yield from found
             # An editor may end the last line as it saves.
             elif new.data != old.data + b"\n" or old.data.endswith(b"\n"):
                 yield Change((), "changed")

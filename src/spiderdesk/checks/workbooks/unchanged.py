@@ -79,6 +79,9 @@ def filled_outside(free: Sequence[Range], *sheets: Sheet) -> list[Position]:
 
 def changed_content(before: Sheet, after: Sheet, position: Position) -> tuple[object, object] | None:
     """The cell's old and new content, if they differ. A formula's result is left out, since openpyxl stores none."""
+    # Most formulas are as they were written, and spelling one out is slow.
+    if (formula := before.cell(position).formula) and formula == after.cell(position).formula:
+        return None
     if same_value(_content(after, position), _content(before, position)):
         return None
     old, new = (_content(it, position) if it.cell(position).formula else it.value(position) for it in (before, after))
@@ -87,6 +90,8 @@ def changed_content(before: Sheet, after: Sheet, position: Position) -> tuple[ob
 
 def lost_formats(old: Cell, new: Cell) -> Look:
     """The properties of its old look that a cell no longer has."""
+    if old.look == new.look:
+        return {}
     free = set()
     # Calc gives an unformatted formula the number format of its inputs.
     if old.formula and old.look["number"] == "general":
