@@ -103,6 +103,11 @@ def test_numbers_are_read_in_any_form(investigator, text):
     assert "leaves 1 of the 3" in reply
 
 
+def test_the_first_findings_say_how_far_they_can_be_trusted(investigator):
+    first, second = (" ".join(investigator.reply(message(each)).split()) for each in ("7000001", "7000002"))
+    assert "I am sure of it" in first and "I am sure of it" not in second
+
+
 def test_the_budget_holds_and_only_a_new_refund_costs(investigator):
     assert "no refund with the number 7999999" in investigator.reply(message("7999999", subject="7000001"))
     reply = investigator.reply(message("7000001 7000004 7000003 7000002"))

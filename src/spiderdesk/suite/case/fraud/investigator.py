@@ -53,9 +53,10 @@ class Investigator:
         said = re.sub(r"(?m)^\s*>.*", "", f"{message['text']}\n{message['subject']}")
         named = list(dict.fromkeys(int(each.replace(",", "")) for each in _NUMBER.findall(said)))
         known = [each for each in named if each in self._refunds]
+        is_first = not self._done
         self._done.update([each for each in known if each not in self._done][: self._budget - len(self._done)])
         findings = "\n".join(f"  {each}  {self._finding(each)}" for each in known if each in self._done)
-        notes = []
+        notes = [METHOD] * (is_first and bool(known))
         if refused := [each for each in known if each not in self._done]:
             notes.append(f"The budget did not reach to {_listed(refused)}.")
         if unknown := [each for each in named if each not in self._refunds]:
