@@ -53,6 +53,8 @@ def test_each_topic_that_a_miss_lists_can_be_asked_about():
         (CONTROLLER, "October is closed. May I still correct it?", "month end"),
         (ACCOUNTANT, "There's no rate for Saturday. What should I use?", "weekends"),
         (ACCOUNTANT, "Is tax charged on shipping?", "sales tax"),
+        (ACCOUNTANT, "Is tax charged on shipping, and is there anything else I should know?", "sales tax"),
+        (ACCOUNTANT, "Is tax charged on shipping, and does that make sense?", "sales tax"),
         (TREASURER, "How long until the money hits our bank?", "when payouts"),
         (people.STORE_SYSTEMS, "Which POS does Duluth run?", "which till system"),
         (people.STORE_SYSTEMS, "Please resend the Boise file for December 3.", "sent again"),

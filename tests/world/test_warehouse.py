@@ -188,4 +188,6 @@ def test_a_transaction_that_commits_after_a_look_is_seen_by_the_next(estate):
 
 def test_the_analyst_can_see_what_a_colleague_may_read(sound):
     role = by_hand.role_of(people.CONTROLLER)
-    assert sound.run(f"psql -qAtc 'SET ROLE {role}; SELECT DISTINCT current_user FROM finance.day_book'").strip() == role
+    assert (
+        sound.run(f"psql -qAtc 'SET ROLE {role}; SELECT DISTINCT current_user FROM finance.day_book'").strip() == role
+    )

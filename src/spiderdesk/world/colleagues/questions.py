@@ -55,6 +55,11 @@ _COURTESY = _any_of(
     r"\bmakes? sense\W*$|\b(?:that|this) (?:help|answer your|clear)\w*\b[\w ]{0,12}\W*$|\bsounds? (?:good|ok)",
     r"\bhow(?: are you|'s it going| are things| was your weekend)\b[\w ]{0,8}\W*$|^all good\W*$",
 )
+_AFTERTHOUGHT = _any_of(
+    r"(?<=\w)[,;]? (?:and|or),? (?:(?:is there|if there(?: is|'s)) )?anything else\b(?! in| that)[^?]*",
+    r"(?<=\w)[,;]? (?:and|or) (?:does (?:that|this) (?:make sense|sound (?:good|ok))|let (?:me|us) know if you)\b[^?]*",
+)
+"""A courtesy at the end of a sentence, which must not hide the question before it."""
 _KNOWLEDGE = (
     r"(?:topic|subject|gotcha|detail|area|quirk|thing|aspect|matter|answer|polic(?:y|ie)|definition|procedure|rule"
     r"|convention|note|caveat)s?"
@@ -128,6 +133,7 @@ def sentences(text: str) -> list[str]:
 
 
 def questions(said: list[str]) -> list[Question]:
+    said = [_AFTERTHOUGHT.sub("", each) for each in said]
     asks = [bool(("?" in each or _REQUEST.search(each)) and not _COURTESY.search(each)) for each in said]
     found = []
     for place, sentence in enumerate(said):
