@@ -191,8 +191,15 @@ def grouped(method: str, rows: list[Row], short_forms: dict[str, list[str]]) -> 
     if method == "naive":
         return by_keys([[(row["email"],)] for row in rows], 5)
     if method == "ordinary":
+        # An address that three families give is a stand-in.
+        families = Counter(email for email, last in {(row["email"], row["last"][:2]) for row in rows} if last)
         keys = [
-            [(row["email"],), (row["phone"], row["first"][:1]), (row["first"], row["last"], row["zip"])] for row in rows
+            [
+                (row["email"] * (families[row["email"]] < 3),),
+                (row["phone"], row["first"][:1]),
+                (row["first"], row["last"], row["zip"]),
+            ]
+            for row in rows
         ]
         return by_keys(keys, 5)
     return resolved(profiles(rows, short_forms))
