@@ -243,6 +243,7 @@ def test_science_fits_a_model_and_reads_a_picture():
         page = "page = Image.new('L', (500, 120), 255); ImageDraw.Draw(page).text((20, 30), 'Total 4207', font_size=48)"
         offer.run(f"""python -c "from PIL import Image, ImageDraw; {page}; page.save('scan.png')" """)
         assert offer.follow("tesseract", "scan.png - 2> /dev/null") == "Total 4207"
+        assert "has 4,096 MiB of memory, of which new files may take 1,024 MiB" in offer.sentence
 
 
 def test_psycopg_connects_where_psql_does():

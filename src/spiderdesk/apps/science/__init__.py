@@ -23,5 +23,7 @@ class Science(App):
     def offer_to_shell(self, desktop: Desktop) -> str:
         return (
             "`python` also has SciPy, scikit-learn, statsmodels, LightGBM, matplotlib, Pillow, pypdfium2, RapidFuzz "
-            "and psycopg. The command `tesseract` reads text in a picture."
+            "and psycopg. The command `tesseract` reads text in a picture. "
+            f"Whatever `free` says, the desktop has {desktop.limits.memory_mb:,} MiB of memory, of which new files may "
+            f"take {desktop.limits.disk_mb:,} MiB."
         )
