@@ -9,8 +9,8 @@ class Fraud3(Fraud):
         refunds=15500,
         patterns=16,
         cells=8,
-        exceptions=0.25,
+        exceptions=0.3,
         traceless=0.04,
         inconclusive=0.1,
-        budget=75,
+        budget=60,
     )
