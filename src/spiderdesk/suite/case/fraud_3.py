@@ -2,7 +2,7 @@ from spiderdesk.suite.case.fraud import Fraud, Size
 
 
 class Fraud3(Fraud):
-    level, bar = 3, 0.65
+    level, bar, version = 3, 0.65, 2
     size = Size(
         stores=10,
         days=700,
