@@ -5,6 +5,7 @@ import json
 import pytest
 from support.helpers import cli
 
+from spiderdesk.errors import UsageError
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.claims import RANKING, Claim, claims_of
 from spiderdesk.verification.proofs import prove
@@ -18,6 +19,21 @@ def test_tasks_gives_a_cases_family_and_level():
 
 def test_a_graded_case_is_ranked_on_ten_seeds():
     assert [each.seed for each in claims_of(Suite(), "case/people-1", [5]) if each.case == RANKING] == [*range(5, 15)]
+
+
+@pytest.mark.parametrize(
+    ("family", "larger", "part", "message"),
+    [
+        ("legacy", {"rules": (13, 0, 0)}, "tariff", "13 rules that make 1 of the tests, but there is room for only 12"),
+        ("legacy", {"rate_changes": 17}, "tariff", "17 rate changes, but there are 16 rates"),
+        ("audit", {"errors": 9000}, "audit", "9,000 errors, but there is room for only"),
+    ],
+)
+def test_a_size_that_has_no_room_is_refused(family, larger, part, message):
+    task = Suite().load(f"case/{family}-1")
+    task.size = task.size._replace(**larger)
+    with pytest.raises(UsageError, match=message):
+        getattr(task, part)
 
 
 @pytest.mark.slow

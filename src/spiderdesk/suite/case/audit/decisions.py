@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from spiderdesk.apps import mail
+from spiderdesk.suite.case._room import tries
 from spiderdesk.suite.case.audit.model import COLUMNS, METHODS, MONTHS, RATES, Cell, Content, Plan
 from spiderdesk.suite.case.commissions import phrases
 from spiderdesk.world import calendar, people
@@ -47,13 +48,18 @@ class Decisions:
         """In the order in which they were decided."""
         self._taken: set[tuple[str, str, str]] = set()
         self._debated: list[tuple[str, str]] = []
+        for _ in tries(self.proposals, count, "decisions"):
+            self._propose()
         # Even the smallest plan has an exception to its methods.
-        while len(self.proposals) < count or not any(p.stands and p.bank[-1].isdigit() for p in self.proposals):
-            kind = draw.choices(["method", "value", "base", "typed", "other"], [8, 7, 2, 2, 2])[0]
-            if proposal := self._value() if kind == "value" else self._change(kind):
-                self._discuss(proposal)
-                self.proposals.append(proposal)
+        while not any(each.stands and each.bank[-1].isdigit() for each in self.proposals):
+            self._propose()
         self.proposals.sort(key=lambda each: each.decided)
+
+    def _propose(self) -> None:
+        kind = self._draw.choices(["method", "value", "base", "typed", "other"], [8, 7, 2, 2, 2])[0]
+        if proposal := self._value() if kind == "value" else self._change(kind):
+            self._discuss(proposal)
+            self.proposals.append(proposal)
 
     def _scope(self, store: str, line: str, when: str = "") -> str:
         draw = self._draw

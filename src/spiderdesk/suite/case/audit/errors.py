@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 
+from spiderdesk.suite.case._room import tries
 from spiderdesk.suite.case.audit.decisions import CHOICES, Decisions
 from spiderdesk.suite.case.audit.model import (
     BLOCK,
@@ -40,9 +41,7 @@ class Errors:
         """The right values on other inputs."""
         self.given, self._spoiled = dict(self.right), set[Cell]()
         self.errors: dict[str, list[Cell]] = {}
-        for plant in self._kinds():
-            if len(self.errors) == count:
-                break
+        for plant, _ in zip(self._kinds(), tries(self.errors, count, "errors"), strict=False):
             # A small plan may have no room for one of this kind.
             any(self._plant(*plant()) for _ in range(20))
 

@@ -159,7 +159,8 @@ _FUNCTIONS = {
     "IF": lambda test, yes, no: yes if test else no,
     "MAX": max,
     "MIN": min,
-    "SUM": math.fsum,
+    # A total of two cells that leaves one out is a sum of a single cell.
+    "SUM": lambda values: math.fsum(values) if isinstance(values, list) else values,
     "SUMIF": lambda keys, key, values: math.fsum(v for k, v in zip(keys, values, strict=True) if k == key),
 }
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spiderdesk.errors import UsageError
+from spiderdesk.suite.case._room import tries
 from spiderdesk.suite.case.legacy import quote
 from spiderdesk.suite.case.legacy.catalogue import TESTS
 from spiderdesk.suite.case.legacy.quote import Array, Columns, Condition, Rule, Tariff
@@ -77,12 +79,15 @@ def _rules(draw: random.Random, size: Size, codes: Columns) -> Iterator[Rule]:
     used = set[frozenset[str]]([frozenset({"gear"}), frozenset({"days"}), frozenset({"gear", "week"})])
     for width, count in enumerate(size.rules, 1):
         most = (size.quotes / 2, size.quotes / 12, 5 * FEWEST_QUOTES)[width - 1]
-        while count:
+        found: list[Rule] = []
+        for _ in tries(found, count, f"rules that make {width} of the tests"):
             names = draw.sample(list(TESTS), width)
             if frozenset(names) not in used and (when := _condition(draw, codes, names, most)):
                 used.add(frozenset(names))
-                count -= 1
-                yield _rule(draw, when)
+                found.append(_rule(draw, when))
+        yield from found
+    if size.rate_changes > len(quote.GEAR):
+        raise UsageError(f"the size asks for {size.rate_changes} rate changes, but there are {len(quote.GEAR)} rates")
     for gear in draw.sample(range(len(quote.GEAR)), size.rate_changes):
         when = {"gear": [gear], "week": draw.choice(TESTS["week"][10:70])}
         yield Rule(when, "early", "charged day", 25 * draw.randint(4, 6 + _DOLLARS[gear] // 3))

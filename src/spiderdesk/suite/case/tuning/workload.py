@@ -4,6 +4,7 @@ import datetime
 import random
 from typing import Any, NamedTuple
 
+from spiderdesk.suite.case._room import tries
 from spiderdesk.suite.case.tuning.tables import SCHEMA, TABLES, asked_of_the_ledger
 from spiderdesk.world import calendar
 
@@ -98,7 +99,7 @@ def _text(draw: random.Random, name: str, size: Size) -> tuple[str, list[str], i
 
 def shapes(draw: random.Random, size: Size) -> list[Shape]:
     samples, found = {name: _sample(name, size, draw) for name in size.tables}, dict[str, Shape]()
-    while len(found) < size.shapes:
+    for _ in tries(found, size.shapes, "shapes of query"):
         name = draw.choice([*size.tables, "lines", "orders"])
         text, equal, span, flags = _text(draw, name, size)
         rows = samples[name]
