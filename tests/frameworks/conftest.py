@@ -4,7 +4,7 @@ import importlib.util
 
 import pytest
 from frameworks.scripted import assert_idle
-from support.serving import NOTES_SUITE, serving
+from support.serving import GRADED_SUITE, NOTES_SUITE, serving
 
 _PACKAGES = {"inspect": "inspect_ai", "openenv": "openenv", "trl": "trl", "verifiers": "verifiers"}
 collect_ignore = [f"test_{name}.py" for name, package in _PACKAGES.items() if not importlib.util.find_spec(package)]
@@ -36,3 +36,11 @@ def notes(_notes, monkeypatch):
     monkeypatch.setenv("SPIDERDESK_SERVER", _notes.address)
     yield _notes
     assert_idle(_notes)
+
+
+@pytest.fixture
+def graded(monkeypatch):
+    """A template whose quality is the number that is written in ~/a, and whose bar is 0.5."""
+    with serving("--suite", GRADED_SUITE, "--track", "shell", "--jobs", 1) as server:
+        monkeypatch.setenv("SPIDERDESK_SERVER", server.address)
+        yield server

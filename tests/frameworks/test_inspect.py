@@ -58,7 +58,7 @@ def test_the_documented_command_solves_a_task_on_the_screen_and_logs_its_screens
         run(example("Inspect AI", "sh"), tmp_path, model)
     log = log_in(tmp_path)
     assert {each.id: scores(each) for each in log.samples} == {
-        f"calc/sort-stock@{seed}": {"passed": "C", "partial": 1} for seed in (0, 1)
+        f"calc/sort-stock@{seed}": {"passed": "C", "partial": 1, "quality": 1} for seed in (0, 1)
     }
     assert log.results.scores[0].metrics["accuracy"].value == 1
     scripted.assert_shown_a_window_of_screens(model.requests, episodes=2)
@@ -111,11 +111,18 @@ def test_the_model_is_sent_what_the_papers_agent_sends(real, tmp_path):
 def test_wrong_work_is_incorrect_and_only_the_log_has_the_seed_and_the_reasons(notes, tmp_path):
     log, requests = command(tmp_path, [WRITE_A, DONE], "-T seeds=987654")
     (sample,) = log.samples
-    assert scores(sample) == {"passed": "I", "partial": 0.5} and "b is written" in sample.scores["passed"].explanation
+    assert scores(sample) == {"passed": "I", "partial": 0.5, "quality": 0.5}
+    assert "b is written" in sample.scores["passed"].explanation
     assert not any(word in each.text for each in requests for word in ("987654", "b is written", "two-words"))
     with ModelServer([DONE]) as model:
         run("inspect score logs/*.eval --scorer spiderdesk/partial --action overwrite --overwrite", tmp_path, model)
     assert scores(log_in(tmp_path).samples[0]) == {"partial": 0.5}
+
+
+def test_graded_work_has_a_quality_beyond_its_bar(graded, tmp_path):
+    model = mock(says("```bash\necho 0.75 > a\n```"), says(DONE))
+    (log,) = evaluate(desktop("notes/guess"), model=model, log_dir=str(tmp_path))
+    assert scores(log.samples[0]) == {"passed": "C", "partial": 1, "quality": 0.75}
 
 
 def test_epochs_are_rollouts_of_one_task_and_seed_and_may_keep_every_turn(notes, tmp_path):

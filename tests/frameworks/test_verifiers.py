@@ -38,7 +38,8 @@ def test_the_documented_command_solves_a_task_on_the_screen_with_images_as_image
     with ModelServer([scripted.sort_stock]) as model:
         run(example("verifiers", "sh"), tmp_path, model)
     traces = traces_in(tmp_path)
-    assert [(scores(each), each["stop_condition"]) for each in traces] == [({"passed": 1, "partial": 1}, "done")] * 2
+    full = {"passed": 1, "partial": 1, "quality": 1}
+    assert [(scores(each), each["stop_condition"]) for each in traces] == [(full, "done")] * 2
     scripted.assert_shown_a_window_of_screens(model.requests, episodes=2)
     first, second = (each for each in model.requests if len(each.images) == 1)
     assert first.text == second.text
@@ -67,8 +68,14 @@ def test_the_documented_file_runs_groups_in_the_shell_track_each_as_one_branch(r
 
 def test_wrong_work_scores_0_and_the_model_sees_no_seed_or_reason(notes, tmp_path):
     (trace,), requests = evaluate(tmp_path, [WRITE_A, DONE], "--env.taskset.seeds 987654")
-    assert trace["ok"] and scores(trace) == {"passed": 0, "partial": 0.5}
+    assert trace["ok"] and scores(trace) == {"passed": 0, "partial": 0.5, "quality": 0.5}
     assert not any(word in each.text for each in requests for word in ("987654", "secret-", "two-words"))
+
+
+def test_graded_work_has_a_quality_beyond_its_bar(graded, tmp_path):
+    with ModelServer(["```bash\necho 0.75 > a\n```", DONE]) as model:
+        run(f"vf-eval spiderdesk-verifiers {MODEL}", tmp_path, model)
+    assert [scores(each) for each in traces_in(tmp_path)] == [{"passed": 1, "partial": 1, "quality": 0.75}]
 
 
 def test_a_turn_that_repeats_another_word_for_word_is_still_taken(notes, tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 NOTES_SUITE = Path(__file__).parent.parent / "serve/suite"
+GRADED_SUITE = Path(__file__).parent.parent / "cases/suite"
 
 
 class Serving(NamedTuple):

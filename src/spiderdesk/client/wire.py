@@ -39,6 +39,10 @@ class RemoteVerdict:
     """Empty unless its reasons were asked for."""
     quality: float | None = None
 
+    @property
+    def quality_or_partial(self) -> float:
+        return self.partial if self.quality is None else self.quality
+
 
 @dataclass(frozen=True)
 class ServedObservation(Observation):

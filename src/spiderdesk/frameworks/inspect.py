@@ -52,7 +52,7 @@ def desktop(
         dataset=MemoryDataset(samples, name="spiderdesk"),
         setup=start_episode(server, settings),
         solver=prompt_agent(history),
-        scorer=[passed(), partial()],
+        scorer=[passed(), partial(), quality()],
         cleanup=_close_episode,
     )
 
@@ -147,6 +147,14 @@ def partial() -> Scorer:
     return score
 
 
+@scorer(metrics=[mean(), stderr(cluster="task")])
+def quality() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        return Score(value=(await _verdict(state))["quality"])
+
+    return score
+
+
 async def _verdict(state: TaskState) -> dict[str, Any]:
     """It is stored, so that `inspect score` can score the log again."""
     if not state.store.get(_VERDICT):
@@ -155,7 +163,8 @@ async def _verdict(state: TaskState) -> dict[str, Any]:
         failures = [f"- {check.name}: {check.reason}" for check in verdict.checks if not check.passed]
         ending = f"The episode ended after {episode.turns} turns: {episode.ending or 'the solver stopped'}."
         explanation = chat.sendable("\n".join([ending, *failures]))
-        state.store.set(_VERDICT, {"passed": verdict.passed, "partial": verdict.partial, "explanation": explanation})
+        scores = {"passed": verdict.passed, "partial": verdict.partial, "quality": verdict.quality_or_partial}
+        state.store.set(_VERDICT, {**scores, "explanation": explanation})
     return dict(state.store.get(_VERDICT))
 
 

@@ -40,6 +40,10 @@ class DesktopTask(vf.Task[DesktopData]):
     async def partial(self, trace: vf.Trace[Any, Any, Any]) -> float:
         return float(trace.info["partial"])
 
+    @vf.reward(weight=0.0)
+    async def quality(self, trace: vf.Trace[Any, Any, Any]) -> float:
+        return float(trace.info["quality"])
+
 
 class DesktopTasksetConfig(vf.TasksetConfig):
     server: Annotated[str | None, AfterValidator(without_token)] = None
@@ -100,7 +104,7 @@ async def _play(episode: AsyncEpisode, interaction: vf.Interaction) -> None:
     # If the model's service failed, the server is not to record a verdict either.
     if not trace.errors:
         verdict = await episode.finish()
-        trace.info |= {"passed": verdict.passed, "partial": verdict.partial}
+        trace.info |= {"passed": verdict.passed, "partial": verdict.partial, "quality": verdict.quality_or_partial}
         if episode.ending:
             trace.stop(episode.ending)
 
