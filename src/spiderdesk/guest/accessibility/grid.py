@@ -1,16 +1,13 @@
 """The visible cells of a table that has too many to list. A sheet has seventeen billion."""
 
-import re
-
 from spiderdesk.guest.accessibility import atspi
 from spiderdesk.guest.accessibility.bus import Connection
-from spiderdesk.guest.accessibility.walk import SHEET_PANE, Node
+from spiderdesk.guest.accessibility.walk import Node
 
 # Past the gap that a GTK list has between its cells.
-_INSET = 4
+INSET = 4
 _JITTER = 2
 _BELOW_HEADER = 30
-_ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 
 
 class _Lines(dict[int, int]):
@@ -23,7 +20,7 @@ class _Lines(dict[int, int]):
         self._end = end
 
     def __missing__(self, start: int) -> int:
-        place = start + _INSET if start >= self._end - 1 else min(start + _INSET, self._end - 1)
+        place = start + INSET if start >= self._end - 1 else min(start + INSET, self._end - 1)
         for near in range(start - _JITTER, start + _JITTER + 1):
             self.setdefault(near, place)
         return place
@@ -32,12 +29,11 @@ class _Lines(dict[int, int]):
 def visible_cells(connection: Connection, grid: Node) -> list[Node]:
     """Asks what lies at the top left corner, then to the right of and below each cell found.
 
-    Going by points, not by row numbers, steps over hidden rows and columns and around merged cells. Each of a sheet's
-    frozen or split panes is a table of its own.
+    Going by points, not by row numbers, steps over hidden rows and columns and around merged cells.
     """
     left, top, width, height = grid.box
     shift_x, shift_y = grid.shift
-    points = {(left + _INSET, top + _INSET), (left + _INSET, top + _BELOW_HEADER)}
+    points = {(left + INSET, top + INSET), (left + INSET, top + _BELOW_HEADER)}
     columns, rows = _Lines(left + width), _Lines(top + height)
     tried: set[tuple[int, int]] = set()
     cells: dict[tuple[int, int], Node] = {}
@@ -64,35 +60,3 @@ def _name_from_parts(connection: Connection, cells: list[Node]) -> None:
     """In a GTK list, a cell with an icon has its words in a child."""
     for cell, parts in zip(cells, connection.each((cell.path for cell in cells), atspi.CHILDREN), strict=True):
         cell.name = "".join(name or "" for name in connection.each(parts or [], atspi.NAME))
-
-
-def headings(panes: list[tuple[Node, list[Node]]]) -> list[Node]:
-    """A sheet's column headings, then its row headings. Calc has only a blank bar for each, in line with its pane."""
-    columns: dict[tuple[int, str], Node] = {}
-    rows: dict[tuple[int, str], Node] = {}
-    for table, cells in panes:
-        pane = table.parent
-        if not (pane and pane.role == SHEET_PANE and pane.parent):
-            continue
-        bars = [bar.box for bar in pane.parent.children if bar.role == "panel" and not bar.children]
-        above = next((bar for bar in bars if bar[::2] == pane.box[::2] and bar[1] < pane.box[1]), None)
-        beside = next((bar for bar in bars if bar[1::2] == pane.box[1::2] and bar[0] < pane.box[0]), None)
-        for cell in cells:
-            if not (address := _ADDRESS.fullmatch(cell.name)):
-                continue
-            x, y, width, height = cell.box
-            column, row = (pane.box[0], address[1]), (pane.box[1], address[2])
-            # A merged cell is larger than its heading.
-            if above and (column not in columns or width < columns[column].box[2]):
-                columns[column] = Node("", "column-header", atspi.ENABLED, (x, above[1], width, above[3]), address[1])
-            if beside and (row not in rows or height < rows[row].box[3]):
-                rows[row] = Node("", "row-header", atspi.ENABLED, (beside[0], y, beside[2], height), address[2])
-    return [node for line in (columns, rows) for node in sorted(line.values(), key=lambda node: node.box)]
-
-
-def forget_cleared_text(cells: list[Node], controls: list[Node]) -> None:
-    """Calc's active cell goes on giving its last text after it is emptied. The formula bar knows better."""
-    if any(control.name == "Input line" and not control.text for control in controls):
-        for cell in cells:
-            if cell.states & atspi.FOCUSED:
-                cell.text = ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spiderdesk.guest import clock
-from spiderdesk.guest.accessibility import atspi, grid, selection, walk
+from spiderdesk.guest.accessibility import atspi, grid, selection, sheet, walk
 from spiderdesk.guest.accessibility.bus import Connection, Unresponsive, string
 from spiderdesk.guest.accessibility.walk import Node
 from spiderdesk.guest.windows import Box, Window
@@ -119,16 +119,20 @@ class Tree:
             walk.grow(connection, top, hidden_hides_all=is_web, before_pages=flush)
             controls = selection.listed_nodes(connection, top, is_web)
             grids = [node for node in top.descendants() if node.is_grid and node.showing]
-            panes = [(table, grid.visible_cells(connection, table)) for table in grids]
+            tables = [table for table in grids if sheet.is_pane(table)]
+            panes = sheet.read(connection, tables, controls, stack[depth].title) if tables else []
+            if panes is None:
+                panes = [(table, grid.visible_cells(connection, table)) for table in tables]
+                # Under one of Calc's own dialogs, the formula bar is blank whatever the cell holds.
+                if not any(above.pid == application.pid and not above.popup for above in stack[:depth]):
+                    sheet.forget_cleared_text(panes, controls)
             cells = [cell for _, found in panes for cell in found]
-            # Under one of Calc's own dialogs, the formula bar is blank whatever the cell holds.
-            if not any(above.pid == application.pid and not above.popup for above in stack[:depth]):
-                grid.forget_cleared_text(cells, controls)
+            cells += (cell for table in grids if not sheet.is_pane(table) for cell in grid.visible_cells(connection, table))
             cells.sort(key=lambda cell: (cell.box[1], cell.box[0]))
             nodes = [
                 *((node, False) for node in controls),
                 *((cell, _is_blank(cell)) for cell in cells),
-                *((heading, False) for heading in grid.headings(panes)),
+                *((heading, False) for heading in sheet.headings(panes)),
             ]
             by_depth.setdefault(depth, []).extend(
                 [*_element(node, box, stack[depth].title), is_blank]
