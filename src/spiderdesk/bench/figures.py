@@ -13,7 +13,8 @@ class Figure:
     against: str
     result: str
     target: str
-    met: bool
+    met: bool | None
+    """None if there was nothing to judge it against."""
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -23,9 +24,9 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def speed_up(name: str, ours: Sequence[float], baseline: Sequence[float], target: float) -> Figure:
-    """By the medians."""
-    ratio = statistics.median(baseline) / statistics.median(ours)
-    return Figure(name, spread(ours), spread(baseline), f"{ratio:.1f}×", f"{target:g}×", ratio >= target)
+    """Our median against the baseline's best."""
+    ratio = min(baseline) / statistics.median(ours)
+    return Figure(name, spread(ours), milliseconds(min(baseline)), f"{ratio:.1f}×", f"{target:g}×", ratio >= target)
 
 
 def share(name: str, ours: Sequence[float], whole: Sequence[float], most: float) -> Figure:
@@ -37,4 +38,8 @@ def share(name: str, ours: Sequence[float], whole: Sequence[float], most: float)
 def spread(seconds: Sequence[float]) -> str:
     """p50 / p95, in milliseconds."""
     percentiles = statistics.quantiles(seconds, n=20, method="inclusive")
-    return " / ".join(f"{1000 * value:,.{int(value < 0.01)}f}" for value in (percentiles[9], percentiles[18])) + " ms"
+    return f"{milliseconds(percentiles[9]).removesuffix(' ms')} / {milliseconds(percentiles[18])}"
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{int(seconds < 0.01)}f} ms"

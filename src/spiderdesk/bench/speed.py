@@ -1,67 +1,90 @@
-"""Observing and acting, ours and the baseline's by turns, with the screen changed before every sample."""
+"""Observing and acting, ours against the baseline's best, with the screen changed before every sample.
+
+A walk of the baseline's slows an application for good. So it gets fresh ones, as many whatever the number of samples.
+"""
 
 import itertools
+import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from spiderdesk.actions import Python
+from spiderdesk.actions import Python, Wait
 from spiderdesk.bench import baseline, coverage
-from spiderdesk.bench.figures import Figure, speed_up, timed
+from spiderdesk.bench.figures import Figure, milliseconds, speed_up, spread, timed
 from spiderdesk.bench.scenes import SCENES, Scene
 from spiderdesk.desktop import Desktop
+from spiderdesk.protocol import STILL_SECONDS, TIMER_SECONDS
 
-_ELEMENTS_TARGET = {"calc": 25, "jupyter": 60}
-# The baseline takes seconds to read a tree, so it gets fewer samples of that.
-_SLOW_SHARE = 4
+_FRESH_APPLICATIONS = 3
+_TRIES = 2
+_STEP_TARGET, _ELEMENTS_TARGET, _NEAR_THE_FLOOR = 20, 60, 1.3
+_REPAINT = (Path(__file__).parent / "repaint.py").read_text()
 
 
 def measure(samples: int) -> Iterator[Figure]:
     for scene in SCENES:
-        with Desktop([scene.app, baseline.NAME]) as desktop:
-            yield from _Bout(desktop, scene, samples).figures()
+        ours, theirs = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+        for _ in range(_FRESH_APPLICATIONS):
+            with Desktop([scene.app, baseline.NAME]) as desktop:
+                _Bout(desktop, scene).time_ours(ours, -(-samples // _FRESH_APPLICATIONS))
+            with Desktop([scene.app, baseline.NAME]) as desktop:
+                missed = _Bout(desktop, scene).time_theirs(theirs)
+        parts = (min(theirs[each]) for each in ("click", "screenshot", "tree"))
+        step = speed_up(f"Whole step, {scene.name}", ours["step"], [sum(parts) + baseline.PAUSE_SECONDS], _STEP_TARGET)
+        near = near_the_floor(scene.name, ours["step"], ours["repaint"])
+        # One target, which either figure meets.
+        yield replace(step, target=f"{step.target}, or the next row", met=step.met or near.met)
+        yield replace(near, target=f"{near.target}, or the last row", met=step.met or near.met)
+        yield speed_up(f"Elements, {scene.name}", ours["tree"], theirs["tree"], _ELEMENTS_TARGET)
+        yield missed
+
+
+def near_the_floor(scene: str, steps: list[float], repaints: list[float]) -> Figure:
+    floor = statistics.median(repaints) + TIMER_SECONDS + STILL_SECONDS
+    ratio = statistics.median(steps) / floor
+    name = f"The same against the repaint and the settling time, {scene}"
+    result, target = f"{ratio:.2f}×", f"{_NEAR_THE_FLOOR}×"
+    return Figure(name, spread(steps), milliseconds(floor), result, target, ratio <= _NEAR_THE_FLOOR)
 
 
 class _Bout:
-    def __init__(self, desktop: Desktop, scene: Scene, samples: int) -> None:
-        self._desktop, self._scene, self._samples = desktop, scene, samples
-        other = desktop.apps["baseline"]
-        assert isinstance(other, baseline.Baseline)
-        self._other = other
+    def __init__(self, desktop: Desktop, scene: Scene) -> None:
+        self._desktop, self._scene = desktop, scene
         self._changes, self._clicks = itertools.count(), itertools.count()
+        scene.open(desktop)
+        desktop.act(Wait(1))
 
-    def figures(self) -> Iterator[Figure]:
-        desktop, other, name = self._desktop, self._other, self._scene.name
-        self._scene.open(desktop)
-        other.serve(desktop)
-        times = self._by_turns(lambda: desktop.observe(elements=False), lambda: other.screenshot(desktop))
-        yield speed_up(f"Screenshot as PNG, {name}", *times, 20)
-        times = self._by_turns(
-            lambda: desktop.act(Python(self._click())), lambda: other.execute(desktop, self._click())
-        )
-        yield speed_up(f"One click, {name}", *times, 10)
-        times = self._by_turns(self._step, self._baseline_step, _SLOW_SHARE)
-        yield speed_up(f"Whole step, {name}", *times, 12)
-        times = self._by_turns(lambda: desktop.observe(screenshot=False), lambda: other.tree(desktop), _SLOW_SHARE)
-        yield speed_up(f"Elements, {name}", *times, _ELEMENTS_TARGET[self._scene.app])
-        other.tree(desktop)
-        yield coverage.figure(name, desktop.observe().elements, other.answer(desktop)["AT"])
-
-    def _by_turns(
-        self, ours: Callable[[], object], theirs: Callable[[], float], every: int = 1
-    ) -> tuple[list[float], list[float]]:
+    def time_ours(self, times: dict[str, list[float]], samples: int) -> None:
         """The first sample of each warms it up, and is left out."""
-        our_times, their_times = [], []
-        for sample in range(self._samples + 1):
-            self._change_screen()
-            our_times.append(timed(ours))
-            if sample % every == 0 or sample < 3:
-                self._change_screen()
-                their_times.append(theirs())
-        return our_times[1:], their_times[1:]
+        works: dict[str, Callable[[], float]] = {
+            "step": lambda: timed(self._step),
+            "tree": lambda: timed(lambda: self._desktop.observe(screenshot=False)),
+            "repaint": self._repaint,
+        }
+        for name, work in works.items():
+            times[name] += [self._on_a_changed_screen(work) for _ in range(samples + 1)][1:]
 
-    def _change_screen(self) -> None:
-        """Returns once it has settled, as any request after an action does."""
+    def time_theirs(self, times: dict[str, list[float]]) -> Figure:
+        """Returns how many of the elements that it lists we miss."""
+        desktop, other = self._desktop, self._desktop.apps["baseline"]
+        assert isinstance(other, baseline.Baseline)
+        other.serve(desktop)
+        works: dict[str, Callable[[], float]] = {
+            "click": lambda: other.execute(desktop, self._click()),
+            "screenshot": lambda: other.screenshot(desktop),
+            "tree": lambda: other.tree(desktop),
+        }
+        for name, work in works.items():
+            times[name] += [self._on_a_changed_screen(work) for _ in range(_TRIES)]
+        return coverage.figure(self._scene.name, desktop.observe().elements, other.answer(desktop)["AT"])
+
+    def _on_a_changed_screen(self, work: Callable[[], float]) -> float:
+        """Any request after an action waits for the screen to settle."""
         self._desktop.act(self._scene.scroll(next(self._changes)))
         self._desktop.run(["true"])
+        return work()
 
     def _click(self) -> str:
         click = self._scene.click(next(self._clicks))
@@ -73,8 +96,6 @@ class _Bout:
         seen.marked()
         seen.table()
 
-    def _baseline_step(self) -> float:
-        """It is charged nothing for filtering its tree or drawing its marks."""
-        desktop, other = self._desktop, self._other
-        acting = other.execute(desktop, self._click())
-        return acting + baseline.PAUSE_SECONDS + other.screenshot(desktop) + other.tree(desktop)
+    def _repaint(self) -> float:
+        click = self._scene.click(next(self._clicks))
+        return float(self._desktop.run(["/usr/bin/python3", "-c", _REPAINT, str(click.x), str(click.y)]).stdout)

@@ -6,10 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spiderdesk.guest import activity, settle
-
-# Some effects come on a timer, while nothing is at work. Calc updates its toolbars 0.3 s after the selection changes,
-# a submenu opens 0.225 s after the pointer reaches it, and pages put off a search for about as long.
-_TIMER_SECONDS = 0.35
+from spiderdesk.protocol import TIMER_SECONDS
 
 
 class Pace:
@@ -24,7 +21,7 @@ class Pace:
         if not self.unsettled:
             self._start_afresh()
         self.unsettled = True
-        self._timers_end = time.monotonic() + _TIMER_SECONDS
+        self._timers_end = time.monotonic() + TIMER_SECONDS
 
     @contextmanager
     def other_work(self) -> Iterator[None]:
@@ -42,7 +39,7 @@ class Pace:
         """Returns whether the screen is stable once they have run."""
         self.between_inputs()
         left, self._timers_end = self._timers_end - time.monotonic(), -math.inf
-        if left < -_TIMER_SECONDS:
+        if left < -TIMER_SECONDS:
             return True
         time.sleep(max(left, 0))
         return self._screen.settle(settle.BETWEEN_ACTIONS)
@@ -62,6 +59,6 @@ class Pace:
         stable = self._screen.settle(patience)
         if self.unsettled and stable:
             # A timer starts when the application gets round to the input, which on a loaded host is late.
-            self._timers_end = self._screen.stable_since + _TIMER_SECONDS
+            self._timers_end = self._screen.stable_since + TIMER_SECONDS
         self.unsettled = False
         return stable

@@ -18,15 +18,20 @@ _RUNTIME = f"/run/user/{USER}"
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 _START_TIMEOUT = 60
 
-_clean_environment = {"LANG": "C.UTF-8", "TZ": "UTC", "DO_NOT_TRACK": "1", "PYTHONNOUSERSITE": "1"}
+_FOR_EVERYONE = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "DO_NOT_TRACK": "1",
+    # After `import numpy`, a thread for each core would spin for 2 ** 28 cycles before it slept.
+    "OPENBLAS_THREAD_TIMEOUT": "20",
+}
+_clean_environment = {**_FOR_EVERYONE, "PYTHONNOUSERSITE": "1"}
 _user_environment = {
+    **_FOR_EVERYONE,
     "HOME": HOME,
     "USER": "user",
     "LOGNAME": "user",
     "SHELL": "/bin/bash",
-    "LANG": "C.UTF-8",
-    "TZ": "UTC",
-    "DO_NOT_TRACK": "1",
     "XDG_RUNTIME_DIR": _RUNTIME,
 }
 _SCREEN_ENVIRONMENT = {

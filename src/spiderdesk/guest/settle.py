@@ -16,6 +16,7 @@ from Xlib.ext import damage
 from spiderdesk.guest import clock
 from spiderdesk.guest.activity import Job
 from spiderdesk.guest.focus import Focus
+from spiderdesk.protocol import STILL_SECONDS
 
 _SAMPLE, _LONGEST_PAUSE = 0.015, 0.09
 # A caret or a spinner: an area this small, repainted again and again.
@@ -39,7 +40,7 @@ class Patience(NamedTuple):
 
 
 AFTER_ACTION = Patience(for_change=0.3, quiet=0.15, most=4)
-BETWEEN_ACTIONS = Patience(for_change=0.06, quiet=0.06, most=2)
+BETWEEN_ACTIONS = Patience(for_change=STILL_SECONDS, quiet=STILL_SECONDS, most=2)
 UNPROMPTED = Patience(for_change=0, quiet=0.15, most=2)
 
 

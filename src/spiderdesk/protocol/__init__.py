@@ -24,6 +24,11 @@ INPUT_SECONDS = 240
 MOST_SLOWDOWN = 20
 # A page's elements can follow its pixels by a third of a second, and more on a busy host.
 TREE_LAG_SECONDS = 1
+# Some effects come on a timer, while nothing is at work. Calc updates its toolbars 0.3 s after the selection changes,
+# a submenu opens 0.225 s after the pointer reaches it, and pages put off a search for about as long.
+TIMER_SECONDS = 0.35
+# How long the screen must be still between two inputs, and after the timers.
+STILL_SECONDS = 0.06
 
 _LENGTHS = struct.Struct(">II")
 

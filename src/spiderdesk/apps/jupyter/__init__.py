@@ -16,6 +16,8 @@ _SIGN_IN = SignIn("JupyterLab", "juniper-kestrel-41")
 _INSTALL = """
     uv venv --no-cache --allow-existing --python /usr/bin/python3 .
     uv pip install --no-cache --python bin/python --require-hashes --compile-bytecode -r requirements.txt
+    # Importing it builds parsers for two formats that no schema here has, which is half of the server's start.
+    uv pip show --python bin/python rfc3987-syntax && uv pip uninstall --python bin/python rfc3987-syntax || exit
     HOME=/opt/jupyter/home bin/python -c 'import matplotlib.pyplot'  # Builds the font cache.
     # Enter would indent the next line, which doubles the indents of typed code, and no setting turns that off.
     core=$(ls share/jupyter/lab/static/jlab_core.*.js)

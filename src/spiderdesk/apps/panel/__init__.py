@@ -29,6 +29,8 @@ class Panel(App):
         "XCURSOR_SIZE": "24",
         "GIO_USE_VFS": "local",
         "GTK_OVERLAY_SCROLLING": "0",
+        # GTK then draws in its own memory. The X server would keep several copies of each window.
+        "GDK_RENDERING": "image",
     }
 
     def start_on_screen(self, desktop: Desktop) -> None:
