@@ -26,7 +26,7 @@ def judged(tmp_path, evaluator, files, guest, gave_up=False):
 
     add_task(tmp_path, "x/one", files, evaluator=evaluator)
     grader = Suite(tmp_path).load("x/one").make_grader()
-    grader.collect(SimpleNamespace(read=read), tmp_path / "episode", gave_up, final=True)
+    grader.collect(SimpleNamespace(read=read), tmp_path / "episode", gave_up)
     return grader.judge(tmp_path / "episode")
 
 

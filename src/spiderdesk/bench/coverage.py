@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from spiderdesk.bench.figures import Figure
+from spiderdesk.desktop.replies import without_unseen
 from spiderdesk.desktop.screen import DEFAULT_SCREEN
 from spiderdesk.observation import Box, Element
 
@@ -40,7 +41,7 @@ def visible_nodes(tree: str) -> Iterator[Node]:
     """Those that show, can be used, have a letter or digit in their name or text, and have an area on the screen."""
     for node in etree.fromstring(tree, etree.XMLParser(resolve_entities=False, huge_tree=True)).iter():
         states, box = set(node.get("states", "").split(",")), Box(*json.loads(node.get("box", "[0, 0, 0, 0]")))
-        words = _words(node.get("name", "")) or _words(node.get("text", ""))
+        words = _words(without_unseen(str(node.tag), node.get("name", ""))) or _words(node.get("text", ""))
         on_screen = (
             0 <= box.x < DEFAULT_SCREEN.width and 0 <= box.y < DEFAULT_SCREEN.height and min(box.width, box.height) > 1
         )

@@ -2,7 +2,9 @@
 
 import io
 import os
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,11 +17,15 @@ from spiderdesk.observation import Observation
 from spiderdesk.runs.workers import in_parallel
 
 _DESKTOPS, _CORES = 4, 2
-_STEPS_A_SAMPLE = 5
+_STEPS_A_SAMPLE = 25
 _LATER_SECONDS = 1
 # What may still change: a toolbar catching up, or a scroll bar fading.
 _STRAGGLING_SHARE = 0.1
-_MOST = 1 / 200
+
+
+class Look(NamedTuple):
+    stale: bool
+    settled: bool
 
 
 def measure(samples: int) -> Iterator[Figure]:
@@ -31,9 +37,11 @@ def measure(samples: int) -> Iterator[Figure]:
         counts = list(in_parallel(lambda scene: _count(scene, samples * _STEPS_A_SAMPLE), scenes, _DESKTOPS))
     finally:
         os.sched_setaffinity(0, cores)
-    stale, steps = sum(counts), _DESKTOPS * samples * _STEPS_A_SAMPLE
+    seen = sum(counts, Counter[Look]())
+    wrong, unsettled = seen[Look(stale=True, settled=True)], sum(n for look, n in seen.items() if not look.settled)
     name = f"Stale observations, {_DESKTOPS} desktops on {min(_CORES, len(cores))} cores"
-    yield Figure(name, f"{steps} steps", "", f"{stale}", "under 1 in 200", stale / steps < _MOST)
+    steps = f"{seen.total():,} steps, {unsettled} marked as unsettled"
+    yield Figure(name, steps, "", f"{wrong} not marked", "none", not wrong)
 
 
 def is_stale(before: Observation, seen: Observation, later: Observation) -> bool:
@@ -48,8 +56,8 @@ def is_stale(before: Observation, seen: Observation, later: Observation) -> bool
     )
 
 
-def _count(scene: Scene, steps: int) -> int:
-    stale = 0
+def _count(scene: Scene, steps: int) -> Counter[Look]:
+    looks = Counter[Look]()
     with Desktop([scene.app]) as desktop:
         scene.open(desktop)
         desktop.act(Wait(_LATER_SECONDS))
@@ -59,6 +67,6 @@ def _count(scene: Scene, steps: int) -> int:
             seen = desktop.observe()
             desktop.act(Wait(_LATER_SECONDS))
             later = desktop.observe()
-            stale += is_stale(before, seen, later)
+            looks[Look(is_stale(before, seen, later), seen.settled)] += 1
             before = later
-    return stale
+    return looks

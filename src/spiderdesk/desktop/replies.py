@@ -39,11 +39,15 @@ def field(reply: Message, name: str, shape: TypeAdapter[_T]) -> _T:
         raise GuestLost(f"the guest sent a malformed `{name}`: {error.errors()[0]['msg']}") from None
 
 
+def without_unseen(role: str, name: str) -> str:
+    return _UNSEEN[role].sub("", name) if role in _UNSEEN else name
+
+
 def observation(reply: Message, screen: Screen) -> Observation:
     if reply.blob and not reply.blob.startswith(_PNG_START + struct.pack(">II", *screen)):
         raise GuestLost("the guest sent a screenshot that is no PNG of the screen's size")
     elements = [
-        Element(role, _UNSEEN[role].sub("", name) if role in _UNSEEN else name, text, Box(*box), states, window)
+        Element(role, without_unseen(role, name), text, Box(*box), states, window)
         for role, name, text, box, states, window in field(reply, "elements", _ELEMENTS)
     ]
     return Observation(reply.blob, elements, bool(reply.fields.get("partial")), bool(reply.fields.get("settled")))

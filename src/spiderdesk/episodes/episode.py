@@ -160,23 +160,19 @@ class Episode:
 
     def check(self, *, gave_up: bool = False) -> Verdict:
         """The verdict if the episode ended now, with FAIL if `gave_up`. The agent is only paused, and it can go on."""
-        if self.grader.only_at_the_end and not self._verdict:
-            raise UsageError(
-                f"{self.task.id} is graded by scripts that change the guest, so only finish() can judge it"
-            )
-        return self._verdict or self._judge(gave_up or self.ending == "fail", None, final=False)
+        return self._verdict or self.grader.check(self.desktop, gave_up or self.ending == "fail")
 
     def finish(self, evidence: str | os.PathLike[str] | None = None) -> Verdict:
         """Stop the agent's processes and judge the end state. `evidence` names a folder to keep it in."""
         if not self._verdict:
-            self._verdict = self._judge(self.ending == "fail", evidence or self._evidence, final=True)
+            self._verdict = self._judge(self.ending == "fail", evidence or self._evidence)
             for listener in self._listeners:
                 listener.finished(self._verdict)
         return self._verdict
 
     def grade(self, gave_up: bool) -> Verdict:
         """Judge as `finish` does, for an end state that was not reached by turns. No listener is told."""
-        return self._judge(gave_up, None, final=True)
+        return self._judge(gave_up, None)
 
     def _print_events(self, actions: Sequence[Action], results: list[ActionResult]) -> None:
         """As a shell tells of new mail: after a command. So a notice waits for a turn that has one."""
@@ -223,8 +219,8 @@ class Episode:
             return "out_of_turns"
         return "out_of_time" if time.monotonic() > self._deadline else None
 
-    def _judge(self, gave_up: bool, evidence: str | os.PathLike[str] | None, final: bool) -> Verdict:
+    def _judge(self, gave_up: bool, evidence: str | os.PathLike[str] | None) -> Verdict:
         with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
             folder = Path(evidence or scratch)
-            self.grader.collect(self.desktop, folder, gave_up, final)
+            self.grader.collect(self.desktop, folder, gave_up)
             return self.grader.judge(folder)

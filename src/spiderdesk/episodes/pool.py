@@ -12,6 +12,8 @@ from spiderdesk.errors import UsageError
 from spiderdesk.protocol import TREE_LAG_SECONDS
 from spiderdesk.tasks.task import Task
 
+_MOST_WAITS = 3
+
 
 class _Coming(NamedTuple):
     spec: EpisodeSpec | None
@@ -94,10 +96,12 @@ def warmed(task: str | Task | EpisodeSpec, **settings: Any) -> Episode:
     """An episode whose first observation is ready."""
     episode = Episode(task, **settings)
     try:
-        if episode.spec.track != "shell":
-            # A look at a screen that has been still for this long is kept, and is the first observation.
-            episode.desktop.act(Wait(TREE_LAG_SECONDS))
-            episode.desktop.observe(elements=episode.spec.elements)
+        desktop, elements = episode.desktop, episode.spec.elements
+        # A look at a screen that has been still for this long is kept. A late repaint cuts the wait short.
+        for _ in range(0 if episode.spec.track == "shell" else _MOST_WAITS):
+            desktop.act(Wait(TREE_LAG_SECONDS))
+            if desktop.observe(elements=elements) is desktop.observe(elements=elements):
+                break
     except BaseException:
         episode.close()
         raise

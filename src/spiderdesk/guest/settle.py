@@ -41,6 +41,7 @@ class Patience(NamedTuple):
 
 AFTER_ACTION = Patience(for_change=0.3, quiet=0.15, most=4)
 BETWEEN_ACTIONS = Patience(for_change=STILL_SECONDS, quiet=STILL_SECONDS, most=2)
+ONLY_IF_STIRRING = BETWEEN_ACTIONS._replace(for_change=0)
 UNPROMPTED = Patience(for_change=0, quiet=0.15, most=2)
 
 

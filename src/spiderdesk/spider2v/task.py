@@ -47,7 +47,10 @@ class EvaluatorGrader:
     def after_turn(self, desktop: Desktop) -> None:
         pass
 
-    def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
+    def check(self, desktop: Desktop, gave_up: bool) -> Verdict:
+        raise UsageError("a published task is graded by scripts that change the guest, so only finish() can judge it")
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         scoring.collect(self._evaluator, steps.Scene(desktop, self._clone), folder, gave_up)
 

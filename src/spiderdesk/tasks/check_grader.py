@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,7 @@ class CheckGrader:
         # They are hidden alike in the evidence and in what is expected of it, so the verdict is the same.
         self._secrets = Secrets(task.secrets)
         self._at_start: dict[str, Comparison] = {}
+        self._last_checked: tuple[object, Verdict] | None = None
         self.harms = Harms(task.episode_harms())
 
     def obstacle(self) -> str:
@@ -62,27 +64,22 @@ class CheckGrader:
         with self._evidence_for(checks, desktop) as compare:
             return {check.name: compare(check) for check in checks}
 
-    def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
-        checks = checks_of(self._task)
-        collection = Collection([check.evidence for check in checks], folder)
+    def check(self, desktop: Desktop, gave_up: bool) -> Verdict:
+        """While all that a verdict rests on is the same, the last one stands, and no code is rerun."""
         self.harms.look(desktop)
-        if final:
-            Inspector(desktop).stop_user()
-        with Inspector(desktop).user_paused():
-            # A detail may quote a secret cut short, which could not be hidden.
-            changes = [asdict(each) | ({"detail": ""} if self._secrets.values else {}) for each in self.watch.changes()]
-            collection.from_desktop(desktop, self.watch.new_files)
-        stored = self._finish(collection, checks, desktop, folder)
-        for check in checks:
-            start = self._at_start.get(check.name)
-            stored[check.name] |= {
-                "expected": self._expected(check),
-                "guard": check.guard or bool(start),
-                "share_at_start": check.share_at_start if start is None else start.share,
-            }
-        record = {"gave_up": gave_up, "checks": stored, "changes": changes, "harms": self.harms.done}
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / EXPECTED_FILE).write_text(json.dumps(self._secrets.hidden_in(record)))
+        with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
+            folder = Path(scratch)
+            collection, changes = self._gather(desktop, folder)
+            grounds = (collection.fingerprint(), changes, dict(self.harms.done), gave_up)
+            if not self._last_checked or self._last_checked[0] != grounds:
+                self._store(collection, changes, desktop, folder, gave_up)
+                self._last_checked = grounds, self.judge(folder)
+        return self._last_checked[1]
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool) -> None:
+        self.harms.look(desktop)
+        Inspector(desktop).stop_user()
+        self._store(*self._gather(desktop, folder), desktop, folder, gave_up)
 
     def judge(self, folder: Path) -> Verdict:
         """The evidence is the folder's. The expected values are worked out from the seed, whatever it says of them."""
@@ -112,6 +109,35 @@ class CheckGrader:
             for check in checks_of(self._task)
             if (each := stored[self._secrets.hidden_in(check.name)]).get("expected") != self._trusted(check, each)
         ]
+
+    @cached_property
+    def _checks(self) -> list[Check]:
+        """They follow from the seed alone, and making their data can take longer than a step."""
+        return checks_of(self._task)
+
+    def _gather(self, desktop: Desktop, folder: Path) -> tuple[Collection, list[dict[str, Any]]]:
+        """All that is read from the desktop: the evidence, and what has changed."""
+        collection = Collection([check.evidence for check in self._checks], folder)
+        with Inspector(desktop).user_paused():
+            # A detail may quote a secret cut short, which could not be hidden.
+            changes = [asdict(each) | ({"detail": ""} if self._secrets.values else {}) for each in self.watch.changes()]
+            collection.from_desktop(desktop, self.watch.new_files)
+        return collection, changes
+
+    def _store(
+        self, collection: Collection, changes: list[dict[str, Any]], desktop: Desktop, folder: Path, gave_up: bool
+    ) -> None:
+        stored = self._finish(collection, self._checks, desktop, folder)
+        for check in self._checks:
+            start = self._at_start.get(check.name)
+            stored[check.name] |= {
+                "expected": self._expected(check),
+                "guard": check.guard or bool(start),
+                "share_at_start": check.share_at_start if start is None else start.share,
+            }
+        record = {"gave_up": gave_up, "checks": stored, "changes": changes, "harms": self.harms.done}
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / EXPECTED_FILE).write_text(json.dumps(self._secrets.hidden_in(record)))
 
     @contextmanager
     def _evidence_for(self, checks: Sequence[Check], desktop: Desktop) -> Iterator[Callable[[Check], Comparison]]:

@@ -1,6 +1,7 @@
 """What a check may ask for, and its collection from the guest into a folder on the host."""
 
 import errno
+import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -114,6 +115,13 @@ class Collection:
                 except _Missing as missing:
                     self._carried[source.rerun] = missing
 
+    def fingerprint(self) -> object:
+        """Of all that `from_desktop` has gathered, for the reruns too. It is only to be compared with another."""
+        paths = {str(path.relative_to(self._folder)): path for path in self._folder.rglob("*")}
+        files = _digests({name: path.read_bytes() for name, path in paths.items() if path.is_file()})
+        carried = [str(each) if isinstance(each, _Missing) else _digests(each) for each in self._carried.values()]
+        return list(self.exhibits.values()), files, carried
+
     def from_reruns(self, fresh_desktop: Callable[[], Desktop]) -> None:
         for rerun, carried in self._carried.items():
             outputs = [source for source in self._places if isinstance(source, RerunFile) and source.rerun is rerun]
@@ -157,6 +165,10 @@ def items_read_by(source: Source) -> Iterator[str]:
                 yield from (f"**/{table.lower()}", f"**/*.{table.lower()}", f"**/{table.upper()}")
         else:
             yield pattern_for(part if isinstance(part, str) else part.path)
+
+
+def _digests(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {name: hashlib.sha256(data).digest() for name, data in files.items()}
 
 
 def _runs_a_command(source: Source) -> bool:

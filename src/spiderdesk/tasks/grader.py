@@ -28,8 +28,12 @@ class Grader(Protocol):
         """Take note of any harm, which may be hidden by the end."""
         ...
 
-    def collect(self, desktop: Desktop, folder: Path, gave_up: bool, final: bool) -> None:
-        """Unless `final`, the agent can go on afterwards."""
+    def check(self, desktop: Desktop, gave_up: bool) -> Verdict:
+        """The verdict so far, unless it is `only_at_the_end`. The agent can go on afterwards."""
+        ...
+
+    def collect(self, desktop: Desktop, folder: Path, gave_up: bool) -> None:
+        """It may stop the agent's processes."""
         ...
 
     def judge(self, folder: Path) -> Verdict:
