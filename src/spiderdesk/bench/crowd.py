@@ -20,7 +20,7 @@ from spiderdesk.tasks.suite import Suite
 
 _AT_ONCE = 24
 _THINKING_SECONDS = 5
-_TURNS_IN_THE_CROWD = 5
+_TURNS_IN_THE_CROWD = 10
 _MOST_TURNS = 100
 _TASK = "calc/monthly-totals"
 
@@ -62,7 +62,6 @@ def measure(samples: int) -> Iterator[Figure]:
     ):
         results = list(Runner(run, AgentMaker(settings), Bounds()).results(_AT_ONCE))
         errors = sum(result.status == "error" for result in results) + len(list(run.path.glob("episodes/*/*/*.try*")))
-    turns = f"{sum(result.turns for result in results)} turns, {Thinker.partial} with a partial tree"
-    name = f"Calc episodes at once, {_THINKING_SECONDS} s a reply"
-    met = Thinker.most == _AT_ONCE and not errors
-    yield Figure(name, turns, "", f"{Thinker.most}, with {errors} errors", f"{_AT_ONCE}, with none", met)
+    turns = f"{sum(result.turns for result in results)} turns, {Thinker.most} at once, {errors} errors"
+    met = Thinker.most == _AT_ONCE and not errors and not Thinker.partial
+    yield Figure(f"Partial trees, {_AT_ONCE} Calc desktops", turns, "", str(Thinker.partial), "none", met)

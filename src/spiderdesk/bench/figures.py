@@ -23,10 +23,11 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def speed_up(name: str, ours: Sequence[float], baseline: Sequence[float], target: float) -> Figure:
+def speed_up(name: str, ours: Sequence[float], baseline: Sequence[float], target: float | None) -> Figure:
     """Our median against the baseline's best."""
     ratio = min(baseline) / statistics.median(ours)
-    return Figure(name, spread(ours), milliseconds(min(baseline)), f"{ratio:.1f}×", f"{target:g}×", ratio >= target)
+    verdict = (f"{target:g}×", ratio >= target) if target else ("", None)
+    return Figure(name, spread(ours), milliseconds(min(baseline)), f"{ratio:.1f}×", *verdict)
 
 
 def share(name: str, ours: Sequence[float], whole: Sequence[float], most: float) -> Figure:

@@ -1,4 +1,4 @@
-"""A cold reset against the application's own start, and a warm one against a cold one."""
+"""A cold reset against the application's own start, and a warm one and one with no screen against a cold one."""
 
 import itertools
 import time
@@ -10,7 +10,7 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.inspection import BareDesktop
 from spiderdesk.episodes import Episode, Pool
 
-_TASKS = {"Calc": "calc/monthly-totals", "JupyterLab": "jupyter/rerun-report"}
+_CALC = "calc/monthly-totals"
 _SLOW_SHARE = 3
 _POLL_SECONDS = 0.02
 
@@ -21,11 +21,10 @@ def measure(samples: int) -> Iterator[Figure]:
         content = scene.content()
         cold, own = zip(*((_cold(scene, content), _own_start(scene, content)) for _ in range(count)), strict=True)
         yield share(f"Cold reset against the application's own start, {scene.name}", cold, own, 1.3)
-    for name, task in _TASKS.items():
-        cold, warm = zip(
-            *((_cold_episode(task, seed), _warm_episode(task, seed)) for seed in range(count)), strict=True
-        )
-        yield share(f"Reset from the warm pool against cold, {name}", warm, cold, 0.05)
+    rounds = [(_cold_episode(seed), _cold_episode(seed, "shell"), _warm_episode(seed)) for seed in range(count)]
+    cold, shell, warm = zip(*rounds, strict=True)
+    yield share("A reset in the shell track with no server, against Calc's", shell, cold, 0.25)
+    yield share("A reset from the pool against a cold one, Calc", warm, cold, 0.02)
 
 
 def _cold(scene: Scene, content: bytes) -> float:
@@ -43,16 +42,16 @@ def _own_start(scene: Scene, content: bytes) -> float:
         return timed(lambda: desktop.apps[scene.app].start(desktop)) + timed(lambda: scene.open(desktop, content))
 
 
-def _cold_episode(task: str, seed: int) -> float:
+def _cold_episode(seed: int, track: str | None = None) -> float:
     started = time.perf_counter()
-    with Episode(task, seed=seed) as episode:
+    with Episode(_CALC, seed=seed, track=track) as episode:
         episode.observe()
         return time.perf_counter() - started
 
 
-def _warm_episode(task: str, seed: int) -> float:
+def _warm_episode(seed: int) -> float:
     """To the first observation. Meanwhile the pool begins the next episode, as it would in use."""
-    with Pool(itertools.repeat((task, seed))) as pool:
+    with Pool(itertools.repeat((_CALC, seed))) as pool:
         while not pool.ready:
             time.sleep(_POLL_SECONDS)
         started = time.perf_counter()

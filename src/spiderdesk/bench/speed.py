@@ -19,7 +19,7 @@ from spiderdesk.protocol import STILL_SECONDS, TIMER_SECONDS
 
 _FRESH_APPLICATIONS = 3
 _TRIES = 2
-_STEP_TARGET, _ELEMENTS_TARGET, _NEAR_THE_FLOOR = 20, 60, 1.3
+_STEP_TARGET, _ELEMENTS_TARGET, _CLICK_TARGET, _NEAR_THE_FLOOR = 20, 60, 10, 1.3
 _REPAINT = (Path(__file__).parent / "repaint.py").read_text()
 
 
@@ -39,6 +39,8 @@ def measure(samples: int) -> Iterator[Figure]:
         yield replace(near, target=f"{near.target}, or the last row", met=step.met or near.met)
         yield speed_up(f"Elements, {scene.name}", ours["tree"], theirs["tree"], _ELEMENTS_TARGET)
         yield missed
+        yield speed_up(f"One click, {scene.name}", ours["click"], theirs["click"], _CLICK_TARGET)
+        yield speed_up(f"Screenshot as PNG, {scene.name}", ours["screenshot"], theirs["screenshot"], None)
 
 
 def near_the_floor(scene: str, steps: list[float], repaints: list[float]) -> Figure:
@@ -61,6 +63,8 @@ class _Bout:
         works: dict[str, Callable[[], float]] = {
             "step": lambda: timed(self._step),
             "tree": lambda: timed(lambda: self._desktop.observe(screenshot=False)),
+            "click": lambda: timed(lambda: self._desktop.act(Python(self._click()))),
+            "screenshot": lambda: timed(lambda: self._desktop.observe(elements=False)),
             "repaint": self._repaint,
         }
         for name, work in works.items():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from spiderdesk.apps.airflow import state as _state
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
 from spiderdesk.guards import Damage
@@ -23,6 +24,7 @@ _INSTALL = f"""
     mkdir -p pages/airflow/ui home/airflow/dags
     cp -r /opt/airflow-packages/lib/python*/site-packages/airflow/ui/dist pages/airflow/ui
     {_PYTHON} etc/patch_pages.py
+    {check_patches(_PYTHON, "etc/*.py")}
     {_PYTHON} -m compileall -q etc
     HOME=/opt/airflow/home bin/airflow db migrate
     rm -rf home/airflow/logs

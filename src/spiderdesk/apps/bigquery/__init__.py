@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from spiderdesk.apps.bigquery import state
 from spiderdesk.apps.bigquery.client import ASKED, PORT, SERVER_USER, await_server, call, evidence_command, run_sql
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
 from spiderdesk.guards import Damage
@@ -20,6 +21,8 @@ _INSTALL = f"""
     python3 -m compileall -qq bq || true
     install -d -o {SERVER_USER} -m 700 state
     ln -s /opt/bigquery-packages/client/lib/python3*/site-packages superset-driver
+    {check_patches("/opt/bigquery-packages/server/bin/python", "etc/serve.py etc/patches.py")}
+    PYTHONPATH=etc /opt/bigquery-packages/server/bin/python -B -c 'import patches; patches.install()'
 """
 
 

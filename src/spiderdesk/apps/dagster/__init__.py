@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from spiderdesk.apps.dagster import state as _state
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer, packages_layer
 from spiderdesk.guards import Damage
@@ -22,6 +23,7 @@ _INSTALL = f"""
     tar -C /opt/dagster-packages/lib/python3*/site-packages/dagster_webserver/webapp/build --exclude='*.map' -c . |
         tar -C pages --no-same-owner -x
     python3 etc/patch_pages.py
+    {check_patches(PYTHON, "server/*.py")}
     # Makes the instance's databases.
     DAGSTER_HOME=$PWD/home/.dagster {PYTHON} -c "if True:
         import dagster

@@ -2,6 +2,7 @@
 
 from spiderdesk.actions import Click
 from spiderdesk.apps import postgres
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.layer import app_layer
 from spiderdesk.observation import Element, Observation
@@ -17,6 +18,7 @@ _INSTALL = f"""
     ln -s venv/lib/python3.11/site-packages/pgadmin4 pgadmin4
     ln -s /opt/pgadmin/etc/config_local.py pgadmin4/
     venv/bin/python etc/patch_pages.py
+    {check_patches("venv/bin/python", "etc/serve.py")}
     mkdir home
     export HOME=/opt/pgadmin/home
     {" ".join(_SERVE)} --set-up-only  # Makes the configuration database.

@@ -5,6 +5,7 @@ from typing import Any
 
 from spiderdesk.apps.snowflake import state
 from spiderdesk.apps.snowflake.client import ASKED, PORT, SERVER_USER, await_server, evidence_command, run_sql
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
 from spiderdesk.guards import Damage
@@ -26,10 +27,12 @@ DATABASE = "SHOP"
 SQLALCHEMY_ADDRESS = f"snowflake://analyst:analyst@shop/{DATABASE}/PUBLIC"
 CONNECT_ARGUMENTS = {"host": "127.0.0.1", "port": PORT, "protocol": "http"}
 
+_PATCH = "import importlib, refusals; server = importlib.import_module('fakesnow.server'); refusals.install(server)"
 _INSTALL = f"""
     install -d -o {SERVER_USER} -m 700 state
     ln -s /opt/snowflake-packages/cli/bin/snow bin
     ln -s /opt/snowflake-packages/client/lib/python3*/site-packages superset-driver
+    {check_patches("/opt/snowflake-packages/server/bin/python", "etc/serve.py etc/refusals.py", _PATCH)}
 """
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from spiderdesk.apps.reversible import sqlite_damage
 from spiderdesk.apps.superset import damage, metadata, state
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
@@ -22,8 +23,20 @@ SERVER_USER = metadata.SERVER_USER
 _LOGIN = "~/.config/superset/login.json"
 _SOCKET = "/opt/superset-metadata/home/private.sock"
 STORE = "/opt/superset-metadata/home/superset.db"
-_INSTALL = """
+_IN_AN_APPLICATION = """
+from superset.app import create_app
+create_app().app_context().push()
+# The snowflake application patches this, and its own build has no Superset.
+from superset.db_engine_specs.snowflake import SnowflakeEngineSpec
+assert "get_cancel_query_id" in vars(SnowflakeEngineSpec)
+"""
+_INSTALL = f"""
     python3 etc/patch_pages.py
+    cp -r /opt/superset-metadata/home /tmp/home
+    (
+        . etc/environment && SUPERSET_HOME=/tmp/home
+        {check_patches("/opt/superset-packages/bin/python", "etc/*.py", _IN_AN_APPLICATION)}
+    )
     python3 -m compileall -q etc
 """
 

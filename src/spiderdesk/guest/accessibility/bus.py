@@ -167,6 +167,8 @@ class Connection:
 
     def _await_peer(self, to_write: bool) -> tuple[list[Any], list[Any]]:
         deadline = self.patience()
-        if clock.now() > deadline or not any(ready := clock.select([self._socket], [self._socket] * to_write, deadline)):
+        if clock.now() > deadline or not any(
+            ready := clock.select([self._socket], [self._socket] * to_write, deadline)
+        ):
             raise TimeoutError
         return ready

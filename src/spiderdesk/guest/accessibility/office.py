@@ -112,7 +112,9 @@ class View:
         ranges = (
             f"{sheet}.{name}{run[0] + 1}:{sheet}.{name}{run[-1] + 1}" for name in map(letters, columns) for run in runs
         )
-        source = bridge.call(bridge.call(self._controller, _MODEL), _CREATE, string("com.sun.star.chart2.data.DataProvider"))
+        source = bridge.call(
+            bridge.call(self._controller, _MODEL), _CREATE, string("com.sun.star.chart2.data.DataProvider")
+        )
         sequence = bridge.call(source, _SEQUENCE, string(bridge.call(source, _FROM_XML, string(" ".join(ranges)))))
         if len(texts := bridge.call(sequence, _TEXTS)) != len(columns) * len(rows):
             raise Refusal

@@ -108,7 +108,7 @@ def headings(panes: Panes) -> list[Node]:
 
 
 def forget_cleared_text(panes: Panes, controls: list[Node]) -> None:
-    """Through AT-SPI, the active cell goes on giving its last text after it is emptied. The formula bar knows better."""
+    """Through AT-SPI, the active cell keeps its last text after it is emptied. The formula bar knows better."""
     if any(control.name == "Input line" and not control.text for control in controls):
         for cell in (cell for _, cells in panes for cell in cells if cell.states & atspi.FOCUSED):
             cell.text = ""

@@ -127,7 +127,9 @@ class Tree:
                 if not any(above.pid == application.pid and not above.popup for above in stack[:depth]):
                     sheet.forget_cleared_text(panes, controls)
             cells = [cell for _, found in panes for cell in found]
-            cells += (cell for table in grids if not sheet.is_pane(table) for cell in grid.visible_cells(connection, table))
+            cells += (
+                cell for table in grids if not sheet.is_pane(table) for cell in grid.visible_cells(connection, table)
+            )
             cells.sort(key=lambda cell: (cell.box[1], cell.box[0]))
             nodes = [
                 *((node, False) for node in controls),

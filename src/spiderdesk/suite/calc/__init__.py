@@ -93,6 +93,11 @@ def show_sheet(name: str) -> Step:
     return Step(f"Click the {name} tab.", click("page-tab", name), see("page-tab", name, state="selected"))
 
 
+def shown_number(text: str) -> float:
+    """Of a cell's text, without its dollar sign, its separators and its per cent sign."""
+    return float(text.translate(dict.fromkeys(map(ord, "$,%"))))
+
+
 def visible_rows(seen: Observation) -> list[list[str]]:
     """The texts of the filled cells on the screen, row by row."""
     cells = [cell for cell in seen.find_all("table-cell") if cell.text]

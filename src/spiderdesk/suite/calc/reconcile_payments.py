@@ -25,7 +25,7 @@ REFERENCES = ("INV-{}", "Invoice {} thank you", "order no. {}", "{}/web shop")
 
 
 def first_settled_row(seen: Observation) -> int | None:
-    gaps = [float(cell.text.replace(",", "")) for cell in seen.find_all("table-cell", "D*", text="[0-9]*")]
+    gaps = [calc.shown_number(cell.text) for cell in seen.find_all("table-cell", "D*", text="[0-9]*")]
     sorted_yet = 0 in gaps and gaps[0] > 0 and gaps == sorted(gaps, reverse=True)
     return gaps.index(0) + 2 if sorted_yet else None
 

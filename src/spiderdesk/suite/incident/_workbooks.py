@@ -134,7 +134,7 @@ class WorkbookFault(Fault):
     def read_figure(self) -> list[Step]:
         def read(seen: Observation) -> str | None:
             text = cell_text(seen, address(self.place[1:]))
-            return text and f"{float(text):.2f}".removesuffix(".00")
+            return text and f"{calc.shown_number(text):.2f}".removesuffix(".00")
 
         self.found = Finding("the figure", read)
         return [go_to_sheet("Go to the figure's sheet.", self.place.sheet), Step("Read the figure.", self.found)]

@@ -85,7 +85,7 @@ class FixedChartAxis(WorkbookFault):
     def read_figure(self) -> list[Step]:
         def gap(seen: Observation) -> str | None:
             high, low = (cell_text(seen, address(place[1:])) for place in (self.place, self.other))
-            return f"{float(high) - float(low):.2f}" if high and low else None
+            return f"{calc.shown_number(high) - calc.shown_number(low):.2f}" if high and low else None
 
         self.found = Finding("the gap", gap)
         return [go_to_sheet("Go to the chart's sheet.", self.place.sheet), Step("Work out the gap.", self.found)]

@@ -1,13 +1,11 @@
-import re
 from collections.abc import Iterable, Iterator
 
 from spiderdesk.checks import compare_formats
 from spiderdesk.checks.workbooks.ranges import column_letters
-from spiderdesk.observation import Observation
 from spiderdesk.suite import calc
 from spiderdesk.suite.incident import Incident
-from spiderdesk.suite.incident._workbooks import REPORTS, WorkbookFault, cell_text, in_field
-from spiderdesk.tasks import Check, Finding, Solution, Step, alternative, click, near_miss, press, see, write
+from spiderdesk.suite.incident._workbooks import REPORTS, WorkbookFault, in_field
+from spiderdesk.tasks import Check, Solution, Step, alternative, click, near_miss, press, see, see_gone, write
 from spiderdesk.world.estate import Estate
 from spiderdesk.world.workbooks.contents import Contents
 from spiderdesk.world.workbooks.layout import DOLLARS, FIRST_ROW, Report
@@ -17,19 +15,6 @@ IN_THOUSANDS = f"{DOLLARS},"
 
 def dollar_columns(report: Report) -> list[int]:
     return [at for at, each in enumerate(report.columns, 2) if each.format == DOLLARS]
-
-
-def is_misstated(cell: str) -> Finding[bool]:
-    """The status bar gives the selected cell as it is formatted."""
-
-    def read(seen: Observation) -> bool | None:
-        status, value = seen.find("label", text="*Sum: *"), cell_text(seen, cell)
-        if not (status and value):
-            return None
-        shown = float(re.sub(r"[$,]", "", status.text.partition("Sum: ")[2]))
-        return abs(shown - float(value)) > 0.01
-
-    return Finding("whether it shows its value", read)
 
 
 class ScaledNumberFormat(WorkbookFault):
@@ -71,11 +56,11 @@ class ScaledNumberFormat(WorkbookFault):
 
     def repair(self) -> Solution:
         letters = map(column_letters, dollar_columns(self.report))
-        misstated = {letter: is_misstated(f"{letter}{FIRST_ROW}") for letter in letters}
+        codes = {letter: in_field("its format", "Format Code", r"\d(,?)$") for letter in letters}
 
         def fix(nth: int) -> list[Step]:
             def cells() -> str:
-                letter = [letter for letter, wrong in misstated.items() if wrong.value][nth]
+                letter = [letter for letter, code in codes.items() if code.value[1]][nth]
                 return f"{letter}{self.rows[0]}:{letter}{self.rows[-1]}\n"
 
             code = in_field("its format", "Format Code", r".*\d")
@@ -95,12 +80,15 @@ class ScaledNumberFormat(WorkbookFault):
                 *self.go_to_figure(),
                 *(
                     Step(
-                        f"Click {letter}{FIRST_ROW}, and compare what it shows with its value.",
+                        f"Click {letter}{FIRST_ROW}, and read its format's code in Format Cells.",
                         click("table-cell", f"{letter}{FIRST_ROW}"),
                         see("text", "Name Box", text=f"{letter}{FIRST_ROW}"),
+                        press("ctrl+1"),
                         finding,
+                        press("escape"),
+                        see_gone(window="Format Cells"),
                     )
-                    for letter, finding in misstated.items()
+                    for letter, finding in codes.items()
                 ),
             ],
             "Fix the formats": [*fix(0), *fix(1)],

@@ -122,8 +122,11 @@ class WrongShadingRule(WorkbookFault):
         def total(seen: Observation) -> str:
             (letter, sign), amount = rule.value, 0.0
             for row in itertools.takewhile(lambda row: cell_text(seen, f"A{row}") != "Total", range(FIRST_ROW, 40)):
-                if is_beyond(float((cell_text(seen, f"{letter}{row}") or "")[:-1]), sign, float(limit.value[:-1])):
-                    amount += float(cell_text(seen, f"{column_letters(self.place.column)}{row}") or "")
+                rate, figure = (
+                    cell_text(seen, f"{at}{row}") or "" for at in (letter, column_letters(self.place.column))
+                )
+                if is_beyond(calc.shown_number(rate), sign, calc.shown_number(limit.value)):
+                    amount += calc.shown_number(figure)
             return f"{amount:.2f}"
 
         rule, limit = Finding("what should be shaded", stated), Finding("the limit", assumed)

@@ -12,7 +12,7 @@ use Storable qw(retrieve store);
 
 # Each worker would spend seconds on minifying the same scripts and styles. The layer's build leaves the results.
 for my $class (qw(RT::Squish::CSS RT::Squish::JS)) {
-    my $squish = $class->can('Squish');
+    my $squish = $class->can('Squish') or die "$class has no Squish to patch";
     no strict 'refs';
     no warnings 'redefine';
     *{"${class}::Squish"} = sub {
