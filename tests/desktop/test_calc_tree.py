@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -8,7 +9,7 @@ from PIL import Image
 from support.helpers import click_on
 from support.screens import grid, hidden_text, painted
 
-from spiderdesk.actions import Click, Press, Write
+from spiderdesk.actions import Click, Press, Scroll, Write
 from spiderdesk.company import Company, workbook
 
 HIDDEN_ROWS, HIDDEN_COLUMN = {1990, 1991, 2003}, "D"
@@ -169,3 +170,76 @@ def test_the_import_dialog_has_its_choices_and_no_stray_cells(desktop):
     seen = desktop.observe()
     assert not seen.find(name="cell")
     assert seen.find("toggle-button", "Character set:").text == "Unicode (UTF-8)"
+
+
+def formatted(merged):
+    made = openpyxl.Workbook()
+    sheet = made.active
+    sheet.title = "Q1's plan; 2.0"
+    made.create_sheet("First", 0)["A1"] = "another sheet"
+    made.active = 1
+    made["First"].sheet_view.tabSelected = False
+    formats = {"A": (8300.6, "#,##0.00"), "B": (0.125, "0.0%"), "C": (46000, "d mmm yyyy"), "D": ("=A3*2", '"$"0')}
+    for column, (value, code) in formats.items():
+        sheet[f"{column}3"] = value
+        sheet[f"{column}3"].number_format = code
+    sheet["E3"], sheet["F3"] = "=1/0", "Zürich\n" + "x" * 300
+    for row in range(4, 60):
+        sheet.cell(row, 1, f"row {row}")
+        sheet.row_dimensions[row].height = (15, 40, 9, 15, 15)[row % 5]
+        sheet.row_dimensions[row].hidden = row % 7 == 0
+    for column, width in zip("ABCGHI", (14, 9, 30, 2, 2, 45), strict=True):
+        sheet.column_dimensions[column].width = width
+    sheet.column_dimensions["J"].hidden = True
+    if merged:
+        sheet.merge_cells("A1:B1")
+    saved = io.BytesIO()
+    made.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_cell_has_the_text_that_it_shows(desktop, merged):
+    desktop.write("~/plan.xlsx", formatted(merged))
+    desktop.open("~/plan.xlsx")
+    seen = desktop.observe()
+    texts = [seen.find("table-cell", f"{column}3").text for column in "ABCDEF"]
+    assert texts == ["8,300.60", "12.5%", "9 Dec 2025", "$16601", "#DIV/0!", "Zürich\n" + "x" * 300]
+    assert seen.find("table-cell", "A8").text == "row 8"
+    assert seen.find("push-button", "Undo", state="disabled") or seen.find("toggle-button", "Undo", state="disabled")
+
+
+def test_cells_from_the_edges_are_those_that_are_found_one_by_one(desktop):
+    desktop.write("~/plan.xlsx", formatted(merged=False))
+    desktop.open("~/plan.xlsx")
+    cells = {cell.name: cell.box.center for cell in desktop.observe().find_all("table-cell")}
+    moves = [Click(*cells["B4"]), Click(*cells["D11"], holding=("shift",)), Click(*cells["F5"], holding=("ctrl",))]
+
+    def looks():
+        found = []
+        desktop.act(Press(("ctrl", "home")))
+        for move in [*moves, Scroll(*cells["F5"], up=-1), Scroll(*cells["F5"], up=-4)]:
+            desktop.act(move)
+            found.append([each for each in desktop.observe().elements if each.role.endswith(("cell", "header"))])
+        return found
+
+    from_edges = looks()
+    # Without its pipe, Calc can be read only through the accessibility tree.
+    assert not desktop.run("rm /tmp/OSL_PIPE_*_observer").returncode
+    one_by_one = looks()
+    assert [each.text for each in one_by_one[0] if each.name == "A3"] == ["8300.6"]
+    assert sum("selected" in each.states for each in from_edges[2]) == 3 * 7 + 1
+    for fast, slow in zip(from_edges, one_by_one, strict=True):
+        assert {replace(each, text="") for each in fast} == {replace(each, text="") for each in slow}
+
+
+def test_each_window_has_its_own_workbooks_texts(desktop):
+    for name in ("one", "two"):
+        desktop.write(f"~/{name}.xlsx", workbook({"Sheet": [{name: 1.5}]}))
+        desktop.open(f"~/{name}.xlsx")
+    assert desktop.observe().find("table-cell", "A1").text == "two"
+    desktop.act(Press(("ctrl", "w")))
+    seen = desktop.wait_for("the first", lambda seen: seen.find("table-cell", window="one*") and seen, timeout=30)
+    assert [seen.find("table-cell", name).text for name in ("A1", "A2")] == ["one", "1.50"]
+    desktop.act(Press(("ctrl", "q")))
+    assert not desktop.run("while pgrep -x soffice.bin; do sleep 0.1; done").returncode

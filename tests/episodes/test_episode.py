@@ -5,7 +5,7 @@ from support.helpers import TINY_SUITE
 
 import spiderdesk
 from spiderdesk.actions import Done, Fail, Move, Python, Write
-from spiderdesk.checks import Comparison
+from spiderdesk.checks import Comparison, compare_text
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.suite.terminal import shell
@@ -101,6 +101,28 @@ def test_check_lets_the_agent_and_its_jobs_go_on(episode):
     episode.step([Write("bash double.sh > answer\n")])
     assert episode.check().score == 1
     assert episode.finish().score == 1
+
+
+def test_check_reruns_code_only_when_something_has_changed(episode):
+    reruns = []
+    rerun = Rerun("bash double.sh > answer", ["~/double.sh"], set_up=reruns.append)
+    checks = [Check("rerun", rerun.file("~/answer"), compare_text, "2"), Check("file", "~/said", compare_text, "yes")]
+    episode.task.checks = lambda: checks
+
+    def after(command, **ending):
+        episode.desktop.run(command)
+        return set(reasons(episode.check(**ending))), len(reruns)
+
+    assert after("echo '. ./two.sh' > double.sh; echo 'echo 3' > two.sh; echo no > said") == ({"rerun", "file"}, 1)
+    assert after("touch double.sh said") == ({"rerun", "file"}, 1)
+    assert after("echo 'echo 2' > two.sh") == ({"file"}, 2)
+    assert after("echo yes > said")[0] == set()
+    assert after("true", gave_up=True)[0] == {"The agent does not give up"}
+    assert after("true")[0] == set()
+    broken, before = after("echo 0 > in/number")
+    assert broken == {NOTHING_ELSE}
+    episode.finish()
+    assert len(reruns) == before + 1
 
 
 def test_a_pause_leaves_a_shells_job_in_the_foreground(episode):

@@ -2,6 +2,7 @@ import pytest
 from support.helpers import TINY_SUITE, eventually
 
 import spiderdesk
+from spiderdesk.desktop import replies
 from spiderdesk.errors import GuestLost, UsageError
 
 
@@ -19,6 +20,12 @@ def test_a_pool_gives_its_episodes_in_order_and_goes_on_past_a_bad_one():
         (last,) = pool
     with last:
         assert last.desktop.read("~/in/number") == str(last.task.number).encode()
+
+
+def test_a_warm_episodes_first_observation_is_not_read_again(monkeypatch):
+    with spiderdesk.Pool([("calc/monthly-totals", 0)]) as pool, next(pool) as episode:
+        monkeypatch.setattr(replies, "observation", lambda *_: pytest.fail("the screen was read again"))
+        assert episode.observe().find("table-cell", "A1")
 
 
 def test_closing_a_pool_ends_what_was_not_taken():

@@ -22,10 +22,19 @@ _AFTERWARDS_SECONDS = 3
 _MEMORY = ("AnonPages", "Shmem", "PageTables", "KernelStack")
 
 
-def _machine_seconds() -> float:
-    """All processors' busy time. The kernel counts a sandbox's processes for no parent when it ends them."""
-    user, nice, system, _, _, *interrupts = map(int, Path("/proc/stat").read_text().split()[1:8])
-    return (user + nice + system + sum(interrupts)) / os.sysconf("SC_CLK_TCK")
+def _seconds_of(pid: int) -> float:
+    """The processor time of a process and of all below it, whether they have ended or not."""
+    with contextlib.suppress(OSError):
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:15]
+        children = [child for each in Path(f"/proc/{pid}/task").glob("*/children") for child in _words_of(each)]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(_seconds_of(int(child)) for child in children)
+    return 0
+
+
+def _words_of(path: Path) -> list[str]:
+    with contextlib.suppress(OSError):
+        return path.read_text().split()
+    return []
 
 
 def _machine_mb() -> float:
@@ -44,10 +53,10 @@ def reset(task: str, seed: str) -> float:
     """Processor seconds. Imports on the host are paid once for many episodes, so they come first."""
     _observed("terminal/failed-requests", 0).close()
     Suite().load(task, int(seed) + 1)
-    started = _machine_seconds()
+    started = _seconds_of(os.getpid())
     with _observed(task, int(seed)):
         time.sleep(_AFTERWARDS_SECONDS)
-    return _machine_seconds() - started
+        return _seconds_of(os.getpid()) - started
 
 
 def memory(task: str, count: str) -> float:

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from spiderdesk.guest import activity, settle
 from spiderdesk.protocol import STILL_SECONDS, TIMER_SECONDS
 
+# Reading the elements takes about 0.1 s. With this, it ends when the watch for late timers does.
+_HEAD_START_SECONDS = 0.04
+
 
 class Pace:
     def __init__(self, screen: settle.Screen) -> None:
@@ -45,13 +48,13 @@ class Pace:
         return self._after_action() and self.await_timers()
 
     def before_reading(self) -> bool:
-        """As `before_looking`, but the last moment's watch for a late timer is left for `after_reading`."""
+        """As `before_looking`, but the end of the watch for late timers is left to `after_reading`."""
         self._watch_until = None
         if not self._after_action():
             return False
-        if not self._outlast_timers():
+        if not self._outlast_timers(sooner=_HEAD_START_SECONDS):
             return True
-        self._watch_until = time.monotonic() + STILL_SECONDS
+        self._watch_until = time.monotonic() + _HEAD_START_SECONDS + STILL_SECONDS
         return self._screen.settle(settle.ONLY_IF_STIRRING)
 
     def after_reading(self) -> bool:
@@ -68,11 +71,11 @@ class Pace:
     def _after_action(self) -> bool:
         return self._settle(settle.AFTER_ACTION if self.unsettled else settle.UNPROMPTED)
 
-    def _outlast_timers(self) -> bool:
+    def _outlast_timers(self, sooner: float = 0) -> bool:
         """Returns whether any can have run just now."""
         self.between_inputs()
         left, self._timers_end = self._timers_end - time.monotonic(), -math.inf
-        time.sleep(max(left, 0))
+        time.sleep(max(left - sooner, 0))
         return left >= -TIMER_SECONDS
 
     def _start_afresh(self) -> None:

@@ -4,10 +4,7 @@ import mmap
 
 from PIL import Image
 
-from spiderdesk.protocol.png import png_of
-
-# Small enough to stay in the processor's cache, and to leave the process small.
-_ROWS_A_BAND = 40
+from spiderdesk.protocol.png import ROWS_A_BAND, png_of
 
 
 class Framebuffer:
@@ -19,7 +16,7 @@ class Framebuffer:
         self._width = width
 
     def png(self) -> bytes:
-        size = _ROWS_A_BAND * self._width * 4
+        size = ROWS_A_BAND * self._width * 4
         return png_of((self._band(self._pixels[at : at + size]) for at in range(0, len(self._pixels), size)), "BGR")
 
     def _band(self, pixels: memoryview) -> Image.Image:

@@ -19,6 +19,7 @@ from spiderdesk.guest.focus import Focus
 from spiderdesk.protocol import STILL_SECONDS
 
 _SAMPLE, _LONGEST_PAUSE = 0.015, 0.09
+_MOST_CREDITED = 0.02
 # A caret or a spinner: an area this small, repainted again and again.
 _BLINKER_AREA = 40 * 40
 _BLINKS = 2
@@ -84,14 +85,18 @@ class Screen:
         sampler = _Sampler(lambda group, job: patience.background or self._matters(group, job), _SAMPLE)
         # Even with no repaint to wait for, a program that is at work is waited for.
         idle_needed, idle = patience.for_change or (0 if sampler.is_idle() else _SAMPLE), 0.0
+        # Samples come a little less often than they are counted as doing.
+        idle_by_the_clock = 0.0
         while clock.now() < deadline:
             if self.changed():
-                idle_needed, idle = patience.quiet, 0
+                idle_needed, idle, idle_by_the_clock = patience.quiet, 0, 0
             if idle >= idle_needed:
-                self.stable_since = time.monotonic() - idle
+                self.stable_since = time.monotonic() - idle_by_the_clock
                 return True
+            started = time.monotonic()
             if sampler.next_is_idle():
                 idle += _SAMPLE
+                idle_by_the_clock += min(time.monotonic() - started, _MOST_CREDITED)
         return False
 
     def await_idle(self, most: float) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from spiderdesk.observation.elements import Box, Element
-from spiderdesk.observation.ink import Mask, ink, spread
+from spiderdesk.observation.ink import Bitmap, Mask, ink
 from spiderdesk.observation.sheets import is_cell
-from spiderdesk.protocol.png import png_of
+from spiderdesk.protocol.png import bands_of, png_of
 
 # Dark enough for white digits, and unlike their neighbours in the list.
 _COLOURS = ("#c00000", "#0046b8", "#006b2d", "#8a00a8", "#8f4700", "#00666e")
@@ -34,7 +34,7 @@ def draw_marks(screenshot: bytes, elements: Mapping[int, Element]) -> bytes:
     inked = ink(image)
     places = _places({mark: element for mark, element in elements.items() if _deserves_mark(element)}, inked)
     # An outline close beside a word would read as another letter.
-    near_ink = spread(spread(inked, right=2), right=-2)
+    near_ink = inked.spread(right=2).spread(right=-2).mask()
     draw = ImageDraw.Draw(image)
     for mark, place in places.items():
         box = elements[mark].box
@@ -42,7 +42,7 @@ def draw_marks(screenshot: bytes, elements: Mapping[int, Element]) -> bytes:
             _stroke(draw, line, _colour(mark), near_ink)
     for mark, place in places.items():
         image.paste(_label(mark), place)
-    return png_of([image])
+    return png_of(bands_of(image))
 
 
 def _deserves_mark(element: Element) -> bool:
@@ -55,7 +55,7 @@ def _is_in_grid(element: Element) -> bool:
     return is_cell(element) or element.role in ("column-header", "row-header")
 
 
-def _places(elements: Mapping[int, Element], inked: Mask) -> dict[int, _Point]:
+def _places(elements: Mapping[int, Element], inked: Bitmap) -> dict[int, _Point]:
     """The top left corner of each label. Outside its box it could be taken for a neighbour's, so that comes second."""
     room = _Room(inked, {_width(mark) for mark in elements})
     # The smallest boxes have the fewest good places, so they choose first.
@@ -98,12 +98,11 @@ def _beside(box: Box, width: int) -> Iterator[tuple[_Point, _Point]]:
 class _Room:
     """For each width of label, the points at which its top left corner cannot go."""
 
-    def __init__(self, inked: Mask, widths: set[int]) -> None:
-        tall = spread(spread(inked, right=1), down=1 - _HEIGHT)
-        tall[-_HEIGHT + 1 :] = True
-        self._blocked = {width: spread(tall, right=-width) for width in widths}
+    def __init__(self, inked: Bitmap, widths: set[int]) -> None:
+        tall = inked.spread(right=1, down=1 - _HEIGHT)
+        self._blocked = {width: tall.spread(right=-width).mask() for width in widths}
         for width, blocked in self._blocked.items():
-            blocked[:, -width + 1 :] = True
+            blocked[-_HEIGHT + 1 :] = blocked[:, -width + 1 :] = True
 
     def nearest(self, width: int, best: _Point, worst: _Point) -> _Point | None:
         rows, columns = self._blocked[width].shape

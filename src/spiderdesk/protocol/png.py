@@ -1,10 +1,18 @@
 """A PNG encoder for screens. Pillow's own tries five filters a row and uses zlib, and takes twenty times as long."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from isal import isal_zlib
 from PIL import Image
+
+# Small enough to stay in the processor's cache, and to leave the process small.
+ROWS_A_BAND = 40
+
+
+def bands_of(image: Image.Image) -> Iterator[Image.Image]:
+    for top in range(0, image.height, ROWS_A_BAND):
+        yield image.crop((0, top, image.width, min(top + ROWS_A_BAND, image.height)))
 
 
 def png_of(bands: Iterable[Image.Image], order: str = "RGB") -> bytes:
