@@ -68,7 +68,7 @@ def test_a_step_is_set_against_the_repaint_and_the_settling_time():
     ],
 )
 def test_a_cost_is_judged_only_against_another_version_and_a_target(values, target, met):
-    assert cost.compared("", values, "{}", **target).met is met
+    assert cost.compared("", [{"a": value - 1, "b": 1} for value in values], "{}", **target).met is met
 
 
 def test_the_other_version_is_the_one_that_is_measured(tmp_path):
@@ -87,7 +87,18 @@ def test_a_mistyped_part_is_refused():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "rows"),
-    dict(speed=12, staleness=1, resets=4, rewards=1, cost=10, memory=3, servers=3, crowd=1, serving=4, churn=3).items(),
+    {
+        "speed": 12,
+        "staleness": 1,
+        "resets": 4,
+        "rewards": 1,
+        "cost": 10,
+        "memory": 3,
+        "servers": 3,
+        "crowd": 1,
+        "serving": 4,
+        "churn": 3,
+    }.items(),
 )
 def test_each_part_runs(part, rows):
     result = cli("bench", part, "--samples", 2, "--json")

@@ -1,13 +1,16 @@
 """What episodes cost in processor time and memory, by turns with another version of spiderdesk if one is given."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from spiderdesk.bench.figures import Figure
+from spiderdesk.bench.probe import Parts
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.runs import capacity
 from spiderdesk.tasks.suite import Suite
@@ -40,36 +43,45 @@ class Versions:
         for source in self._sources:
             _python(source, "-m", "spiderdesk", "setup")
 
-    def probe(self, *arguments: object) -> list[float]:
+    def probe(self, *arguments: object) -> list[Parts]:
         # -P keeps the probe's own folder off the path.
-        return [float(_python(source, "-P", str(_PROBE), *map(str, arguments))) for source in self._sources]
+        return [json.loads(_python(source, "-P", str(_PROBE), *map(str, arguments))) for source in self._sources]
 
 
 def measure(samples: int, versions: Versions) -> Iterator[Figure]:
     versions.build_layers()
-    medians = []
+    totals = []
     for name, task in _RESETS.items():
         rounds = [versions.probe("reset", task, seed) for seed in range(max(1, samples // _SLOW_SHARE))]
-        medians.append([statistics.median(each) for each in zip(*rounds, strict=True)])
-        yield compared(f"Processor time of a reset, {name}", medians[-1], "{:.1f} s")
-    means = [statistics.geometric_mean(each) for each in zip(*medians, strict=True)]
+        middle = [sorted(each, key=_total)[len(each) // 2] for each in zip(*rounds, strict=True)]
+        totals.append(list(map(_total, middle)))
+        yield compared(f"Processor time of a reset, {name}", middle, "{:.1f} s")
+    means = [{"": statistics.geometric_mean(each)} for each in zip(*totals, strict=True)]
     yield compared("The geometric mean of those", means, "{:.1f} s", most=1 / 2)
     for name, task in _DESKTOPS.items():
         sizes = versions.probe("memory", task, _AT_ONCE)
         yield compared(f"Memory for each further desktop, at {_AT_ONCE}, {name}", sizes, "{:.0f} MB", most=2 / 3)
     rates = versions.probe("episodes", _JOBS_A_CORE * capacity.cores(), *Suite().select(set_name="quick"))
-    yield compared("Reference episodes an hour on the templates of quick", rates, "{:.0f}", least=2)
+    figure = compared("Reference episodes an hour on the templates of quick", rates, "{:.0f}", least=2)
+    # An episode that fails may end early.
+    yield figure if all(each.keys() == {"passed"} for each in rates) else replace(figure, met=False, profile=f"{rates}")
 
 
-def compared(name: str, values: Sequence[float], form: str, *, most: float = 0, least: float = 0) -> Figure:
-    """`values` are ours and, if there is one, the other version's. The target is for their ratio."""
-    ours, *theirs = values
+def compared(name: str, measured: Sequence[Parts], form: str, *, most: float = 0, least: float = 0) -> Figure:
+    """Ours and, if there is one, the other version's. The target is for their ratio."""
+    ours, *theirs = map(_total, measured)
     target = f"{most or least:.2f}×" if most or least else ""
+    parts = sorted(measured[0].items(), key=lambda part: -part[1])
+    profile = ", ".join(f"{kind} {form.format(value)}" for kind, value in parts if len(parts) > 1)
     if not theirs:
-        return Figure(name, form.format(ours), "", "", target, None)
+        return Figure(name, form.format(ours), "", "", target, None, profile)
     ratio = ours / theirs[0]
     met = ratio <= most if most else ratio >= least if least else None
-    return Figure(name, form.format(ours), form.format(theirs[0]), f"{ratio:.2f}×", target, met)
+    return Figure(name, form.format(ours), form.format(theirs[0]), f"{ratio:.2f}×", target, met, profile)
+
+
+def _total(parts: Parts) -> float:
+    return sum(parts.values())
 
 
 def _python(source: Path, *arguments: str) -> str:

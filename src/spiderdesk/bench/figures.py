@@ -15,6 +15,8 @@ class Figure:
     target: str
     met: bool | None
     """None if there was nothing to judge it against."""
+    profile: str = ""
+    """What ours is made of."""
 
 
 def timed(work: Callable[[], object]) -> float:

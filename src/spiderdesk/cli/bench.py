@@ -46,5 +46,6 @@ def bench(
     if as_json:
         print(json.dumps([asdict(figure) for figure in figures], indent=1))
     else:
-        rows = [(*astuple(figure)[:-1], _VERDICTS[figure.met]) for figure in figures]
+        rows = [(*astuple(figure)[:-2], _VERDICTS[figure.met]) for figure in figures]
         print_table(["", "Ours, p50 / p95", "Against", "Result", "Target", ""], rows)
+        print(*(f"{figure.name}: {figure.profile}" for figure in figures if figure.profile), sep="\n")

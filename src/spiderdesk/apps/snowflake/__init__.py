@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.apps.snowflake import state
 from spiderdesk.apps.snowflake.client import ASKED, PORT, SERVER_USER, await_server, evidence_command, run_sql
-from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.layer import app_layer, environments_layer
 from spiderdesk.guards import Damage

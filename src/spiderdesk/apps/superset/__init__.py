@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from spiderdesk.apps.patching import check_patches
 from spiderdesk.apps.reversible import sqlite_damage
 from spiderdesk.apps.superset import damage, metadata, state
-from spiderdesk.apps.patching import check_patches
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer

@@ -92,7 +92,8 @@ class Reply:
 
     def any(self) -> str:
         """One that holds an object, a string or nothing."""
-        return {_INTERFACE: self.reference, _STRING: self.string, _VOID: str}[self.type()]()
+        readers: dict[int, Callable[[], str]] = {_INTERFACE: self.reference, _STRING: self.string, _VOID: str}
+        return readers[self.type()]()
 
 
 class Bridge:

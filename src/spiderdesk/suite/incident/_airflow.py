@@ -126,13 +126,14 @@ class ExportFault(AirflowFault):
 
     def run_again(self, first: Text, *tasks: Text) -> Solution:
         """Each of `tasks` is a name, which `--downstream` may follow."""
+        ended = waiting_for("not count(*) from dag_run where state in ('queued', 'running')")
 
         def line() -> str:
-            return "; ".join(
+            # The scheduler may end a run without a task that was cleared while the run was under way.
+            return f"; {ended}; ".join(
                 f"airflow tasks clear {self.export.dag} -y -s {now(first)} -t {now(each)}" for each in tasks
             )
 
-        ended = waiting_for("not count(*) from dag_run where state in ('queued', 'running')")
         return {
             "Make the files again": [
                 steps.terminal(),
