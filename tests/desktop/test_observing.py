@@ -192,3 +192,24 @@ def test_of_two_windows_with_one_title_and_box_only_the_front_one_is_listed(desk
     for word in ("front", "back"):
         assert [word in each.text for each in desktop.observe().find_all("terminal")] == [True]
         desktop.act(Press(("alt", "tab")))
+
+
+def test_a_timer_that_fires_while_the_elements_are_read_is_in_the_observation(desktop):
+    delays = [250, 300, 320, 340, 350]
+    desktop.write(
+        "~/late.html",
+        f"""<h1 id=said>Ready</h1><script>
+        const delays = {delays};
+        onkeydown = () => {{
+            const delay = delays.shift();
+            said.textContent = "Waiting";
+            setTimeout(() => {{
+                for (const end = Date.now() + 200; Date.now() < end; );
+                said.textContent = `After ${{delay}}`;
+            }}, delay);
+        }};</script>""",
+    )
+    desktop.open("~/late.html")
+    for delay in delays:
+        desktop.act(Press(("x",)))
+        assert desktop.observe().find("heading").name == f"After {delay}"

@@ -60,10 +60,11 @@ class Pace:
     def after_reading(self) -> bool:
         """Returns whether the screen has stayed as it was."""
         until, self._watch_until = self._watch_until, None
+        changes, stable = self._screen.changes, True
         if until is not None:
             time.sleep(max(until - time.monotonic(), 0))
-            self._screen.await_idle(settle.BETWEEN_ACTIONS.most)
-        return not self._screen.changed()
+            stable = self._screen.is_idle() or self._screen.settle(settle.BETWEEN_ACTIONS)
+        return stable and not self._screen.changed() and self._screen.changes == changes
 
     def wait(self, seconds: float) -> None:
         self._settle(settle.Patience(seconds, settle.AFTER_ACTION.quiet, seconds, background=True))

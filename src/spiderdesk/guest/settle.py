@@ -55,6 +55,8 @@ class Screen:
         self._small_repaints: Counter[tuple[int, int, int, int]] = Counter()
         self.repainted_at = time.monotonic()
         """When a repaint of any size was last noticed."""
+        self.changes = 0
+        """How often `changed` has been true."""
         self.stable_since = -math.inf
         """When the quiet began that ended a wait last."""
 
@@ -72,6 +74,7 @@ class Screen:
                     changed |= self._small_repaints[place] <= _BLINKS
                 else:
                     changed = True
+        self.changes += changed
         return changed
 
     def forget(self) -> None:
@@ -98,6 +101,9 @@ class Screen:
                 idle += _SAMPLE
                 idle_by_the_clock += min(time.monotonic() - started, _MOST_CREDITED)
         return False
+
+    def is_idle(self) -> bool:
+        return _Sampler(self._matters, _SAMPLE).is_idle()
 
     def await_idle(self, most: float) -> None:
         """Give applications the time that they need to take in the input so far, and no more."""

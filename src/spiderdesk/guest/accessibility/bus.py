@@ -96,10 +96,6 @@ class Connection:
         if through_bus:
             self.ask("/org/freedesktop/DBus", _HELLO, destination="org.freedesktop.DBus")
 
-    def patience(self) -> float:
-        """When a silent peer has hung. By the guest's clock, so one that waits for a processor has not."""
-        return min(self.deadline, clock.now() + _SILENCE_SECONDS)
-
     def ask(self, path: str, method: Method, body: bytes | None = None, destination: str = "") -> Any:
         return self.batch([(path, method, method.body if body is None else body)], destination)[0]
 
@@ -166,9 +162,9 @@ class Connection:
         return replies
 
     def _await_peer(self, to_write: bool) -> tuple[list[Any], list[Any]]:
-        deadline = self.patience()
-        if clock.now() > deadline or not any(
-            ready := clock.select([self._socket], [self._socket] * to_write, deadline)
-        ):
+        """By the guest's clock, so that an application which waits for a processor is not taken to have hung."""
+        now = clock.now()
+        deadline = min(self.deadline, now + _SILENCE_SECONDS)
+        if now > deadline or not any(ready := clock.select([self._socket], [self._socket] * to_write, deadline)):
             raise TimeoutError
         return ready

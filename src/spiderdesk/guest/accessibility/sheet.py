@@ -23,7 +23,7 @@ def read(connection: Connection, tables: list[Node], controls: list[Node], title
     """None if this Calc takes no questions through UNO, as one with another profile does not."""
     # The cells that a formula is being pointed at are selected, which only AT-SPI says.
     cells = _one_by_one if any(control.name == "Accept" for control in controls) else _from_edges
-    with suppress(Refusal), office.view_titled(title, connection.patience()) as view:
+    with suppress(Refusal), office.view_titled(title, connection.deadline) as view:
         return [(table, cells(connection, table, view)) for table in tables]
     return None
 
