@@ -194,7 +194,7 @@ def test_of_two_windows_with_one_title_and_box_only_the_front_one_is_listed(desk
         desktop.act(Press(("alt", "tab")))
 
 
-def test_a_timer_that_fires_while_the_elements_are_read_is_in_the_observation(desktop):
+def test_work_that_a_late_timer_starts_is_in_the_observation(desktop):
     delays = [250, 300, 320, 340, 350]
     desktop.write(
         "~/late.html",

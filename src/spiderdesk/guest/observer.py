@@ -79,7 +79,7 @@ class Observer:
 
     def observe(self, elements: bool, unless_same: bool) -> dict[str, Any]:
         """With `unless_same`, the host has asked nothing since its last observation, and can use that again."""
-        settled = self._pace.before_reading() if elements else self._pace.before_looking()
+        settled = self._pace.before_looking()
         if unless_same and settled and self._read_at > self._screen.repainted_at + TREE_LAG_SECONDS:
             return {"same": True}
         self._read_at = time.monotonic()
@@ -87,7 +87,7 @@ class Observer:
             return {"elements": [], "partial": False, "settled": settled}
         found, partial = self._elements(settled)
         # The screenshot comes next, and must show what the elements say.
-        if settled and not partial and not self._pace.after_reading():
+        if settled and not partial and self._screen.changed():
             settled = self._screen.settle(settle.AFTER_ACTION)
             found, partial = self._elements(settled)
             settled = settled and not self._screen.changed()
