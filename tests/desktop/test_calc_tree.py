@@ -243,3 +243,13 @@ def test_each_window_has_its_own_workbooks_texts(desktop):
     assert [seen.find("table-cell", name).text for name in ("A1", "A2")] == ["one", "1.50"]
     desktop.act(Press(("ctrl", "q")))
     assert not desktop.run("while pgrep -x soffice.bin; do sleep 0.1; done").returncode
+
+
+def test_the_status_bar_has_the_sum_of_the_first_selection_by_keyboard(desktop):
+    desktop.write("~/n.xlsx", workbook({"Sheet": [{"n": n} for n in range(1, 9)]}))
+    desktop.open("~/n.xlsx")
+    desktop.act(Click(*desktop.observe().find("table-cell", "A2").box.center))
+    for _ in range(2):
+        desktop.act(Press(("shift", "down")))
+    seen = desktop.observe()
+    assert seen.find("label", text="Average*Sum: 6") and seen.find("label", text="Selected: 3 rows*")

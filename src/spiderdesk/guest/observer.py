@@ -15,6 +15,7 @@ from Xlib.display import Display
 
 from spiderdesk import protocol
 from spiderdesk.guest import clock, python_action, settle
+from spiderdesk.guest.accessibility import sheet
 from spiderdesk.guest.accessibility.tree import Tree
 from spiderdesk.guest.devices import Devices
 from spiderdesk.guest.focus import Focus
@@ -79,6 +80,7 @@ class Observer:
 
     def observe(self, elements: bool, unless_same: bool) -> dict[str, Any]:
         """With `unless_same`, the host has asked nothing since its last observation, and can use that again."""
+        after_input = self._pace.unsettled
         settled = self._pace.before_looking()
         if unless_same and settled and self._read_at > self._screen.repainted_at + TREE_LAG_SECONDS:
             return {"same": True}
@@ -87,8 +89,9 @@ class Observer:
             return {"elements": [], "partial": False, "settled": settled}
         found, partial = self._elements(settled)
         # The screenshot comes next, and must show what the elements say.
-        if settled and not partial and self._screen.changed():
-            settled = self._screen.settle(settle.AFTER_ACTION)
+        late = after_input and sheet.status_bar_is_behind(found)
+        if settled and not partial and (late or self._screen.changed()):
+            settled = self._screen.settle(settle.FOR_A_LATE_TIMER if late else settle.AFTER_ACTION)
             found, partial = self._elements(settled)
             settled = settled and not self._screen.changed()
         return {"elements": found, "partial": partial, "settled": settled}

@@ -40,6 +40,7 @@ class Patience(NamedTuple):
 
 
 AFTER_ACTION = Patience(for_change=0.3, quiet=0.15, most=4)
+FOR_A_LATE_TIMER = AFTER_ACTION._replace(for_change=1)
 BETWEEN_ACTIONS = Patience(for_change=STILL_SECONDS, quiet=STILL_SECONDS, most=2)
 UNPROMPTED = Patience(for_change=0, quiet=0.15, most=2)
 

@@ -1,6 +1,7 @@
 """The visible cells and headings of one of Calc's windows. Each frozen or split pane is a table of its own."""
 
 from contextlib import suppress
+from typing import Any
 
 from spiderdesk.guest.accessibility import atspi, grid, office
 from spiderdesk.guest.accessibility.bus import Connection
@@ -112,3 +113,10 @@ def forget_cleared_text(panes: Panes, controls: list[Node]) -> None:
     if any(control.name == "Input line" and not control.text for control in controls):
         for cell in (cell for _, cells in panes for cell in cells if cell.states & atspi.FOCUSED):
             cell.text = ""
+
+
+def status_bar_is_behind(elements: list[list[Any]]) -> bool:
+    """After a workbook's first selection by keyboard, Calc takes up to a second to count and sum the cells."""
+    texts = [text or name for role, name, text, *_ in elements if role == "label"]
+    selected = sum(role == "table-cell" and "selected" in states for role, _, _, _, states, _ in elements)
+    return selected > 1 and any("Sum: " in text for text in texts) and not any("Selected: " in text for text in texts)
