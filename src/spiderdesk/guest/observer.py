@@ -81,7 +81,7 @@ class Observer:
     def observe(self, elements: bool, unless_same: bool) -> dict[str, Any]:
         """With `unless_same`, the host has asked nothing since its last observation, and can use that again."""
         after_input = self._pace.unsettled
-        settled = self._pace.before_looking()
+        settled = self._pace.before_reading() if elements else self._pace.before_looking()
         if unless_same and settled and self._read_at > self._screen.repainted_at + TREE_LAG_SECONDS:
             return {"same": True}
         self._read_at = time.monotonic()
@@ -90,7 +90,7 @@ class Observer:
         found, partial = self._elements(settled)
         # The screenshot comes next, and must show what the elements say.
         late = after_input and sheet.status_bar_is_behind(found)
-        if settled and not partial and (late or self._screen.changed()):
+        if settled and not partial and (late or not self._pace.after_reading()):
             settled = self._screen.settle(settle.FOR_A_LATE_TIMER if late else settle.AFTER_ACTION)
             found, partial = self._elements(settled)
             settled = settled and not self._screen.changed()

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spiderdesk.guest import activity, settle
-from spiderdesk.protocol import TIMER_SECONDS
+from spiderdesk.protocol import STILL_SECONDS, TIMER_SECONDS
+
+# Reading the elements takes about 0.1 s. With this, it ends when the watch for late timers does.
+_HEAD_START_SECONDS = 0.04
 
 
 class Pace:
@@ -15,6 +18,7 @@ class Pace:
         self.unsettled = False
         """Whether there has been input since the screen was last waited for."""
         self._timers_end = -math.inf
+        self._watch_until: float | None = None
 
     def sending(self) -> None:
         """Call this just before input is sent."""
@@ -37,19 +41,43 @@ class Pace:
 
     def await_timers(self) -> bool:
         """Returns whether the screen is stable once they have run."""
-        self.between_inputs()
-        left, self._timers_end = self._timers_end - time.monotonic(), -math.inf
-        if left < -TIMER_SECONDS:
-            return True
-        time.sleep(max(left, 0))
-        return self._screen.settle(settle.BETWEEN_ACTIONS)
+        return not self._outlast_timers() or self._screen.settle(settle.BETWEEN_ACTIONS)
 
     def before_looking(self) -> bool:
         """Returns whether the screen is stable."""
-        return self._settle(settle.AFTER_ACTION if self.unsettled else settle.UNPROMPTED) and self.await_timers()
+        return self._after_action() and self.await_timers()
+
+    def before_reading(self) -> bool:
+        """As `before_looking`, but the end of the watch for late timers is left to `after_reading`."""
+        self._watch_until = None
+        if not self._after_action():
+            return False
+        if not self._outlast_timers(sooner=_HEAD_START_SECONDS):
+            return True
+        self._watch_until = time.monotonic() + _HEAD_START_SECONDS + STILL_SECONDS
+        return self._screen.settle(settle.ONLY_IF_STIRRING)
+
+    def after_reading(self) -> bool:
+        """Returns whether the screen has stayed as it was."""
+        until, self._watch_until = self._watch_until, None
+        changes, stable = self._screen.changes, True
+        if until is not None:
+            time.sleep(max(until - time.monotonic(), 0))
+            stable = self._screen.is_idle() or self._screen.settle(settle.BETWEEN_ACTIONS)
+        return stable and not self._screen.changed() and self._screen.changes == changes
 
     def wait(self, seconds: float) -> None:
         self._settle(settle.Patience(seconds, settle.AFTER_ACTION.quiet, seconds, background=True))
+
+    def _after_action(self) -> bool:
+        return self._settle(settle.AFTER_ACTION if self.unsettled else settle.UNPROMPTED)
+
+    def _outlast_timers(self, sooner: float = 0) -> bool:
+        """Returns whether any can have run just now."""
+        self.between_inputs()
+        left, self._timers_end = self._timers_end - time.monotonic(), -math.inf
+        time.sleep(max(left - sooner, 0))
+        return left >= -TIMER_SECONDS
 
     def _start_afresh(self) -> None:
         activity.forget_finished_jobs()

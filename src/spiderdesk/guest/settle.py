@@ -19,6 +19,7 @@ from spiderdesk.guest.focus import Focus
 from spiderdesk.protocol import STILL_SECONDS
 
 _SAMPLE, _LONGEST_PAUSE = 0.015, 0.09
+_MOST_CREDITED = 0.02
 # A caret or a spinner: an area this small, repainted again and again.
 _BLINKER_AREA = 40 * 40
 _BLINKS = 2
@@ -42,6 +43,7 @@ class Patience(NamedTuple):
 AFTER_ACTION = Patience(for_change=0.3, quiet=0.15, most=4)
 FOR_A_LATE_TIMER = AFTER_ACTION._replace(for_change=1)
 BETWEEN_ACTIONS = Patience(for_change=STILL_SECONDS, quiet=STILL_SECONDS, most=2)
+ONLY_IF_STIRRING = BETWEEN_ACTIONS._replace(for_change=0)
 UNPROMPTED = Patience(for_change=0, quiet=0.15, most=2)
 
 
@@ -54,6 +56,8 @@ class Screen:
         self._small_repaints: Counter[tuple[int, int, int, int]] = Counter()
         self.repainted_at = time.monotonic()
         """When a repaint of any size was last noticed."""
+        self.changes = 0
+        """How often `changed` has been true."""
         self.stable_since = -math.inf
         """When the quiet began that ended a wait last."""
 
@@ -71,6 +75,7 @@ class Screen:
                     changed |= self._small_repaints[place] <= _BLINKS
                 else:
                     changed = True
+        self.changes += changed
         return changed
 
     def forget(self) -> None:
@@ -84,15 +89,22 @@ class Screen:
         sampler = _Sampler(lambda group, job: patience.background or self._matters(group, job), _SAMPLE)
         # Even with no repaint to wait for, a program that is at work is waited for.
         idle_needed, idle = patience.for_change or (0 if sampler.is_idle() else _SAMPLE), 0.0
+        # Samples come a little less often than they are counted as doing.
+        idle_by_the_clock = 0.0
         while clock.now() < deadline:
             if self.changed():
-                idle_needed, idle = patience.quiet, 0
+                idle_needed, idle, idle_by_the_clock = patience.quiet, 0, 0
             if idle >= idle_needed:
-                self.stable_since = time.monotonic() - idle
+                self.stable_since = time.monotonic() - idle_by_the_clock
                 return True
+            started = time.monotonic()
             if sampler.next_is_idle():
                 idle += _SAMPLE
+                idle_by_the_clock += min(time.monotonic() - started, _MOST_CREDITED)
         return False
+
+    def is_idle(self) -> bool:
+        return _Sampler(self._matters, _SAMPLE).is_idle()
 
     def await_idle(self, most: float) -> None:
         """Give applications the time that they need to take in the input so far, and no more."""
