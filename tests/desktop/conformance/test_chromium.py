@@ -110,6 +110,7 @@ def test_links_history_and_the_toolbar_work(browser):
 
 
 def test_tabs_open_switch_and_close(browser):
+    browser.does(Keys("f5"))  # Opening the window, or an earlier test, has changed the heading.
     link = browser.at("link", "Other")
     in_new_tab = Click(link, holding="ctrl") if browser.dialect == "ui-tars" else Click(link, button="middle")
     assert heading(browser.does(in_new_tab, Keys("ctrl+tab"))) == "Elsewhere"
