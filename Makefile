@@ -4,10 +4,10 @@ DEMO := calc/monthly-totals jupyter/rerun-report terminal/revert-bad-prices
 FRAMEWORKS := inspect openenv verifiers trl
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadscope
 
-.PHONY: demo setup test test-all test-frameworks test-smolvlm lint lock catalogue versions host core-layers
+.PHONY: demo setup test test-all test-frameworks test-smolvlm lint lock catalogue versions host whole-host core-layers
 
-demo: core-layers  ## Run three reference solutions on real desktops.
-	$(BIN)/spiderdesk run $(DEMO) --agent reference --out runs/demo-$$(date +%Y%m%d-%H%M%S)
+demo: .venv/runs  ## Run three reference solutions on real desktops.
+	@$(BIN)/spiderdesk run $(DEMO) --agent reference --brief --out runs/demo-$$(date +%Y%m%d-%H%M%S)
 
 setup: .venv/installed  ## Install what the host lacks, and leave .venv/bin/spiderdesk.
 	@echo "spiderdesk is ready: $(BIN)/spiderdesk --help"
@@ -43,15 +43,25 @@ versions: .venv/installed  ## Record new templates, and those whose version was 
 host:
 	@PYTHON=$(PYTHON) scripts/prepare-host
 
+whole-host:
+	@PYTHON=$(PYTHON) scripts/prepare-host --all
+
 core-layers: .venv/installed
 	$(BIN)/spiderdesk setup calc terminal jupyter pandas
 
-.venv/installed: requirements/dev.txt pyproject.toml | host
-	@echo "Installing the Python packages of requirements/dev.txt into .venv"
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --require-hashes --no-deps -r requirements/dev.txt
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
-	@touch $@
+define install
+@echo "Installing the Python packages of $< into .venv, which takes $1"
+@$(PYTHON) -m venv .venv
+@$(BIN)/python -m pip install --quiet --disable-pip-version-check --require-hashes --no-deps -r $<
+@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
+@touch .venv/runs $@
+endef
+
+.venv/runs: requirements/run.txt pyproject.toml | host
+	$(call install,under a minute)
+
+.venv/installed: requirements/dev.txt pyproject.toml | whole-host
+	$(call install,about two minutes)
 
 .venv-%/installed: requirements/%.txt pyproject.toml | host
 	@echo "Installing the Python packages of $< into $(@D)"

@@ -1,6 +1,7 @@
 """The package as it is installed, away from the source tree."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,3 +27,11 @@ def test_the_wheel_has_every_file_and_runs_a_task_from_another_folder(tmp_path):
     assert loaded.decode().startswith(str(site))
     result = cli("run", "terminal/failed-requests", "--agent", "reference", "--out", "run", **there)
     assert report_of(tmp_path / "run")["passed"] == 1, result.stdout + result.stderr
+
+
+def test_the_demo_installs_a_part_of_what_the_tests_do():
+    pins = [
+        set(re.findall(r"^\S+==\S+", (ROOT / f"requirements/{name}.txt").read_text(), re.M)) for name in ("run", "dev")
+    ]
+    assert pins[0] < pins[1]
+    assert not {pin.partition("=")[0] for pin in pins[0]} & {"pytest", "ray", "pandas", "onnxruntime"}

@@ -55,6 +55,15 @@ def test_whatever_else_differs_is_a_warning(tmp_path):
     ]
 
 
+def test_layers_of_one_recipe_with_other_content_are_a_warning(tmp_path):
+    a, b, older = (run_of(tmp_path / name, []) for name in "abc")
+    a.record["versions"]["digests"] = ["calc-01@sha256:1", "dbt-01@sha256:2", "files-01@sha256:3"]
+    b.record["versions"]["digests"] = ["calc-01@sha256:1", "dbt-01@sha256:9"]
+    (warning,) = compare(a, b)["warnings"]
+    assert "content digests differ, since they were built apart: dbt." in warning
+    assert compare(a, older)["warnings"] == compare(a, a)["warnings"] == []
+
+
 def test_runs_of_one_style_each_pair_across_styles(tmp_path):
     found = compare(run_of(tmp_path / "a", []), run_of(tmp_path / "b", TASKS[:5], instructions=["verbose"]))
     assert (found["pairs"], found["difference"]) == (20, 0.25)

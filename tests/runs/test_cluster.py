@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,11 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.archives import archive, in_cache, kept_in, tar_of
 from support.helpers import TINY_SUITE, report_of
 
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.runs.folder import read_turns
-from spiderdesk.sandbox import host, layers
+from spiderdesk.sandbox import host, store
+from spiderdesk.sandbox.runtime import Runc
 
 AGENT = """
 import os, pathlib, threading, time
@@ -43,15 +46,13 @@ pytestmark = [
 
 
 def on_a_cluster(tmp_path, *arguments):
-    """Runs Python with these, and returns the key of the layer that each node had to build."""
-    stack = layers.ensure(recipes_for([]))
-    # Each node lacks one layer, whose build needs no network.
-    (lacking,) = [key for key in stack if key.startswith("editor-")]
-    for node in ("head", "second"):
-        folder = tmp_path / node / host.layers_folder().name
-        folder.mkdir(parents=True)
-        for key in set(stack) - {lacking}:
-            (folder / key).symlink_to(host.layers_folder() / key)
+    """Runs Python with these. No node has a network. The head has no layer, and the second has another editor."""
+    stack = Runc().ensure(recipes_for([]))
+    (editor,) = [layer for layer in stack if layer.name == "editor"]
+    (own,) = archive(tmp_path / "own.tar", tar_of(), keys=[editor.key], on=editor.on)
+    in_cache(tmp_path / "second", "layers", "import", tmp_path / "own.tar")
+    for layer in set(stack) - {editor}:
+        (tmp_path / "second" / host.layers_folder().name / layer.stem).symlink_to(layer.path(packed=False))
     (tmp_path / "marks").mkdir()
     shutil.copytree(TINY_SUITE, tmp_path / "driver/suite")
     (tmp_path / "driver/mine.py").write_text(AGENT)
@@ -60,12 +61,18 @@ def on_a_cluster(tmp_path, *arguments):
     script = Path(__file__).with_name("ray_cluster.py")
     result = subprocess.run([*private, script, tmp_path, *arguments], capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
-    return lacking
+    record = json.loads((tmp_path / "driver/out/run.json").read_text())["versions"]
+    assert set(record["digests"]) == {f"{layer.key}@{layer.digest}" for layer in stack} and record["debian"]["chromium"]
+    for node, chosen in (("head", editor), ("second", own)):
+        kept = kept_in(tmp_path / node)
+        assert {layer.stem for layer in stack} < set(kept) and not any(name.endswith(".log") for name in kept)
+        assert chosen.digest in next((tmp_path / node).glob("*/editor-*.json")).read_text()
+    store.remove(tmp_path / "head")
 
 
 def test_a_lost_nodes_episodes_run_again_on_the_other(tmp_path):
     run = ["run", "tiny/double", "--suite", "suite", "--agent", "mine:Roamer", "--seeds", "0,1,2,3,4,5", "--out", "out"]
-    lacking = on_a_cluster(tmp_path, "-m", "spiderdesk", *run)
+    on_a_cluster(tmp_path, "-m", "spiderdesk", *run)
     out = tmp_path / "driver/out"
     assert [episode["status"] for episode in report_of(out)["episodes"]] == ["passed"] * 6
     # The node is killed only after one of its replies has been reported, and others may be on their way.
@@ -75,7 +82,6 @@ def test_a_lost_nodes_episodes_run_again_on_the_other(tmp_path):
     assert len(episodes) == 6
     assert {turn["details"]["node"] for episode in episodes for turn in read_turns(episode)} == {"head"}
     assert all((episode / "evidence/1/answer").is_file() for episode in episodes)
-    assert [len(list((tmp_path / node).glob(f"*/{lacking}*.log"))) for node in ("head", "second")] == [1, 1]
 
 
 def test_a_server_loses_only_a_lost_nodes_episodes(tmp_path):

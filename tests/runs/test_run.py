@@ -8,7 +8,9 @@ import sys
 import pytest
 from support.helpers import TINY_SUITE, cli, descendants, eventually, host_processes, report_of
 
-from spiderdesk.runs.folder import locked, read_turns
+from spiderdesk.desktop.desktop import recipes_for
+from spiderdesk.runs.folder import RunFolder, locked, open_for_writing, read_turns
+from spiderdesk.sandbox.runtime import Runc
 
 AGENTS = """
 import pathlib, threading
@@ -70,10 +72,22 @@ def test_the_report_has_every_episode(finished):
     assert ("tiny/impossible", 3, "verbose", 1) in keys
 
 
+def test_a_run_that_goes_on_with_other_layers_records_both(finished, tmp_path):
+    shutil.copytree(finished, out := tmp_path / "out")
+    settings, before = RunFolder(out).settings, RunFolder(out).record["versions"]["digests"]
+    later = {"versions": {"digests": [before[0], "desktop-01@sha256:1"]}}
+    for added in ([], ["desktop-01@sha256:1"]):
+        with open_for_writing(out, settings, later):
+            assert RunFolder(out).record["versions"]["digests"] == before + added
+        (out / EPISODE / "result.json").unlink(missing_ok=True)
+
+
 def test_the_folder_says_what_ran_and_what_happened(finished):
     record = json.loads((finished / "run.json").read_text())
     assert (record["format"], record["python_actions"], record["settings"]["seeds"]) == (1, True, [0, 3])
     assert record["versions"]["debian"]["libreoffice-calc"]
+    layers = Runc().ensure(recipes_for([]))
+    assert sorted(record["versions"]["digests"]) == sorted(f"{layer.key}@{layer.digest}" for layer in layers)
     turns = read_turns(finished / EPISODE)
     assert [(turn["reply"], turn["actions"][0]["kind"]) for turn in turns] == [
         ("Write the script.", "Python"),

@@ -20,6 +20,33 @@ def test_this_machine_passes():
     assert (result.returncode, "LACKS" in result.stdout) == (0, False)
 
 
+def test_a_host_that_lacks_nothing_known_still_fails_if_no_sandbox_starts(tmp_path):
+    script = '[ "$1" = --version ] && echo runc version 1.2 && exit; echo "cannot mount proc"; exit 1'
+    (tmp_path / "runc").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "runc").chmod(0o755)
+    result = cli("doctor", env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert (result.returncode, result.stdout.count("LACKS")) == (1, 1)
+    assert "LACKS a trial sandbox: cannot mount proc" in result.stdout
+
+
+def test_root_of_a_user_namespace_fails():
+    words = ["unshare", "--user", "--map-root-user", sys.executable, "-m", "spiderdesk", "doctor"]
+    result = subprocess.run(words, capture_output=True, text=True)
+    assert (result.returncode, "LACKS ids for the guest" in result.stdout) == (1, True)
+
+
+def test_a_host_that_is_too_old_to_build_is_pointed_to_importing(tmp_path, monkeypatch):
+    """These are the versions of Ubuntu 22.04."""
+    (tmp_path / "mmdebstrap").write_text("#!/bin/sh\necho mmdebstrap 0.8.4\n")
+    (tmp_path / "mmdebstrap").chmod(0o755)
+    (tmp_path / "keyring").write_bytes(b"\x99Debian Archive Automatic Signing Key (11/bullseye)")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setattr(doctor, "DEBIAN_KEYRING", tmp_path / "keyring")
+    found = {need: "layers import" in fix for need, fix in lacks().items()}
+    assert found == {"mmdebstrap 1.3 or newer": True, "Debian's keyring": True}
+    doctor.require_ready(bootstrap=False)
+
+
 def test_a_missing_program_comes_with_its_package(monkeypatch):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name, path: None if name == "runc" else which(name, path=path))

@@ -5,14 +5,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.archives import archive, in_cache, tar_of
 from support.helpers import cli, eventually, running
 
 from spiderdesk.desktop import App, Desktop
-from spiderdesk.desktop.app import app_class
-from spiderdesk.desktop.system import SYSTEM
+from spiderdesk.desktop.system import DEBIAN, SYSTEM
 from spiderdesk.errors import HostError, UsageError
-from spiderdesk.sandbox import host, layers
-from spiderdesk.sandbox.recipe import Recipe
+from spiderdesk.sandbox import host, progress, store
+from spiderdesk.sandbox.recipe import Recipe, stacked
+from spiderdesk.sandbox.runtime import Runc
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def name():
     unique = f"test-{secrets.token_hex(4)}"
     yield unique
     for path in host.layers_folder().glob(f"{unique}-*"):
-        layers.remove(path)
+        store.remove(path)
 
 
 def folders_of(name):
@@ -43,10 +44,10 @@ def test_racing_builds_run_once_and_keep_no_setting_of_the_host(name):
     recipe = Recipe(name, SYSTEM, files={f"/opt/{name}/in": b"7"}, script=f"cd /opt/{name}; cat in in > out; echo ran")
     lines = []
     with ThreadPoolExecutor() as pool:
-        stacks = list(pool.map(lambda _: layers.ensure([recipe], lambda _, line: lines.append(line)), range(3)))
-    assert lines.count("ran") == 1
-    assert [stack[-1] for stack in stacks] == folders_of(name) * 3
-    built = host.layers_folder() / recipe.key
+        stacks = list(pool.map(lambda _: Runc().ensure([recipe], lambda news: lines.append(news.text)), range(3)))
+    assert lines.count(f"{name}: ran") == 1
+    assert [stack[-1].stem for stack in stacks] == folders_of(name) * 3
+    built = stacks[0][-1].path(packed=False)
     assert {path.name: path.read_bytes() for path in built.rglob("*") if path.is_file()} == {"in": b"7", "out": b"77"}
 
 
@@ -55,30 +56,32 @@ def test_racing_builds_run_once_and_keep_no_setting_of_the_host(name):
 )
 def test_a_bad_build_says_why_and_leaves_no_layer(name, script, cause):
     with pytest.raises(HostError, match=cause):
-        layers.ensure([Recipe(name, SYSTEM, script=script)])
+        Runc().ensure([Recipe(name, SYSTEM, script=script)])
     assert folders_of(name) == []
 
 
 def test_a_killed_build_ends_and_leaves_no_layer(name):
     program = f"""
 from spiderdesk.desktop.system import SYSTEM
-from spiderdesk.sandbox import layers, recipe
-script = "echo building; exec tail -f /dev/null /{name}"
-layers.ensure([recipe.Recipe("{name}", SYSTEM, script=script)], lambda _, line: print(line, flush=True))
+from spiderdesk.sandbox import recipe, runtime
+script = "touch /{name}; echo building; exec tail -f /dev/null /{name}"
+runtime.Runc().ensure([recipe.Recipe("{name}", SYSTEM, script=script)], lambda news: print(news.text, flush=True))
 """
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as builder:
-        assert "building\n" in builder.stdout
+        assert f"{name}: building\n" in builder.stdout
         eventually(lambda: running(f"/dev/null\0/{name}"))
         builder.kill()
     eventually(lambda: not running(f"/dev/null\0/{name}"))
-    assert all(folder.endswith(".partial") for folder in folders_of(name))
+    store.sweep()
+    eventually(lambda: not list(host.layers_folder().glob(f"*/upper/{name}")))
+    assert folders_of(name) == []
 
 
 def test_a_layer_is_listed_with_its_size_and_freed_by_name(name):
     recipe = Recipe(name, SYSTEM, files={f"/opt/{name}/big": secrets.token_bytes(3_000_000)})
-    layers.ensure([recipe])
-    assert [recipe.key, "3", "unused"] in map(str.split, cli("layers", name).stdout.splitlines())
-    assert folders_of(name) == [recipe.key]
+    layer = Runc().ensure([recipe])[-1]
+    assert [layer.stem, layer.digest[:19], "3", "unused"] in map(str.split, cli("layers", name).stdout.splitlines())
+    assert folders_of(name) == [layer.stem]
     assert "Freed 1 layer " in cli("layers", name, "--free").stdout
     assert folders_of(name) == []
 
@@ -87,18 +90,18 @@ def test_a_layer_under_a_running_desktop_is_kept(name):
     mine = type("Mine", (App,), {"recipe": Recipe(name, SYSTEM, files={f"/opt/{name}/x": b"x"})})
     with Desktop([mine]) as desktop:
         result = cli("layers", name, "--free")
-        assert (result.returncode, mine.recipe.key in result.stdout) == (1, True)
+        assert (result.returncode, folders_of(name)[0] in result.stdout) == (1, True)
         assert desktop.run(["cat", f"/opt/{name}/x"]).stdout == "x"
 
 
 def test_freeing_keeps_the_layers_of_this_release_unless_all_is_asked(tmp_path):
-    # No other test has a desktop on this one, which would keep it.
-    current = app_class("calc")().documentation().key
-    folder = tmp_path / host.layers_folder().name
-    for key in (current, "old-0123456789ab", "cut-0123456789ab.1234.partial", "mine"):
-        (folder / key).mkdir(parents=True)
+    (layer,) = archive(tmp_path / "a.tar", tar_of(), keys=[DEBIAN.key])
+    in_cache(tmp_path, "layers", "import", tmp_path / "a.tar")
+    current, folder = layer.stem, tmp_path / host.layers_folder().name
+    for key in ("old-0123456789ab", "cut-0123456789ab.1234.partial", "mine"):
+        (folder / key).mkdir()
     for flags, left in ((), {current, "mine"}), (("--all",), {"mine"}):
-        cli("layers", "--free", *flags, env=os.environ | {"SPIDERDESK_CACHE": str(tmp_path)})
+        in_cache(tmp_path, "layers", "--free", *flags)
         assert {path.name for path in folder.glob("*/")} == left
 
 
@@ -121,8 +124,23 @@ def test_a_first_run_with_no_network_names_it_and_a_remedy(tmp_path):
 def test_a_later_build_with_no_network_names_it_too(name):
     program = f"""
 from spiderdesk.desktop.system import SYSTEM
-from spiderdesk.sandbox import layers, recipe
+from spiderdesk.sandbox import recipe, runtime
 script = "apt-get update -o Acquire::Retries=0; apt-get download jq"
-layers.ensure([recipe.Recipe("{name}", SYSTEM, script=script)])
+runtime.Runc().ensure([recipe.Recipe("{name}", SYSTEM, script=script)])
 """
     assert "could not be fetched over the network" in without_network("-c", program).stderr
+
+
+def test_the_estimate_follows_the_pace_of_the_builds_so_far(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
+    debian, desktop, _ = recipes = stacked([SYSTEM])
+    left = []
+    for seconds in (10, 100):
+        estimate = progress.Estimate(recipes)
+        now[0] += seconds
+        estimate.finished(debian)
+        left.append(estimate.seconds_left(desktop))
+    now[0] += 10_000
+    assert 0 < estimate.seconds_left(desktop) < left[1] / 3
+    assert left[1] > 3 * left[0]

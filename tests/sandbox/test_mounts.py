@@ -4,20 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support import hosts
 from support.helpers import cli
 
-import spiderdesk
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import UsageError
-from spiderdesk.sandbox import host, layers, runc
+from spiderdesk.sandbox import host, runc, store
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.recipe import Recipe
-from spiderdesk.tasks.suite import Suite
+from spiderdesk.sandbox.runtime import Runc
 
 DBT_RUN = ["run", "dbt/customer-value", "--agent", "noop"]
 # What util-linux 2.39 and later do. The slow tests below use the real one.
@@ -27,7 +26,6 @@ if [ "$LIBMOUNT_FORCE_MOUNT2" != always ] && echo "$*" | grep -qE 'lowerdir=[^,]
 fi
 exec %s "$@"
 """
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it unpacks Debian's packages as root")
 
 
 def path_with_mount(folder, script):
@@ -37,23 +35,26 @@ def path_with_mount(folder, script):
 
 
 def test_many_layers_build_and_start_from_a_cache_with_any_path(tmp_path, monkeypatch):
-    built, stack = host.layers_folder(), layers.ensure(recipes_for([]))
+    built = {layer: layer.path(packed=False) for layer in Runc().ensure(recipes_for([]))}
+    below = Runc().ensure([SYSTEM])[-1]
     monkeypatch.setenv("SPIDERDESK_CACHE", str(tmp_path / "a, b: c" / ("long" * 60) / ("long" * 60)))
     monkeypatch.setenv("PATH", path_with_mount(tmp_path, NEWER_MOUNT % shutil.which("mount")))
     host.layers_folder().mkdir(parents=True)
-    for key in stack:
-        (host.layers_folder() / key).symlink_to(built / key)
+    for layer, folder in built.items():
+        layer.path(packed=False).symlink_to(folder)
+        store.choose(layer)
     top = SYSTEM
     for number in range(150):
         top = Recipe(f"app-{number}", top)
-        (host.layers_folder() / top.key).mkdir()
-        (host.layers_folder() / top.key / f"file-{number}").touch()
+        store.choose(below := store.Layer(key=top.key, on=below.digest, digest=f"sha256:{number:064}", size=0))
+        below.path(packed=False).mkdir()
+        (below.path(packed=False) / f"file-{number}").touch()
     counting = Recipe("count", top, script="mkdir /opt/count; ls /file-* | wc -l > /opt/count/found")
     try:
         with Desktop([type("Count", (App,), {"recipe": counting})]) as desktop:
             assert desktop.run("cat /opt/count/found; ls /file-* | wc -l").stdout == "150\n150\n"
     finally:
-        layers.remove(host.layers_folder() / counting.key)
+        store.remove(host.layers_folder())
 
 
 def test_more_layers_than_the_kernel_takes_are_refused():
@@ -75,7 +76,7 @@ def mount_of(root):
 
 
 @pytest.mark.slow
-@needs_root
+@hosts.needs_root
 def test_a_dbt_template_starts_with_debian_13s_mount(debian_13, tmp_path):
     environment = os.environ | {"PATH": path_with_mount(tmp_path, mount_of(debian_13))}
     assert "util-linux 2.41" in subprocess.check_output(["mount", "--version"], env=environment, text=True)
@@ -84,29 +85,16 @@ def test_a_dbt_template_starts_with_debian_13s_mount(debian_13, tmp_path):
 
 
 @pytest.mark.slow
-@needs_root
-@pytest.mark.skipif(not shutil.which("newuidmap"), reason="it needs uidmap")
+@hosts.needs_root
+@hosts.needs_uidmap
 def test_it_starts_for_an_ordinary_user_too(debian_13, tmp_path):
-    """The user exists only in a private mount namespace. Its subordinate ids are those that own root's layers."""
-    stack = layers.ensure(recipes_for(Suite().load(DBT_RUN[1]).apps))
-    path_with_mount(tmp_path, mount_of("/srv/trixie"))
-    (tmp_path / "passwd").write_text(Path("/etc/passwd").read_text() + "tester:x:54321:54321::/srv/home:/bin/sh\n")
-    (tmp_path / "ids").write_text(f"tester:{host.guest_root_id()}:{host.GUEST_ID_COUNT}\n")
-    cache = "/srv/home/.cache/spiderdesk/layers-54321"
-    binds = {f"{cache}/{key}": host.layers_folder() / key for key in stack}
-    # The interpreter may lie in root's home.
-    binds |= {"/srv/trixie": debian_13, "/srv/python": sys.base_prefix}
-    python = Path("/srv/python", Path(sys.executable).resolve().relative_to(Path(sys.base_prefix).resolve()))
-    script = f"""
-        mount -t tmpfs -o mode=755 home /srv && mkdir -p /srv/bin {" ".join(binds)} && chown -R 54321:54321 /srv/home
-        {"; ".join(f"mount --bind {source} {target}" for target, source in binds.items())}
-        mount --bind passwd /etc/passwd; mount --bind ids /etc/subuid; mount --bind ids /etc/subgid
-        cp mount /srv/bin; cd /srv/home
-        exec setpriv --reuid=54321 --regid=54321 --clear-groups env PATH=/srv/bin:$PATH HOME=/srv/home \\
-            LD_LIBRARY_PATH=/srv/python/lib {python} -m spiderdesk "$@"
-    """
-    packages = [str(Path(spiderdesk.__file__).parents[1]), str(Path(pytest.__file__).parents[1])]
-    environment = {"PATH": "/usr/bin:/bin", "PYTHONPATH": ":".join(packages)}
-    command = ["unshare", "--mount", "sh", "-ec", script, "sh", *DBT_RUN, "--out", "out"]
-    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    (tmp_path / "bin").mkdir()
+    path_with_mount(tmp_path / "bin", mount_of("/srv/trixie"))
+    program = f"{hosts.PYTHON} -m spiderdesk"
+    script = f"{program} layers import dbt.tar; {program} {' '.join(DBT_RUN)} --out out"
+    binds = {"/srv/trixie": debian_13, "/srv/bin": tmp_path / "bin"}
+    command = hosts.as_ordinary_user(tmp_path, "sh", "-ec", script, binds=binds, PATH="/srv/bin:/usr/bin:/bin")
+    cli("layers", "export", tmp_path / "home/dbt.tar", DBT_RUN[1])
+    result = subprocess.run(command, capture_output=True, text=True)
+    store.remove(tmp_path / "home")
     assert (result.returncode, "noop passed 0 of 1" in result.stdout) == (0, True), result.stdout + result.stderr

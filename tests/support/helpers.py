@@ -23,7 +23,7 @@ def every_task():
 
 def cli(*arguments, **options):
     command = [sys.executable, "-m", "spiderdesk", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+    return subprocess.run(command, capture_output=True, text=True, **{"timeout": 900} | options)
 
 
 def report_of(folder):

@@ -1,11 +1,12 @@
 """What the agent's code cannot do. Each attempt stays inside a sandbox that the test made."""
 
 import os
+import secrets
 import socket
 from pathlib import Path
 
 import pytest
-from support.helpers import TINY_SUITE, descendants, eventually
+from support.helpers import TINY_SUITE, eventually, host_processes
 
 import spiderdesk
 from spiderdesk import Limits
@@ -45,8 +46,8 @@ def test_no_expected_value_solution_seed_key_or_host_path_is_in_the_guest(isolat
     assert isolated.check().score == 0
     seen = everything_that_the_guest_was_given(isolated.desktop)
     assert str(isolated.task.number) in seen
-    secrets = [check.expected for check in isolated.task.checks() if isinstance(check.expected, str)]
-    secrets += [
+    hidden = [check.expected for check in isolated.task.checks() if isinstance(check.expected, str)]
+    hidden += [
         "double.sh",
         "tiny/double",
         str(SEED),
@@ -54,7 +55,7 @@ def test_no_expected_value_solution_seed_key_or_host_path_is_in_the_guest(isolat
         str(host.cache_folder()),
         str(Path(spiderdesk.__file__).parent),
     ]
-    assert [secret for secret in secrets if secret in seen] == []
+    assert [secret for secret in hidden if secret in seen] == []
 
 
 def test_only_the_guest_and_the_protocol_are_installed(isolated):
@@ -69,9 +70,10 @@ def test_the_hosts_files_and_processes_are_not_there(isolated, tmp_path):
 
 
 def test_no_guest_id_is_the_hosts_root_or_its_user(isolated):
-    guests = [
-        pid for pid, command in descendants(os.getpid()).items() if "openbox" in command or "guest.init" in command
-    ]
+    mark = f"/{secrets.token_hex(8)}"
+    for user in ("user", "root"):
+        isolated.desktop.launch(user, ["tail", "-F", mark], user=user)
+    guests = [pid for pid, (_, command) in host_processes().items() if mark in command]
     owners = {Path(f"/proc/{pid}/status").read_text().split("Uid:")[1].split()[0] for pid in guests}
     assert len(owners) == 2
     assert not owners & {"0", str(os.getuid())}

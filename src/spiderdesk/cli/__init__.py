@@ -37,11 +37,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(setup.setup, doctor.doctor, layers.layers, tasks.tasks, run.run, report.report, regrade.regrade),
+    *(setup.setup, doctor.doctor, tasks.tasks, run.run, report.report, regrade.regrade),
     *(compare.compare, view.view, study.study, play.play, serve.serve, mcp.mcp),
     *(new.new, verify.verify, bench.bench),
 ):
     app.command()(command)
+app.add_typer(layers.app, name="layers")
 app.add_typer(session.app, name="session")
 app.add_typer(export.app, name="export")
 app.add_typer(docs.app, name="docs")

@@ -124,17 +124,16 @@ def _manuals(application: str) -> "Collection | None":
     from spiderdesk import registry
     from spiderdesk.cli.terminal import build_progress
     from spiderdesk.retrieval.sources.files import Files
-    from spiderdesk.sandbox import host, layers
+    from spiderdesk.sandbox import runtime, store
 
     found = registry.resolve("application", application, registry.APPS)()
     recipe = found.documentation()
     if recipe is None:
         return None
 
-    if not layers.is_built(recipe):
-        with build_progress() as progress:
-            layers.ensure([recipe], progress)
-    return Files(host.layers_folder() / recipe.key / "opt" / recipe.name, app=found.recipe.name)
+    with build_progress() as progress:
+        layer = runtime.Runc().ensure([recipe], progress)[-1]
+    return Files(store.inside(layer, f"opt/{recipe.name}"), app=found.recipe.name)
 
 
 @contextmanager

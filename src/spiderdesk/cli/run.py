@@ -1,4 +1,7 @@
 import contextlib
+import shlex
+import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +21,7 @@ from spiderdesk.cli.arguments import (
 )
 from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.report import print_summary
-from spiderdesk.cli.terminal import build_progress
+from spiderdesk.cli.terminal import build_progress, printable
 from spiderdesk.errors import UsageError
 
 if TYPE_CHECKING:
@@ -45,6 +48,7 @@ class _Execution:
     ] = 1800
     jobs: Jobs = None
     watch: Annotated[bool, flag("--watch", "Serve the live desktops, to look at in a browser.")] = False
+    brief: Annotated[bool, flag("--brief", "End with the score alone, and not the table.")] = False
     runtime: RuntimeName = None
     ray: Annotated[str | None, option("ADDRESS", "Run the episodes on this Ray cluster.")] = None
 
@@ -67,7 +71,7 @@ def run(
 ) -> None:
     """Run an agent on tasks, and record every turn."""
     from spiderdesk.cli.following import follow, follow_runner
-    from spiderdesk.report import summarize
+    from spiderdesk.report import layout, summarize
     from spiderdesk.runs import cluster, nodes
     from spiderdesk.runs.agent_maker import AgentMaker
     from spiderdesk.runs.description import describe_run
@@ -114,11 +118,22 @@ def run(
         else:
             follow_runner(Runner(folder, make_agent, bounds), how.jobs)
         summary = summarize(folder)
-    print_summary(summary)
+    if how.brief:
+        print(printable(f"\n{layout.headline(summary)}"))
+    else:
+        print_summary(summary)
     kept = "The records" if settings.track == "shell" else "Screenshots and records"
     print(f"{kept} are in {out / 'episodes'}")
+    print(f"To step through them: {shlex.join([*_own_command(), 'view', str(out)])}")
     if summary["error"]:
         raise typer.Exit(1)
+
+
+def _own_command() -> list[str]:
+    """As the user would type it, whether or not its environment is activated."""
+    if Path(sys.argv[0]).name != "spiderdesk":
+        return [sys.executable, "-m", "spiderdesk"]
+    return ["spiderdesk" if shutil.which("spiderdesk") == sys.argv[0] else sys.argv[0]]
 
 
 def _follow_watched(runner: "Runner", jobs: int | None) -> None:

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from spiderdesk.runs.folder import RunFolder
-    from spiderdesk.sandbox import layers
-    from spiderdesk.sandbox.recipe import Recipe
+    from spiderdesk.sandbox.progress import News
 
 STATUS_STYLES = {"passed": "green", "failed": "red", "error": "yellow"}
 
@@ -76,21 +75,25 @@ def progress_bar() -> "Progress":
 
 
 @contextmanager
-def build_progress() -> Iterator["layers.Progress"]:
-    from spiderdesk.sandbox import layers
-
+def build_progress() -> Iterator["Callable[[News], None]"]:
     with progress_bar() as bar:
         row = bar.add_task("checking the layers")
         logged = time.monotonic()
 
-        def show(recipe: "Recipe", line: str) -> None:
+        def show(news: "News") -> None:
             nonlocal logged
-            bar.update(row, description=f"{recipe.name}: {printable(line)[:70]}")
-            if line == layers.STARTING:
-                packages = f" ({len(recipe.packages)} Debian packages and what they need)" * bool(recipe.packages)
-                bar.console.print(f"Building layer {recipe.name}{packages}")
+            text, left = printable(news.text), _time_left(news.seconds_left)
+            bar.update(row, description=f"{left}{text[:60]}")
+            if news.headline:
+                bar.console.print(f"{left * bar.disable}{text[:1].upper()}{text[1:]}", soft_wrap=True)
             elif bar.disable and time.monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
-                bar.console.print(f"  {printable(line)[:100]}")
+                bar.console.print(f"{left}  {text[:100]}")
                 logged = time.monotonic()
 
         yield show
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"[about {round(seconds / 60)} min left] " if seconds >= 45 else "[under 1 min left] "

@@ -18,9 +18,10 @@ from spiderdesk.desktop.track import apps_in, require_track
 from spiderdesk.errors import GuestError, UsageError
 from spiderdesk.observation import Observation
 from spiderdesk.protocol import HOME, INPUT_SECONDS, MAX_FILE_BYTES, SCREEN_SECONDS
-from spiderdesk.sandbox import layers, runtime
+from spiderdesk.sandbox import runtime
 from spiderdesk.sandbox.channel import Refused, Sandbox
 from spiderdesk.sandbox.limits import Limits
+from spiderdesk.sandbox.progress import headlines
 from spiderdesk.sandbox.recipe import Recipe
 
 _T = TypeVar("_T")
@@ -89,7 +90,7 @@ class Desktop:
         chosen = runtime.current()
         if network:
             chosen.require_network()
-        stack = chosen.ensure(recipes_for(apps, track), _announce_build)
+        stack = chosen.ensure(recipes_for(apps, track), headlines(_announce))
         self.connection = Connection(Sandbox(chosen, stack, system.INIT_COMMAND, self.limits))
         try:
             self._boot()
@@ -252,6 +253,5 @@ class Desktop:
             self._opening = not outermost
 
 
-def _announce_build(recipe: Recipe, line: str) -> None:
-    if line == layers.STARTING:
-        print(f"spiderdesk: building layer {recipe.name}, which is needed once", file=sys.stderr)
+def _announce(line: str) -> None:
+    print(f"spiderdesk: {line}", file=sys.stderr)

@@ -7,12 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, Self
 
-from spiderdesk.desktop import replies
+from spiderdesk.desktop import replies, system
 from spiderdesk.desktop.app import AppChoice
 from spiderdesk.desktop.connection import CommandResult, as_os_error, guest_path
 from spiderdesk.desktop.desktop import Desktop
-
-_ATTACH_SECONDS = 60
 
 
 class Entry(NamedTuple):
@@ -104,6 +102,6 @@ class Inspector:
         ours, theirs = socket.socketpair()
         with theirs, ExitStack() as on_failure:
             on_failure.enter_context(ours)
-            self._connection.sandbox.call("attach", _ATTACH_SECONDS, b"", theirs.fileno(), command=command, user=user)
+            self._connection.sandbox.attach(command, user, theirs, system.RELAY_COMMAND)
             on_failure.pop_all()
         return ours

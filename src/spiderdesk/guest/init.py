@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk import protocol
-from spiderdesk.guest import clock, files, processes, session, stdio, tree, watchdog
+from spiderdesk.guest import clock, files, processes, session, stdio, tree, user_namespace, watchdog
 from spiderdesk.guest.observer_link import ObserverLink
 from spiderdesk.guest.screenshot import Framebuffer
 from spiderdesk.guest.shell import Shell
@@ -194,6 +194,8 @@ def _exit_when_closed(descriptor: int) -> None:
 def main() -> None:
     os.umask(0o022)
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    if "--user-namespace" in sys.argv:
+        user_namespace.enter()
     channel = stdio.channel() if "--stdio" in sys.argv else socket.socket(fileno=_CHANNEL)
     channel.set_inheritable(False)
     threading.Thread(target=_exit_when_closed, args=(channel.fileno(),), daemon=True).start()

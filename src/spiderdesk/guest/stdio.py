@@ -1,8 +1,13 @@
-"""The channel over standard input and output, which is all that a container engine passes on."""
+"""A socket over standard input and output, which is all that a container engine passes on.
+
+As a program, it runs its arguments on such a socket.
+"""
 
 import contextlib
 import os
 import socket
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 
@@ -30,3 +35,8 @@ def channel() -> socket.socket:
     for ends in ((source.read, theirs.sendall), (theirs.recv, send)):
         threading.Thread(target=copy, args=ends, daemon=True).start()
     return ours
+
+
+if __name__ == "__main__":
+    with channel() as stream:
+        sys.exit(subprocess.call(sys.argv[1:], stdin=stream.fileno(), stdout=stream.fileno()))

@@ -133,14 +133,29 @@ def _differences(a: RunFolder, b: RunFolder) -> Iterator[str]:
         yield f"{task} is {versions}, so its episodes may not be the same task."
     ours, theirs = (_software(run) for run in (a, b))
     if changed := _changed(ours, theirs):
-        more = f" and {len(changed) - _NAMES_SHOWN} more" * (len(changed) > _NAMES_SHOWN)
-        yield f"The software differs: {', '.join(changed[:_NAMES_SHOWN])}{more}."
+        yield f"The software differs: {_some_of(changed)}."
+    yield from _other_content(a, b)
     if _changed(*({"warehouse": found} if (found := run.record.get("warehouse")) else {} for run in (a, b))):
         yield "The document warehouses differ."
 
 
+def _some_of(names: list[str]) -> str:
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+
+
+def _other_content(a: RunFolder, b: RunFolder) -> Iterator[str]:
+    """One recipe gives other bytes on another day, or on another machine."""
+    digests: dict[str, set[str]] = {}
+    for run in (a, b):
+        for key, _, digest in (each.partition("@") for each in run.record.get("versions", {}).get("digests", [])):
+            digests.setdefault(key, set()).add(digest)
+    if names := list(dict.fromkeys(key.rpartition("-")[0] for key, found in digests.items() if len(found) > 1)):
+        remedy = "`spiderdesk layers export` gives two machines the same"
+        yield f"The layers' content digests differ, since they were built apart: {_some_of(names)}. {remedy}."
+
+
 def _software(run: RunFolder) -> dict[str, object]:
-    versions = dict(run.record.get("versions", {}))
+    versions = {name: value for name, value in run.record.get("versions", {}).items() if name != "digests"}
     layers = {f"the layer {name.rpartition('-')[0]}": name for name in versions.pop("layers", [])}
     debian = {"Debian's packages": versions.pop("debian")} if "debian" in versions else {}
     return versions | layers | debian

@@ -90,8 +90,12 @@ def _coverage(published: Figures) -> Iterator[str]:
         yield f"The strict verdict differs in {len(published['strict_differs'])} of the {judged} with a gold file."
 
 
+def headline(summary: Figures) -> str:
+    return f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
+
+
 def _account(summary: Figures) -> Iterator[str]:
-    yield f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
+    yield headline(summary)
     yield _set(summary)
     yield track_in_words(summary)
     if head_start := summary["start_at"]:

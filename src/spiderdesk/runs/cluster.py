@@ -18,6 +18,7 @@ from spiderdesk import registry
 from spiderdesk.errors import HostError, RunStopped, SpiderdeskError
 from spiderdesk.runs import billing
 from spiderdesk.runs.agent_maker import AgentMaker
+from spiderdesk.runs.depot import Depot, lasting_queue
 from spiderdesk.runs.documents import open_warehouse
 from spiderdesk.runs.folder import RESULT_FILE, EpisodeResult, RunFolder, open_for_writing
 from spiderdesk.runs.nodes import MAX_SHIPPED_BYTES, Release, archive_of, prepare_node, release_of, unpacked
@@ -61,10 +62,7 @@ class _Payments:
     """
 
     def __init__(self, run: RunFolder) -> None:
-        from ray.util.queue import Queue
-
-        # On the head node, which is the one that a cluster cannot lose.
-        self.queue = Queue(actor_options={"num_cpus": 0, "resources": {"node:__internal_head__": 0.001}})
+        self.queue = lasting_queue()
         self.spent = billing.spent(run).cost or 0
         self._run = run
         self._folders: dict[str, Path] = {}
@@ -103,7 +101,7 @@ class ClusterRunner:
         share = _CORES_A_THINKER if self._run.settings.traits.thinks else 1
         suite, waiting, payments = Suite(self._run.settings.suite), deque(self.pending), _Payments(self._run)
         running: dict[Any, EpisodeKey] = {}
-        stopped = ""
+        depot, stopped = Depot(), ""
         while running or (waiting and not stopped):
             most = jobs or max(1, int(ray.cluster_resources().get("CPU", 0) / share))
             while waiting and not stopped and len(running) < most:
@@ -116,7 +114,7 @@ class ClusterRunner:
                 task = suite.load(key.task, key.seed)
                 needs = play.options(num_cpus=share, memory=task.expected_memory_mb() << 20)
                 left = None if self._bounds.max_cost is None else self._bounds.max_cost - payments.spent
-                release = release_of(task, self._run.settings.track)
+                release = release_of(task, self._run.settings.track, depot)
                 running[needs.remote(order, key, release, left, payments.queue)] = key
             # The wait ends now and then, to notice payments, and nodes that have joined.
             ready = ray.wait(list(running), timeout=1)[0]

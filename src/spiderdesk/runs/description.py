@@ -10,25 +10,22 @@ from spiderdesk.episodes.plan import Plan, apps_with_sign_in
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.published_results import coverage_of
 from spiderdesk.runs.settings import EpisodeKey, Settings
-from spiderdesk.sandbox import layers, runtime
-from spiderdesk.sandbox.recipe import stacked
+from spiderdesk.sandbox import runtime
+from spiderdesk.sandbox.progress import Progress
 from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import Task, recipes_of
 
 
-def describe_run(settings: Settings, progress: layers.Progress | None = None, here: bool = True) -> dict[str, Any]:
-    """Builds the layers that the run needs, since Debian's versions are known only from them.
-
-    Unless it runs `here`, its nodes build their own, and Debian's versions are not recorded.
-    """
+def describe_run(settings: Settings, progress: Progress | None = None, here: bool = True) -> dict[str, Any]:
+    """Gets the layers that the run needs, also if it does not run `here`, since its nodes take these."""
     suite = Suite(settings.suite)
     tasks = [suite.load(task_id) for task_id in settings.tasks]
     refuse_unplayable(settings, tasks)
     recipes = recipes_of(tasks, settings.track)
     if here and any(task.network for task in tasks):
         runtime.current().require_network()
-    stack = runtime.current().ensure(recipes, progress) if here else [recipe.key for recipe in stacked(recipes)]
+    stack = runtime.current().ensure(recipes, progress)
     return {
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "track": settings.track_in_effect,
@@ -41,8 +38,9 @@ def describe_run(settings: Settings, progress: layers.Progress | None = None, he
             "python": platform.python_version(),
             "kernel": platform.release(),
             "runtime": runtime.current().name,
-            "layers": stack,
-            "debian": runtime.debian_packages(stack) if here else None,
+            "layers": [layer.key for layer in stack],
+            "digests": [f"{layer.key}@{layer.digest}" for layer in stack],
+            "debian": runtime.debian_packages(recipes) if stack else None,
         },
     }
 

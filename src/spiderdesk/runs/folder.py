@@ -215,7 +215,23 @@ def open_for_writing(path: Path, settings: Settings, description: dict[str, Any]
         run = RunFolder(path)
         run.results(on_damage=lambda why: print(f"spiderdesk: {why}", file=sys.stderr))
         run.settings = run.settings.model_copy(update={"api_key_env": settings.api_key_env})
+        _note_other_layers(run, description)
         yield run
+
+
+def layers_of_both(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, list[str]]:
+    """For the versions of a run that has episodes from two records."""
+    names = ("layers", "digests")
+    listed = {name: [each.get("versions", {}).get(name, []) for each in (earlier, later)] for name in names}
+    return {name: list(dict.fromkeys([*first, *second])) for name, (first, second) in listed.items()}
+
+
+def _note_other_layers(run: RunFolder, description: dict[str, Any]) -> None:
+    versions, both = run.record.get("versions", {}), layers_of_both(run.record, description)
+    if versions.get("digests", both["digests"]) != both["digests"] and run.pending():
+        print("spiderdesk: the run goes on with other layers than it began with, and records both", file=sys.stderr)
+        versions |= both
+        write_json(run.path / RUN_FILE, run.record)
 
 
 def write_json(path: Path, value: object) -> None:

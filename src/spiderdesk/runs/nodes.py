@@ -12,7 +12,10 @@ from typing import NamedTuple
 
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.errors import HostError, missing_extra
-from spiderdesk.sandbox import runtime
+from spiderdesk.runs.depot import Depot
+from spiderdesk.sandbox import layers, runtime
+from spiderdesk.sandbox.recipe import stacked
+from spiderdesk.sandbox.store import Layer
 from spiderdesk.tasks import Task
 
 MAX_SHIPPED_BYTES = 64 << 20
@@ -21,8 +24,9 @@ MAX_SHIPPED_BYTES = 64 << 20
 class Release(NamedTuple):
     """What must be the same on every node."""
 
-    layers: list[str]
+    layers: list[Layer]
     task_version: int
+    depot: Depot
 
 
 @contextlib.contextmanager
@@ -42,15 +46,19 @@ def connected(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
-def release_of(task: Task, track: str | None) -> Release:
-    return Release([recipe.key for recipe in recipes_for(task.apps, track)], task.version)
+def release_of(task: Task, track: str | None, depot: Depot) -> Release:
+    return Release(runtime.current().ensure(recipes_for(task.apps, track)), task.version, depot)
 
 
 def prepare_node(task: Task, track: str | None, release: Release) -> None:
-    """The first episode on a node builds the layers, while the others there wait for it."""
-    if release_of(task, track) != release:
+    """The first episode on a node fetches the driver's layers, while the others there wait for it."""
+    keys = {recipe.key for recipe in stacked(recipes_for(task.apps, track))}
+    if (keys, task.version) != ({layer.key for layer in release.layers}, release.task_version):
         raise HostError("it has another release of spiderdesk; install the same one on every node")
-    runtime.current().ensure(recipes_for(task.apps, track))
+    chosen = runtime.current()
+    if not all(layer.is_here() for layer in release.layers):
+        chosen.require_ready()
+    layers.adopt(release.layers, chosen.packed, release.depot.blob_of)
 
 
 def archive_of(path: Path, base: Path | None = None, limit: int | None = None) -> bytes:

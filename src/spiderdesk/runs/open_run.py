@@ -11,7 +11,16 @@ from typing import Any
 from spiderdesk.agents.options import AgentOptions
 from spiderdesk.episodes import Episode, EpisodeSpec
 from spiderdesk.runs.description import describe_run
-from spiderdesk.runs.folder import FORMAT, LOCK_FILE, RUN_FILE, OtherRun, RunFolder, refuse_unusable, write_json
+from spiderdesk.runs.folder import (
+    FORMAT,
+    LOCK_FILE,
+    RUN_FILE,
+    OtherRun,
+    RunFolder,
+    layers_of_both,
+    refuse_unusable,
+    write_json,
+)
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.tasks import Task
@@ -20,7 +29,7 @@ from spiderdesk.tasks import Task
 class OpenRun:
     """All episodes have `spec`'s settings, and `agent` is shown what `view` says. Tasks are added as they come.
 
-    Unless the desktops run `here`, no layer is built. A folder with no episode yet takes the settings of the first.
+    The desktops run `here` or on a cluster. A folder with no episode yet takes the settings of the first.
     """
 
     def __init__(
@@ -42,6 +51,7 @@ class OpenRun:
         )
         self._spec = spec.model_dump(mode="json", exclude={"task", "seed"})
         self._run: RunFolder | None = None
+        self._described: set[str] = set()
         self._stored()
 
     def begin(self) -> None:
@@ -58,7 +68,7 @@ class OpenRun:
 
     def reserve(self, task: Task) -> tuple[RunFolder, EpisodeKey]:
         """Makes an episode's folder. An episode that the run already has becomes a further attempt."""
-        if not ((run := self._run) and run.settings.tasks.get(task.id) == task.version):
+        if task.id not in self._described or not (run := self._run) or run.settings.tasks[task.id] != task.version:
             run = self._run = self._with(task.id, task.version)
         for attempt in itertools.count(1):
             key = EpisodeKey(task.id, task.seed, task.only_style or self._settings.instructions[0], attempt)
@@ -84,16 +94,15 @@ class OpenRun:
             tasks = stored.settings.tasks if stored else {}
             if tasks.get(task_id, version) != version:
                 raise OtherRun(f"{self.path} has version {tasks[task_id]} of {task_id}; record in another folder")
-            if task_id not in tasks:
+            # Also a task that the folder has, since an earlier process may have had other layers.
+            if task_id not in self._described or task_id not in tasks:
                 record = describe_run(self._settings.model_copy(update={"tasks": {task_id: version}}), here=self._here)
                 if stored:
                     templates = stored.record["templates"] | record["templates"]
-                    layers = list(dict.fromkeys([*stored.record["versions"]["layers"], *record["versions"]["layers"]]))
-                    record = stored.record | {
-                        "templates": templates,
-                        "versions": record["versions"] | {"layers": layers},
-                    }
+                    versions = record["versions"] | layers_of_both(stored.record, record)
+                    record = stored.record | {"templates": templates, "versions": versions}
                 self._write(record, tasks | {task_id: version})
+                self._described.add(task_id)
             return RunFolder(self.path)
 
     def _write(self, record: dict[str, Any], tasks: dict[str, int]) -> None:

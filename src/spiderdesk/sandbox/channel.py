@@ -13,10 +13,13 @@ from spiderdesk import protocol
 from spiderdesk.errors import GuestError, GuestLost, UsageError
 from spiderdesk.protocol import Message
 from spiderdesk.sandbox import network, runc
+from spiderdesk.sandbox.engine import Engine
 from spiderdesk.sandbox.limits import Limits
 from spiderdesk.sandbox.runtime import Runtime
+from spiderdesk.sandbox.store import Layer
 
 _EXIT_SECONDS = 10
+_ATTACH_SECONDS = 60
 
 
 class Refused(GuestError):
@@ -28,7 +31,7 @@ class Refused(GuestError):
 
 
 class Sandbox:
-    def __init__(self, runtime: Runtime, stack: Sequence[str], command: Sequence[str], limits: Limits) -> None:
+    def __init__(self, runtime: Runtime, stack: Sequence[Layer], command: Sequence[str], limits: Limits) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._ended = ""
@@ -67,6 +70,13 @@ class Sandbox:
             number = reply.fields.get("errno")
             raise Refused(str(reply.fields["error"])[:4000], number if isinstance(number, int) else None)
         return reply
+
+    def attach(self, command: Sequence[str], user: str, stream: socket.socket, relay: Sequence[str]) -> None:
+        """Start a program on `stream`. An engine passes on only pipes, so there it starts through `relay`."""
+        if isinstance(self._runtime, Engine):
+            self._runtime.attach(self._guest, [*relay, *command], user, stream.fileno())
+        else:
+            self.call("attach", _ATTACH_SECONDS, b"", stream.fileno(), command=command, user=user)
 
     def connect(self) -> None:
         """Let a guest that runc has booted connect out."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from spiderdesk.errors import HostError
@@ -40,6 +41,12 @@ def layers_folder() -> Path:
     return cache_folder() / f"layers-{os.geteuid()}"
 
 
+def free_bytes() -> int:
+    """On the cache's disk."""
+    folder = cache_folder()
+    return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
+
+
 def tool_environment() -> dict[str, str]:
     """The environment for runc and mount. Debian keeps runc in sbin, which is not on an ordinary user's PATH."""
     return {
@@ -48,6 +55,11 @@ def tool_environment() -> dict[str, str]:
         # From util-linux 2.39, mount otherwise uses fsconfig(2), which refuses a list of layers over 255 bytes.
         "LIBMOUNT_FORCE_MOUNT2": "always",
     }
+
+
+def python_environment() -> dict[str, str]:
+    """For this interpreter as a tool. One that a cluster's modules provide finds its library only through this."""
+    return tool_environment() | {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
 
 
 def subordinate_range(table: Path) -> int | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spiderdesk.errors import UsageError
 
 # Raise this when the builder itself changes what ends up in a layer.
-_BUILDER_VERSION = 1
+_BUILDER_VERSION = 2
 
 
 class Generated(NamedTuple):
@@ -35,7 +35,7 @@ class Recipe:
     """The layer that this one is built on. None bootstraps Debian."""
     packages: tuple[str, ...] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
-    """Contents by absolute guest path. A file that starts with `#!` is executable."""
+    """Contents by absolute guest path. A script or a program among them is executable."""
     script: str = ""
     system: bool = False
     generated: Generated | None = None
@@ -50,7 +50,7 @@ class Recipe:
 
     @cached_property
     def key(self) -> str:
-        """The layer's folder name: it changes whenever this recipe or one below it does."""
+        """Its name and a hash, which changes whenever this recipe or one below it does."""
         below = self.on.key if self.on else None
         parts = (_BUILDER_VERSION, below, self.packages, sorted(self.files.items()), self.script, self.system)
         sources = self.generated.sources if self.generated else ""

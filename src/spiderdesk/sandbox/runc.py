@@ -17,6 +17,7 @@ from spiderdesk.sandbox import host, seccomp
 from spiderdesk.sandbox.limits import Limits
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+ENVIRONMENT = {"PATH": SYSTEM_PATH, "LANG": "C.UTF-8", "HOME": "/root"}
 CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "SETUID", "SETGID", "KILL"]
 
 _PID_FILE = "mnt/pid"
@@ -133,7 +134,7 @@ def _config(
 ) -> dict[str, Any]:
     ids = [{"containerID": 0, "hostID": host.guest_root_id(), "size": host.GUEST_ID_COUNT}]
     granted = [f"CAP_{name}" for name in capabilities]
-    variables = {"PATH": SYSTEM_PATH, "LANG": "C.UTF-8", "HOME": "/root", **environment}
+    variables = {**ENVIRONMENT, **environment}
     return {
         "ociVersion": "1.0.2",
         "hostname": "desktop",

@@ -23,7 +23,7 @@ from spiderdesk.runs.folder import (
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.selection import available_among
 from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, as_option, make_settings
-from spiderdesk.sandbox import layers
+from spiderdesk.sandbox.progress import Progress
 from spiderdesk.studies.designs import Design, folder_name
 from spiderdesk.tasks.suite import Suite
 
@@ -64,7 +64,7 @@ class Study:
         self,
         follow: Callable[[Arm, Runner], None],
         max_cost: float | None = None,
-        progress: layers.Progress | None = None,
+        progress: Progress | None = None,
     ) -> None:
         """Have `follow` take each arm's runner to its end. What is finished already is not run again."""
         warehouse = open_warehouse(self._index) if any(arm.settings.needs_warehouse for arm in self.arms) else None

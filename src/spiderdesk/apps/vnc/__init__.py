@@ -5,7 +5,7 @@ import socket
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.system import SYSTEM
-from spiderdesk.sandbox import host
+from spiderdesk.sandbox import runtime, store
 from spiderdesk.sandbox.recipe import Recipe
 
 NAME = f"{__name__}:Vnc"
@@ -33,5 +33,5 @@ def connect(desktop: Desktop, view_only: bool) -> socket.socket:
 
 def client_files() -> dict[str, bytes]:
     """noVNC's modules by path, from the built layer, which no guest can change."""
-    folder = host.layers_folder() / Vnc.recipe.key / "opt/vnc"
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.js")}
+    files = store.read_files(runtime.current().ensure([Vnc.recipe])[-1], "opt/vnc")
+    return {path: content for path, content in files.items() if path.endswith(".js")}

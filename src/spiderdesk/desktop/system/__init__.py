@@ -28,8 +28,6 @@ SYSTEM = Recipe(
     system=True,
     files={"/tmp/requirements.txt": (_HERE / "requirements.txt").read_bytes()},
     script="""
-        # Docker's builds cannot write this file, and its containers get their own.
-        printf '127.0.0.1 localhost desktop\\n::1 localhost\\n' > /etc/hosts || [ -s /etc/hosts ]
         useradd --uid 1000 --user-group --no-create-home --shell /bin/bash user
         useradd --uid 900 --user-group --no-create-home --shell /usr/sbin/nologin xserver
         useradd --uid 901 --user-group --no-create-home --shell /usr/sbin/nologin observer
@@ -66,3 +64,4 @@ GUEST = Recipe(
 """All of spiderdesk that enters a sandbox. No application is built on it, so a change here rebuilds nothing else."""
 
 INIT_COMMAND = ("/opt/python/bin/python", "-I", "-m", "spiderdesk.guest.init")
+RELAY_COMMAND = ("/opt/python/bin/python", "-I", "-m", "spiderdesk.guest.stdio")

@@ -17,8 +17,9 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from spiderdesk.apps import vnc
-from spiderdesk.errors import SpiderdeskError, UsageError
-from spiderdesk.sandbox import layers, runtime
+from spiderdesk.errors import SpiderdeskError
+from spiderdesk.sandbox import runtime
+from spiderdesk.sandbox.progress import Progress
 from spiderdesk.serve.live.gestures import Reader
 from spiderdesk.web import PRIVATE_HEADERS, Guard, WebServer, new_token, only
 
@@ -42,10 +43,8 @@ class Stage(Protocol):
         """A connection to that desktop's screen, and the reader of the browser's input, if it takes any."""
 
 
-def prepare(progress: layers.Progress | None = None) -> None:
-    if runtime.current().name != "runc":
-        raise UsageError("the live screen needs --runtime runc, since an engine cannot hand a connection to its guest")
-    layers.ensure([vnc.Vnc.recipe], progress)
+def prepare(progress: Progress | None = None) -> None:
+    runtime.current().ensure([vnc.Vnc.recipe], progress)
 
 
 class LiveServer:

@@ -26,8 +26,7 @@ from spiderdesk.runs.folder import (
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.runner import TRIES
 from spiderdesk.runs.settings import EpisodeKey, Settings
-from spiderdesk.sandbox import layers
-from spiderdesk.sandbox.recipe import Recipe
+from spiderdesk.sandbox.progress import headlines
 
 SERVED_FILE = "served"
 """In an episode's folder from the moment that a client may have seen any of it."""
@@ -169,7 +168,7 @@ class Session:
 
     def _open_run(self) -> RunFolder:
         refuse_unusable(self._out, self.settings)
-        description = {**describe_run(self.settings, self._announce_build), "warehouse": self._describe_warehouse()}
+        description = {**describe_run(self.settings, headlines(self._log)), "warehouse": self._describe_warehouse()}
         if _in_use(self._out):
             # After a reconnection, the last server may still be grading.
             self._log(f"waiting for another spiderdesk to finish with {self._out}")
@@ -188,10 +187,6 @@ class Session:
                 return warehouse.describe()
         except (SpiderdeskError, OSError):
             return None
-
-    def _announce_build(self, recipe: Recipe, line: str) -> None:
-        if line == layers.STARTING:
-            self._log(f"building layer {recipe.name}, which is needed once")
 
 
 def _in_use(out: Path) -> bool:

@@ -15,6 +15,7 @@ from spiderdesk.client.wire import Json
 from spiderdesk.episodes.pool import warmed
 from spiderdesk.errors import GuestLost, SpiderdeskError, UsageError, account_of
 from spiderdesk.runs import nodes
+from spiderdesk.runs.depot import Depot
 from spiderdesk.runs.folder import RESULT_FILE, RUN_FILE, EpisodeResult, RunFolder, write_json
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.sandbox import runtime
@@ -50,7 +51,7 @@ class Cluster:
     def __init__(self, offer: Offer) -> None:
         import ray
 
-        self._suite = offer.suite
+        self._suite, self._depot = offer.suite, Depot()
         own = offer.suite.folder != BUILT_IN
         self._archive = ray.put(nodes.archive_of(offer.suite.folder, limit=nodes.MAX_SHIPPED_BYTES) if own else b"")
         self._actor: Any = ray.remote(num_cpus=0, scheduling_strategy="SPREAD")(_OnNode)
@@ -63,7 +64,7 @@ class Cluster:
         self.memory_mb, self.cores = int(resources.get("memory", 0)) >> 20, max(1, int(resources.get("CPU", 0)))
 
     def set_up(self, order: Order) -> Rollout:
-        release = nodes.release_of(self._suite.load(order.spec.task, order.spec.seed), order.spec.track)
+        release = nodes.release_of(self._suite.load(order.spec.task, order.spec.seed), order.spec.track, self._depot)
         # A second thread lets `interrupt` cut a step short.
         rollout = _RemoteRollout(self._actor.options(memory=order.memory_mb << 20, max_concurrency=2).remote())
         try:
