@@ -18,7 +18,7 @@ from support.helpers import cli, report_of
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.system import SYSTEM
 from spiderdesk.errors import HostError
-from spiderdesk.sandbox import content, disk, host, layer_tar, layers, store, transfer
+from spiderdesk.sandbox import content, disk, host, layer_tar, layers, shifted, store, transfer
 from spiderdesk.sandbox.progress import silent
 from spiderdesk.sandbox.recipe import Recipe
 from spiderdesk.sandbox.runtime import Runc
@@ -93,6 +93,18 @@ def test_another_programs_tar_becomes_what_its_folder_would_give(cache):
     with tarfile.open(fileobj=io.BytesIO(shuffled.getvalue())) as theirs:
         layer_tar.normalise(theirs, ["dev/"], normalised)
     assert content.measure(io.BytesIO(normalised.getvalue())) == layer.measure
+
+
+def test_a_shifted_copy_differs_only_in_its_owners_and_is_made_once(cache):
+    (layer,) = transfer.import_file(FIXTURE, True, silent)
+    copy = shifted.ensure(layer)
+    with tarfile.open(layer.path(packed=True)) as ours, tarfile.open(copy.path(packed=True)) as theirs:
+        for before, after in zip(ours, theirs, strict=True):
+            owner = {"uid": before.uid + host.FIRST_ID_UNDER_ROOT, "gid": before.gid + host.FIRST_ID_UNDER_ROOT}
+            assert after.get_info() == before.get_info() | owner | {"chksum": after.chksum}
+        assert theirs.extractfile("opt/kinds/file").read() == b"data\n"
+    layer.path(packed=True).unlink()
+    assert shifted.ensure(layer) == copy
 
 
 def link(name, target, kind=tarfile.SYMTYPE):

@@ -24,7 +24,6 @@ from spiderdesk.sandbox.recipe import Recipe
 CORE = ["calc/*", "terminal/*", "jupyter/*"]
 SOME = ["calc/sort-stock", "terminal/failed-requests", "jupyter/rerun-report"]
 ISOLATION = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/tasks/test_isolation.py"]
-IDS = "test_no_guest_id_is_the_hosts_root_or_its_user"
 
 
 def slow(test):
@@ -87,15 +86,14 @@ def test_the_core_references_pass_on_the_layers_of_runc_and_noop_fails(engine, t
 
 @slow
 def test_the_isolation_tests_pass(engine):
-    """Only a daemon with userns-remap can give Docker's guests other ids than the host's."""
-    assert failures_of([sys.executable, *ISOLATION]) == [IDS] * (engine == "docker")
+    assert failures_of([sys.executable, *ISOLATION]) == []
 
 
 @slow
 def test_all_pass_when_docker_remaps_its_users(folder, tmp_path):
     (tmp_path / "ids").write_text(f"daemon:{hosts.FIRST_SUBORDINATE_ID}:65536\n")
     ids = f'for kind in uid gid; do mount --bind {tmp_path}/ids /etc/sub$kind; done; exec "$@"'
-    remapped = daemons.docker(folder / "r", "--userns-remap=daemon", prefix=["unshare", "-m", "sh", "-ec", ids, "sh"])
+    remapped = daemons.docker(folder / "r", "--userns-remap=daemon", prefix=["sh", "-ec", ids, "sh"])
     with remapped as (_, variables):
         environment = os.environ | variables | {"SPIDERDESK_RUNTIME": "docker"}
         assert passed_by("reference", SOME, tmp_path / "out", env=environment) == (3, 3)
@@ -129,6 +127,7 @@ def test_the_guest_is_sealed_and_bounded(engine, monkeypatch, tmp_path):
         assert desktop.run("getent hosts desktop").stdout.startswith("127.0.0.1")
         held = [line.split()[1] for line in desktop.run("grep -E 'Cap(Eff|Bnd)' /proc/1/status").stdout.splitlines()]
         assert held == ["00000000000000eb"] * 2
+        assert desktop.run("stat -c %U:%G / /etc/passwd /home /run /tmp /dev/shm").stdout == "root:root\n" * 6
         assert "No space left" in desktop.run("head -c 100M /dev/zero > big").stderr
         writable = desktop.run("find / -xdev -writable ! -type l ! -fstype tmpfs 2>/dev/null").stdout.split()
         assert set(writable) <= {"/tmp", "/var/tmp"}

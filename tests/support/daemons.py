@@ -51,7 +51,8 @@ def docker(folder, *options, prefix=(), private_network=False):
     words += ["--iptables=false", "--ip-forward=false", "--ip-masq=false"]
     private = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     words = [*private, *words] if private_network else [*words, "--bridge=none"]
-    with _running([*prefix, *words], folder / "log", "API listen on") as (process, _):
+    # Docker leaves mounts behind, which go with a namespace.
+    with _running(["unshare", "--mount", *prefix, *words], folder / "log", "API listen on") as (process, _):
         yield process, {"DOCKER_HOST": address, "DOCKER_CONFIG": str(folder / "client")}
 
 

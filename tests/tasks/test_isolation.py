@@ -1,6 +1,7 @@
 """What the agent's code cannot do. Each attempt stays inside a sandbox that the test made."""
 
 import os
+import re
 import secrets
 import socket
 from pathlib import Path
@@ -11,7 +12,7 @@ from support.helpers import TINY_SUITE, eventually, host_processes
 import spiderdesk
 from spiderdesk import Limits
 from spiderdesk.actions import Move, Python
-from spiderdesk.sandbox import host
+from spiderdesk.sandbox import host, runtime
 
 SEED = 918273645546
 KEY = "sk-test-0123456789abcdef"
@@ -34,7 +35,9 @@ def episode():
 
 def everything_that_the_guest_was_given(desktop):
     """Even as the guest's root: each file that is not Debian's, and what /proc says of each process."""
-    files = "find / -xdev -type f -newer /etc/passwd -not -path '/opt/python/bin/*' -size -2M -print0 | xargs -0 cat"
+    # Under an engine, /home and /tmp are mounts of their own.
+    files = "find / /home /tmp -xdev -type f -newer /etc/passwd -not -path '/opt/python/bin/*' -size -2M -print0"
+    files += " | sort -zu | xargs -0 cat"
     ours = "find /opt/python/lib/*/site-packages/spiderdesk /run -type f -size -2M -exec cat {} +"
     processes = "cat /proc/[0-9]*/{environ,cmdline,mountinfo,cgroup} /etc/hostname"
     return "".join(
@@ -124,8 +127,10 @@ def test_the_agent_holds_no_channel_and_no_privilege(isolated):
         for line in ("CapEff:\t0000000000000000", "CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2")
     )
     assert "socket:" not in isolated.desktop.run("ls -l /proc/self/fd/").stdout
-    assert "not implemented" in isolated.desktop.run("unshare -Urm true").stderr
-    assert "not implemented" in isolated.desktop.act(Python("import socket; socket.socket(socket.AF_VSOCK)")).error
+    # Docker 20.10 does not pass on the profile's choice of error.
+    refusal = "(not implemented|not permitted)" if runtime.current().name == "docker" else "not implemented"
+    assert re.search(f"propagation: .*{refusal}", isolated.desktop.run("unshare -Urm true").stderr)
+    assert re.search(refusal, isolated.desktop.act(Python("import socket; socket.socket(socket.AF_VSOCK)")).error)
 
 
 @pytest.mark.parametrize("event", [["_send", [50], True], ["perform"], ["observe"], ["move", "a", None], 5])
@@ -184,7 +189,7 @@ def test_a_client_that_grabs_the_x_server_blocks_nothing(episode):
     [
         ("hoard = []\nwhile len(hoard) < 150: hoard.append(b'x' * 10**7); time.sleep(0.02)", "out of memory"),
         (
-            "for place in ('/dev/shm', '/tmp'): os.system(f'head -c 300M /dev/zero > {place}/x')\n"
+            "for place in ('/dev/shm', '/tmp', '.'): os.system(f'head -c 300M /dev/zero > {place}/x')\n"
             "open('y', 'w', 1).write('x\\n')",
             "No space left",
         ),

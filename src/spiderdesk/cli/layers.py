@@ -52,7 +52,7 @@ def list_layers(
     the images that were made of layers.
     """
     from spiderdesk import registry
-    from spiderdesk.sandbox import disk, host, store
+    from spiderdesk.sandbox import disk, host, shifted, store
     from spiderdesk.sandbox.engine import Engine
 
     if everything and (names or not free):
@@ -62,7 +62,7 @@ def list_layers(
         if not any(_is_named(stem, [name]) for stem in sizes):
             raise registry.unknown("layer", name, {stem.rpartition("-")[0] for stem in sizes}, "`layers` lists them")
     chosen = [stem for stem in sizes if not names or _is_named(stem, names)]
-    needed = {layer.stem for layer in _of_this_release(suite)}
+    needed = {each.stem for layer in _of_this_release(suite) for each in (layer, shifted.find(layer)) if each}
     unused = [stem for stem in chosen if stem not in needed]
     if not free:
         digests = {layer.stem: layer.digest[:19] for layer in disk.labels().values()}

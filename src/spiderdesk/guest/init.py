@@ -195,7 +195,7 @@ def main() -> None:
     os.umask(0o022)
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     if "--user-namespace" in sys.argv:
-        user_namespace.enter()
+        user_namespace.enter(int(sys.argv[sys.argv.index("--user-namespace") + 1]))
     channel = stdio.channel() if "--stdio" in sys.argv else socket.socket(fileno=_CHANNEL)
     channel.set_inheritable(False)
     threading.Thread(target=_exit_when_closed, args=(channel.fileno(),), daemon=True).start()

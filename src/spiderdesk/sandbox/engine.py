@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import re
 import secrets
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ from spiderdesk.sandbox import (
     layers,
     runc,
     seccomp,
+    shifted,
     store,
     trial,
 )
@@ -82,11 +84,16 @@ class Engine:
     def start(
         self, stack: Sequence[Layer], command: Sequence[str], limits: Limits, channel: int, log: IO[bytes]
     ) -> "subprocess.Popen[bytes]":
-        flags = ["--stdio", *["--user-namespace"] * (self.name == "docker")]
-        words = self._run(self._client.image_of(stack), [*command, *flags], limits)
+        shift = self._shift()
+        flags = ["--stdio", *["--user-namespace", str(shift)] * (self.name == "docker")]
+        words = self._run(self._image_of(stack, shift), [*command, *flags], limits)
         return subprocess.Popen(words, stdin=channel, stdout=channel, stderr=log, start_new_session=True)
 
     def attach(self, guest: "subprocess.Popen[bytes]", command: Sequence[str], user: str, stream: int) -> None:
+        # The engine starts it outside the guest's own user namespace.
+        if shift := self._shift():
+            number = shift + int(self._client.call("exec", f"--user={shift}", _name_of(guest), "id", "-u", user))
+            user = f"{number}:{number}"
         words = [self.name, "exec", "--interactive", f"--user={user}", _name_of(guest), *command]
         client = subprocess.Popen(words, stdin=stream, stdout=stream, stderr=subprocess.DEVNULL, start_new_session=True)
         threading.Thread(target=client.wait, daemon=True).start()
@@ -96,13 +103,21 @@ class Engine:
         guest.kill()
 
     def package_database(self, stack: Sequence[Layer]) -> str:
-        image = self._client.image_of(stack)
+        image = self._image_of(stack, self._shift())
         return self._client.call(*self._run(image, ["cat", "/var/lib/dpkg/status"], Limits())[1:])
 
     def free_images(self) -> None:
         """Each is loaded again when it is next needed. The engine keeps one that a desktop is using."""
         if images := self._client.call("images", "--format={{.Repository}}:{{.Tag}}", IMAGES).split():
             self._client.attempt("rmi", *images)
+
+    def _shift(self) -> int:
+        """What we must add to the guest's ids, so that none is the host's. Most engines do that themselves."""
+        maps_ids = self.name == "podman" or re.search("name=(userns|rootless)", self._client.security_options())
+        return 0 if maps_ids else host.FIRST_ID_UNDER_ROOT
+
+    def _image_of(self, stack: Sequence[Layer], shift: int) -> str:
+        return self._client.image_of([shifted.ensure(layer) for layer in stack] if shift else stack)
 
     def _run(self, image: str, command: Sequence[str], limits: Limits) -> list[str]:
         # An engine cannot cap its writable layer on every file system, so all that `user` can write to is in memory.

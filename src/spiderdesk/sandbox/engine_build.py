@@ -36,7 +36,7 @@ def build(client: Client, recipe: Recipe, below: Sequence[Layer], folder: Path, 
     fixed = {"PATH": runc.SYSTEM_PATH, **build_inputs.environment()}
     options = [f"--name={name}", "--cap-add=SYS_CHROOT", *client.common_options()]
     # A proxy may be on the host's loopback. Docker cannot lend its network to a container whose users it remaps.
-    options += [] if client.remaps_users() else ["--network=host"]
+    options += [] if "name=userns" in client.security_options() else ["--network=host"]
     options += [f"--env={key}" if key in settings else f"--env={key}={fixed[key]}" for key in fixed | settings]
     if below:
         options += ["--tmpfs=/run:exec", "--tmpfs=/tmp:exec,size=8g", "--shm-size=512m"]

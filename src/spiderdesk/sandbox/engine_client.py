@@ -50,8 +50,9 @@ class Client:
                 log.seek(0)
                 raise HostError(f"`{self.name} load` failed: {log.read().decode(errors='replace').strip()[-600:]}")
 
-    def remaps_users(self) -> bool:
-        return self.name == "docker" and "name=userns" in self.call("info", "--format={{.SecurityOptions}}")
+    def security_options(self) -> str:
+        """Docker's, such as `name=userns`."""
+        return self.call("info", "--format={{.SecurityOptions}}") if self.name == "docker" else ""
 
     def common_options(self) -> list[str]:
         """For every container. An engine's own ulimits may be higher than the host allows."""

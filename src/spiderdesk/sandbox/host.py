@@ -9,7 +9,7 @@ from spiderdesk.errors import HostError
 
 GUEST_ID_COUNT = 65536
 # Above the ranges that useradd and systemd hand out, so that no guest id belongs to anyone on the host.
-_FIRST_ID_UNDER_ROOT = 1_900_000_000
+FIRST_ID_UNDER_ROOT = 1_900_000_000
 
 
 def is_root() -> bool:
@@ -73,7 +73,7 @@ def subordinate_range(table: Path) -> int | None:
 
 def guest_root_id() -> int:
     """Guest id 0, as a command under `privileged` sees it. No guest id is the host's root or its user."""
-    return _FIRST_ID_UNDER_ROOT if is_root() else 1
+    return FIRST_ID_UNDER_ROOT if is_root() else 1
 
 
 def privileged(*command: str) -> list[str]:

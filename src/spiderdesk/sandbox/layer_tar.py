@@ -27,7 +27,7 @@ _KINDS = {
     stat.S_IFIFO: tarfile.FIFOTYPE,
 }
 
-_Entry = tuple[tarfile.TarInfo, IO[bytes] | None]
+_Entry = tuple[tarfile.TarInfo, Iterable[bytes]]
 
 
 class NoLayer(ValueError):
@@ -44,6 +44,19 @@ def normalise(source: tarfile.TarFile, left_out: Iterable[str], target: IO[bytes
     _write(_reordered(source, tuple(left_out)), target)
 
 
+def shift(source: IO[bytes], first_id: int, target: IO[bytes]) -> None:
+    """Write the same files with `first_id` added to each owner."""
+
+    def shifted() -> Iterator[_Entry]:
+        for entry, content in entries(source):
+            owner = (first_id + entry.uid, first_id + entry.gid)
+            copy = _entry(entry.name, entry.type, entry.mode, owner, _nanoseconds(entry))
+            copy.linkname, copy.size = entry.linkname, entry.size
+            yield copy, content
+
+    _write(shifted(), target)
+
+
 def entries(source: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, Iterator[bytes]]]:
     """Each entry and its content. None that comes out can reach past the layer's own folder."""
     stream = _Forwards(source)
@@ -58,7 +71,7 @@ def entries(source: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, Iterator[bytes
     except (tarfile.TarError, RecursionError) as error:
         raise NoLayer(f"its tar is broken: {error}") from None
     # tarfile takes a broken header for the end, where an engine might read on.
-    if stream.last.strip(b"\0") or any(chunk.strip(b"\0") for chunk in iter(lambda: source.read(CHUNK), b"")):
+    if stream.last.strip(b"\0") or any(chunk.strip(b"\0") for chunk in _chunks(source)):
         raise NoLayer("its tar goes on after its end")
 
 
@@ -172,7 +185,12 @@ def _entry(name: str, kind: bytes, mode: int, owner: tuple[int, int], nanosecond
 
 
 def _mark(name: str) -> _Entry:
-    return _entry(name, tarfile.REGTYPE, 0, (0, 0), 0), None
+    return _entry(name, tarfile.REGTYPE, 0, (0, 0), 0), ()
+
+
+def _chunks(file: IO[bytes] | None) -> Iterator[bytes]:
+    while file and (chunk := file.read(CHUNK)):
+        yield chunk
 
 
 def _walk(top: str, folder: str, first_id: int, first_names: dict[int, str]) -> Iterator[_Entry]:
@@ -195,9 +213,9 @@ def _walk(top: str, folder: str, first_id: int, first_names: dict[int, str]) -> 
         if entry.isreg():
             entry.size = status.st_size
             with open(path, "rb") as file:
-                yield entry, file
+                yield entry, _chunks(file)
         else:
-            yield entry, None
+            yield entry, ()
         if entry.isdir():
             yield from _walk(top, f"{entry.name}/", first_id, first_names)
 
@@ -222,13 +240,13 @@ def _reordered(source: tarfile.TarFile, left_out: tuple[str, ...]) -> Iterator[_
             if entry.isreg() and (first := first_names.setdefault(member.offset, path)) != path:
                 entry.type, entry.linkname = tarfile.LNKTYPE, first
             entry.size = member.size if entry.isreg() else 0
-            yield entry, source.extractfile(member) if entry.isreg() else None
+            yield entry, _chunks(source.extractfile(member)) if entry.isreg() else ()
 
 
 def _write(listed: Iterable[_Entry], target: IO[bytes]) -> None:
     for entry, content in listed:
         target.write(entry.tobuf(tarfile.PAX_FORMAT, "utf-8"))
-        while content and (chunk := content.read(CHUNK)):
+        for chunk in content:
             target.write(chunk)
         target.write(bytes(-entry.size % tarfile.BLOCKSIZE))
     target.write(bytes(2 * tarfile.BLOCKSIZE))
