@@ -105,9 +105,11 @@ def test_all_pass_when_docker_remaps_its_users(folder, tmp_path):
 @pytest.mark.skipif(not shutil.which("podman"), reason="Podman is not installed")
 def test_all_pass_under_rootless_podman(tmp_path):
     def as_user(*arguments):
-        return hosts.as_ordinary_user(tmp_path, hosts.PYTHON, *arguments, SPIDERDESK_RUNTIME="podman")
+        variables = {"SPIDERDESK_RUNTIME": "podman", "CONTAINERS_CONF": hosts.HOME / "podman.conf"}
+        return hosts.as_ordinary_user(tmp_path, hosts.PYTHON, *arguments, **variables)
 
     importing = as_user("-m", "spiderdesk", "layers", "import", "core.tar")
+    (tmp_path / "home/podman.conf").write_text(daemons.PODMAN_SETTINGS)
     assert cli("layers", "export", tmp_path / "home/core.tar", *SOME, "--runtime", "runc").returncode == 0
     subprocess.run(importing, check=True)
     subprocess.run(as_user("-m", "spiderdesk", "run", *SOME, "--agent", "reference", "--out", "out"), check=True)

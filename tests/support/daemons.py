@@ -9,6 +9,8 @@ import pytest
 from support.helpers import eventually
 
 BASE_IMAGE = "localhost/spiderdesk-test-debian"
+# crun, which Podman prefers, refuses a host that has cgroups of both versions.
+PODMAN_SETTINGS = "[engine]\nruntime = 'runc'\n"
 
 
 @contextlib.contextmanager
@@ -64,8 +66,9 @@ def podman(folder):
     folder.mkdir(exist_ok=True)
     storage = f'[storage]\ndriver = "overlay"\ngraphroot = "{folder}/data"\nrunroot = "{folder}/run"\n'
     (folder / "storage.conf").write_text(storage)
+    (folder / "podman.conf").write_text(f"{PODMAN_SETTINGS}tmp_dir = '{folder}/tmp'\n")
     try:
-        yield {"CONTAINERS_STORAGE_CONF": str(folder / "storage.conf")}
+        yield {"CONTAINERS_STORAGE_CONF": str(folder / "storage.conf"), "CONTAINERS_CONF": str(folder / "podman.conf")}
     finally:
         subprocess.run(["umount", "--quiet", "--lazy", folder / "data/overlay"])
 
