@@ -111,6 +111,14 @@ def test_all_pass_under_rootless_podman(tmp_path):
     importing = as_user("-m", "spiderdesk", "layers", "import", "core.tar")
     (tmp_path / "home/podman.conf").write_text(daemons.PODMAN_SETTINGS)
     assert cli("layers", "export", tmp_path / "home/core.tar", *SOME, "--runtime", "runc").returncode == 0
+    storage = tmp_path / "home/.config/containers/storage.conf"
+    storage.parent.mkdir(parents=True)
+    storage.write_text(f'[storage]\ndriver = "vfs"\ngraphroot = "{hosts.HOME}/copies"\n')
+    subprocess.run(["chown", "-R", f"{hosts.USER_ID}:{hosts.USER_ID}", tmp_path / "home"], check=True)
+    assert (
+        'vfs. To fix it: put `driver = "overlay"`' in subprocess.run(importing, capture_output=True, text=True).stderr
+    )
+    storage.write_text('[storage]\ndriver = "overlay"\n')
     subprocess.run(importing, check=True)
     subprocess.run(as_user("-m", "spiderdesk", "run", *SOME, "--agent", "reference", "--out", "out"), check=True)
     assert report_of(tmp_path / "home/out")["passed"] == 3

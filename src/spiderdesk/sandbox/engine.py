@@ -59,6 +59,7 @@ class Engine:
         findings.append(Finding(f"{self.name} answers", answers, detail, f"see why `{self.name} info` fails"))
         if answers:
             findings.append(doctor.at_least(self.name, _OLDEST[self.name], version, f"upgrade {self.name}"))
+            findings.append(self._client.storage())
         if all(finding.met for finding in findings):
             findings.append(self._trial())
         return findings

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spiderdesk.errors import HostError
-from spiderdesk.sandbox import oci, store
+from spiderdesk.sandbox import doctor, oci, store
+from spiderdesk.sandbox.doctor import Finding
 from spiderdesk.sandbox.store import Layer
 
 IMAGES = "localhost/spiderdesk-desktop"
@@ -39,7 +40,19 @@ class Client:
                     self.load({layer: layer.path(packed=True) for layer in stack}, image)
         return image
 
+    def storage(self) -> Finding:
+        """The driver vfs, which is rootless Podman's default on Debian 12, would take about 30 GB for one image."""
+        if self.name == "docker":
+            field, fix = "Driver", "give the daemon the storage driver overlay2, with its data on ext4 or xfs"
+        else:
+            field = "Store.GraphDriverName"
+            fix = 'put `driver = "overlay"` under `[storage]` in ~/.config/containers/storage.conf'
+            fix += ", after `podman system reset`, which deletes your images and containers"
+        driver = self.call("info", "--format={{." + field + "}}").strip()
+        return Finding("storage that shares layers", driver != "vfs", f"the driver is {driver}", fix)
+
     def load(self, blobs: dict[Layer, Path], image: str) -> None:
+        doctor.require([self.storage()], f"run desktops under {self.name}")
         (layout := oci.Layout()).add_image(blobs, image)
         with tempfile.TemporaryFile() as log:
             loading = subprocess.Popen([self.name, "load", "--quiet"], stdin=subprocess.PIPE, stdout=log, stderr=log)
