@@ -4,7 +4,7 @@ FROM $BASE
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates iproute2 libcap2-bin mmdebstrap python3-venv runc skopeo slirp4netns tini uidmap \
+        ca-certificates iproute2 libcap2-bin mmdebstrap mount python3-venv runc skopeo slirp4netns tini uidmap \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home spiderdesk \
     && install -d -o spiderdesk -g spiderdesk /data \
