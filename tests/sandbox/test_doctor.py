@@ -68,6 +68,14 @@ def test_forbidden_namespaces_are_found_by_trying(monkeypatch):
     assert (finding.met, finding.detail) == (False, "Operation not permitted")
 
 
+def test_a_refused_namespace_leaves_nothing_to_wait_for(monkeypatch):
+    monkeypatch.setattr(host, "is_root", lambda: False)
+    monkeypatch.setattr(host, "subordinate_range", lambda _: 100000)
+    # The kernel refuses a user namespace to a process whose own id is not mapped.
+    done = subprocess.run(["unshare", "--user", *host.privileged("true")], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "not permitted" in done.stderr) == (1, True)
+
+
 def test_a_full_disk_is_named(monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**8))
     assert "SPIDERDESK_CACHE" in lacks()["5 GB of disk"]

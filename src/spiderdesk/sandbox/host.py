@@ -84,4 +84,6 @@ def privileged(*command: str) -> list[str]:
     if users is None or groups is None:
         raise HostError(f"user {os.geteuid()} has no subordinate ids; `spiderdesk doctor` says how to add them")
     ranges = [f"--map-users={users},1,{GUEST_ID_COUNT}", f"--map-groups={groups},1,{GUEST_ID_COUNT}"]
-    return ["unshare", "--user", "--mount", "--map-root-user", *ranges, "--", *command]
+    # If it is refused with ranges to map, unshare leaves helpers that hold the caller's pipes for ever.
+    if_allowed = ["sh", "-c", 'unshare --user --mount true && exec "$@"', "sh"]
+    return [*if_allowed, "unshare", "--user", "--mount", "--map-root-user", *ranges, "--", *command]
