@@ -151,7 +151,7 @@ def _report(arrived: list["Layer"]) -> None:
     from spiderdesk.desktop.system import GUEST
     from spiderdesk.sandbox import host
 
-    print(f"{len(arrived)} layers are ready in {host.layers_folder()}")
+    print(f"{len(arrived)} layer{' is' if len(arrived) == 1 else 's are'} ready in {host.layers_folder()}")
     if any(layer.name == GUEST.name and layer.key != GUEST.key for layer in arrived):
         warn("they are of another release of spiderdesk, so this one will have to build those that it has changed")
 
