@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spiderdesk.errors import HostError
-from spiderdesk.sandbox import doctor, oci, store
+from spiderdesk.sandbox import doctor, host, oci, store
 from spiderdesk.sandbox.doctor import Finding
 from spiderdesk.sandbox.store import Layer
 
@@ -41,12 +41,13 @@ class Client:
         return image
 
     def storage(self) -> Finding:
-        """The driver vfs, which is rootless Podman's default on Debian 12, would take about 30 GB for one image."""
+        """The driver vfs, which is rootless Podman's default on Debian 12, copies all lower layers for each layer."""
         if self.name == "docker":
             field, fix = "Driver", "give the daemon the storage driver overlay2, with its data on ext4 or xfs"
         else:
             field = "Store.GraphDriverName"
-            fix = 'put `driver = "overlay"` under `[storage]` in ~/.config/containers/storage.conf'
+            settings = f"{'/etc' if host.is_root() else '~/.config'}/containers/storage.conf"
+            fix = f'put `driver = "overlay"` under `[storage]` in {settings}'
             fix += ", after `podman system reset`, which deletes your images and containers"
         driver = self.call("info", "--format={{." + field + "}}").strip()
         return Finding("storage that shares layers", driver != "vfs", f"the driver is {driver}", fix)
