@@ -189,7 +189,7 @@ def test_a_client_that_grabs_the_x_server_blocks_nothing(episode):
     [
         ("hoard = []\nwhile len(hoard) < 150: hoard.append(b'x' * 10**7); time.sleep(0.02)", "out of memory"),
         (
-            "for place in ('/dev/shm', '/tmp', '.'): os.system(f'head -c 300M /dev/zero > {place}/x')\n"
+            "for place in ('/dev/shm', '/tmp', '.'): assert os.system(f'head -c 300M /dev/zero > {place}/x')\n"
             "open('y', 'w', 1).write('x\\n')",
             "No space left",
         ),
