@@ -9,6 +9,8 @@ const QUESTIONS = {
   done: "End this task and have it graded? Unsaved work does not count, and it cannot be played again.",
   fail: "Give this task up? It cannot be played again.",
 };
+const MARKS = { passed: "✓", failed: "✗" };
+let verdictsDrawn = "";
 let state = { screens: [] };
 let shown = null;
 
@@ -36,6 +38,22 @@ function fill(list, tag, items) {
   list.replaceChildren(...items.map((facts) => Object.assign(document.createElement(tag), facts)));
 }
 
+function drawVerdicts() {
+  $("ended").hidden = !state.tally;
+  // Drawing them again at each turn would undo a selection of their text.
+  const verdicts = JSON.stringify([state.tally, state.verdicts]);
+  if (verdictsDrawn === verdicts) return;
+  verdictsDrawn = verdicts;
+  $("tally").textContent = state.tally ?? "";
+  $("verdicts").replaceChildren(...(state.verdicts ?? []).map(({ title, status, turns, quality, faults }) => {
+    const item = Object.assign(document.createElement("li"), { className: status });
+    fill(item, "p", faults.map((textContent) => ({ textContent })));
+    const graded = quality == null ? "" : `, quality ${quality.toFixed(2)}`;
+    item.prepend(`${MARKS[status] ?? "!"} ${title}: ${status}${graded}, after ${turns} turn${turns === 1 ? "" : "s"}`);
+    return item;
+  }));
+}
+
 function draw(wanted = shown?.name) {
   const screen = state.screens.find((each) => each.name === wanted) ?? state.screens[0] ?? {};
   connect(screen.name);
@@ -56,6 +74,7 @@ function draw(wanted = shown?.name) {
     className: passed ? "passed" : "failed",
     textContent: `${passed ? "✓" : "✗"} ${name}${!passed && reason ? `: ${reason}` : ""}`,
   })));
+  drawVerdicts();
 }
 
 news.onmessage = ({ data }) => {
@@ -63,7 +82,8 @@ news.onmessage = ({ data }) => {
   draw();
 };
 news.onclose = () => {
-  state = { screens: [], checks: state.checks, status: `${state.checks ? state.status : ""} spiderdesk has ended.` };
+  const { checks, tally, verdicts } = state;
+  state = { screens: [], checks, tally, verdicts, status: `${checks ? state.status : ""} spiderdesk has ended.` };
   draw();
 };
 $("choice").onchange = () => draw($("choice").value);
