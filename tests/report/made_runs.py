@@ -155,7 +155,7 @@ def large_run(path, templates=250):
         }
     run = new_run(path, facts, model="made:up", seeds=range(5), instructions=["abstract", "verbose"], attempts=2)
     skill = {task: rng.betavariate(0.6, each["steps"] / 6) for task, each in facts.items()}
-    for task, seed, style, attempt in run.settings.episodes():
+    for task, seed, style, attempt, _ in run.settings.episodes():
         status = "error" if rng.random() < 0.01 else "passed" if rng.random() < skill[task] else "failed"
         ending = rng.choice(["done", "done", "out_of_turns", "fail"]) if status == "failed" else "done"
         count = facts[task]["steps"] + rng.randrange(8)

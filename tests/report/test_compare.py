@@ -15,7 +15,7 @@ TASKS = [f"a/t{n:02}" for n in range(20)]
 
 def run_of(path, passing, tasks=TASKS, facts=None, **settings):
     run = new_run(path, {task: (facts or {}).get(task, {}) for task in tasks}, **settings)
-    for task, seed, style, _ in run.settings.episodes():
+    for task, seed, style, *_ in run.settings.episodes():
         add_episode(run, task, "passed" if task in passing else "failed", seed=seed, style=style)
     return run
 

@@ -55,7 +55,7 @@ def test_signing_in_is_a_split_and_adds_to_the_references_turns(tmp_path, settin
 
 def test_seeds_and_styles_of_one_template_are_no_new_evidence(tmp_path):
     run = new_run(tmp_path / "run", {"a/a": {}, "a/b": {}}, seeds=range(4), instructions=["abstract", "verbose"])
-    for task, seed, style, _ in run.settings.episodes():
+    for task, seed, style, *_ in run.settings.episodes():
         add_episode(run, task, "passed" if task == "a/a" else "failed", seed=seed, style=style)
     summary = summarize(run)
     assert summary["interval"] == pytest.approx(proportion_confint(1, 2, method="wilson"))

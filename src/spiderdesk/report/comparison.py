@@ -29,9 +29,9 @@ class _Pair(NamedTuple):
 
 
 def compare(a: RunFolder, b: RunFolder) -> dict[str, Any]:
-    """Every figure is over the episodes that both have finished, and a difference is B's rate less A's."""
+    """Every figure is over the episodes that both have finished, without retries. A difference is B's less A's."""
     damaged: list[str] = []
-    in_a, in_b = a.results(damaged.append), b.results(damaged.append)
+    in_a, in_b = ([each for each in run.results(damaged.append) if not each.retry] for run in (a, b))
     # Two runs of one style each are a comparison of those styles.
     one_style = len(a.settings.instructions) == len(b.settings.instructions) == 1
     pairing = attrgetter("task", "seed", "attempt") if one_style else attrgetter("key")

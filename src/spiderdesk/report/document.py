@@ -4,11 +4,22 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]|\$(?!\d)")
 # A spreadsheet whose separator is the semicolon starts a cell after each one, and any starts a row after a newline.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A cell whose interval stands below its value, where the format has room for that."""
+
+    value: str
+    interval: str
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})"
 
 
 @dataclass(frozen=True)
@@ -17,6 +28,16 @@ class Table:
     figures: Sequence[str]
     """The headings of the columns that follow the labels, which are set to the right."""
     rows: Sequence[Sequence[object]]
+    footer: Sequence[object] = ()
+    caption: str = ""
+    notes: Sequence[str] = ()
+    """They follow the caption, and stay with the table."""
+
+    def body(self) -> list[Sequence[object]]:
+        return [*self.rows, *[self.footer] * bool(self.footer)]
+
+    def sentences(self) -> list[str]:
+        return [self.caption, *self.notes] if self.caption else []
 
     def narrowed(self) -> "Table":
         """For a terminal: of two labels, the first becomes a heading above the rows that it starts."""
@@ -26,7 +47,7 @@ class Table:
         for heading, label, *figures in self.rows:
             rows += [[heading]] if heading and label else []
             rows.append([f"  {label}" if label else heading, *figures])
-        return Table([""], self.figures, rows)
+        return replace(self, labels=[" / ".join(self.labels)], rows=rows)
 
 
 Document = list[str | Table]
@@ -39,7 +60,8 @@ def as_markdown(document: Document) -> str:
             blocks.append(_escaped(block))
         else:
             rule = "|" + "---|" * len(block.labels) + "--:|" * len(block.figures)
-            blocks.append("\n".join([_row([*block.labels, *block.figures]), rule, *map(_row, block.rows)]))
+            blocks.append("\n".join([_row([*block.labels, *block.figures]), rule, *map(_row, block.body())]))
+            blocks += map(_escaped, block.sentences())
     return "\n\n".join(blocks) + "\n"
 
 

@@ -100,20 +100,24 @@ def _coverage(published: Figures) -> Iterator[str]:
 
 
 def headline(summary: Figures) -> str:
-    return f"{_who(summary)} passed {summary['passed']} of {summary['total']}."
+    return f"{who(summary)} passed {summary['passed']} of {summary['total']}."
 
 
 def _account(summary: Figures) -> Iterator[str]:
     yield headline(summary)
-    yield _set(summary)
+    yield set_in_words(summary)
     yield track_in_words(summary)
+    yield from summary["notes"]
+    if unproved := summary["unproved"]:
+        are = "is unproved: it has no solution" if unproved == 1 else "are unproved: they have no solution"
+        yield f"{_count(unproved, 'task')} {are} to show that the checks can be passed."
     if head_start := summary["start_at"]:
         yield f"The reference solution did the steps up to step {head_start} of each task before the agent began."
     if summary["total"]:
         yield _actions(summary)
         yield (
             f"An episode took {summary['mean_turns']:.1f} turns on average, and the median one "
-            f"{_duration(summary['median_seconds'])}. Together they took {_duration(summary['seconds'])}."
+            f"{duration(summary['median_seconds'])}. Together they took {duration(summary['seconds'])}."
         )
     if summary["turns_against_reference"] is not None:
         yield f"Where it passed, it took {summary['turns_against_reference']:.2f} times the reference's turns."
@@ -124,6 +128,7 @@ def _account(summary: Figures) -> Iterator[str]:
         )
         yield f"It read {summary['input_tokens']:,} tokens and wrote {summary['output_tokens']:,}{cost}{unpriced}."
     yield from _spending(summary)
+    yield from retries_in_words(summary)
     yield from _handicaps(summary)
     errors = [episode for episode in summary["episodes"] if episode["error"]]
     for episode in errors[:_ERRORS_SHOWN]:
@@ -169,6 +174,18 @@ def _spending(summary: Figures) -> Iterator[str]:
         yield f"Of the cost, ${summary['other_tries_cost']:,.2f} went on tries that were repeated or are unfinished."
 
 
+def retries_in_words(summary: Figures) -> Iterator[str]:
+    if not (retries := summary["retries"]):
+        return
+    cost = "" if retries["cost"] is None else f", for ${retries['cost']:,.2f}"
+    yield (
+        f"Of {_count(retries['retried'], 'failed episode')} run again, {retries['recovered']:,} then passed. "
+        f"No other figure counts the retries. Finished retries: {retries['total']:,}{cost}."
+    )
+    if owed := retries["error"] + retries["unfinished"]:
+        yield f"Retries that ended in an error or are not finished: {owed:,}. --retry-failed resumes them."
+
+
 def _handicaps(summary: Figures) -> Iterator[str]:
     """Where the agent was shown less than the run's settings promise."""
     if summary["shortened_turns"]:
@@ -187,20 +204,26 @@ def _handicaps(summary: Figures) -> Iterator[str]:
 def episodes_document(summary: Figures) -> Document:
     if _is_empty(summary):
         return [_NO_EPISODES]
+    tables: Document = [_episodes_table(summary, summary["episodes"], "task", ["seed", "attempt"])]
+    if summary["retries"]:
+        retries = summary["retries"]["episodes"]
+        tables.append(_episodes_table(summary, retries, "task run again", ["seed", "attempt", "retry"]))
+    return [*tables, set_in_words(summary), track_in_words(summary), *summary["notes"]]
+
+
+def _episodes_table(summary: Figures, episodes: list[Figures], heading: str, numbers: list[str]) -> Table:
     rows = [
         [
             episode["task"] + " (stand-ins)" * bool(_stand_ins(summary, episode)),
             *(episode[name] for name in ("instruction", "status")),
             ", ".join(TAGS.get(tag, tag) for tag in episode["tags"]) or (episode["error"] or "")[:100],
-            *(episode[name] for name in ("seed", "attempt", "turns")),
+            *(episode[name] for name in (*numbers, "turns")),
             *("" if episode[name] is None else episode[name] for name in ("gui_actions", "code_actions")),
-            _duration(episode["seconds"]),
+            duration(episode["seconds"]),
         ]
-        for episode in summary["episodes"]
+        for episode in episodes
     ]
-    figures = ["seed", "attempt", "turns", "GUI", "code", "time"]
-    table = Table(["task", "instruction", "status", "what happened"], figures, rows)
-    return [table, _set(summary), track_in_words(summary)]
+    return Table([heading, "instruction", "status", "what happened"], [*numbers, "turns", "GUI", "code", "time"], rows)
 
 
 def _stand_ins(summary: Figures, episode: Figures) -> list[str]:
@@ -212,7 +235,7 @@ def summary_csv(summary: Figures) -> str:
         {
             **row,
             **row["failures"],
-            **_quality_columns(row["quality"]),
+            **quality_columns(row["quality"]),
             **{f"pass@{each['k']}": each["pass_at_k"]["value"] for each in row["attempts"]},
             **{f"pass^{each['k']}": each["pass_all_k"]["value"] for each in row["attempts"]},
         }
@@ -221,11 +244,11 @@ def summary_csv(summary: Figures) -> str:
     by_k = [f"pass{sign}{each['k']}" for sign in "@^" for each in summary["attempts"]]
     tags = list(TAGS | summary["failures"])
     columns = ["split", "group", *_COUNTS, "success_rate", "low", "high", "templates", *by_k, *_EFFORT, *tags, "set"]
-    columns += [*_LAST_COLUMNS, *_TRACK_COLUMNS, "passed_with_code", *_quality_columns(None)]
+    columns += [*_LAST_COLUMNS, *_TRACK_COLUMNS, "passed_with_code", *quality_columns(None)]
     return as_csv(columns, (dict.fromkeys(tags, 0) | row | _in_every_row(summary) for row in rows))
 
 
-def _quality_columns(estimate: Figures | None) -> Figures:
+def quality_columns(estimate: Figures | None) -> Figures:
     values = [estimate["value"], *estimate["interval"]] if estimate else [None] * 3
     return dict(zip(("quality", "quality_low", "quality_high"), values, strict=True))
 
@@ -253,7 +276,7 @@ def comparison_document(comparison: Figures) -> Document:
 
     document: Document = [
         *(
-            f"{side.upper()} is {run['path']}: {_who(run)}. {_set(run)} {track_in_words(run)}"
+            f"{side.upper()} is {run['path']}: {who(run)}. {set_in_words(run)} {track_in_words(run)}"
             for side, run in comparison["runs"].items()
         ),
         Table(["split", "group"], ["pairs", "A", "B", "B - A", "95% interval", "p"], _split_rows(comparison, cells)),
@@ -319,11 +342,11 @@ def _flattened(report: Figures) -> Iterator[Figures]:
             yield {**figures, "split": split, "group": label, "low": low, "high": high}
 
 
-def _who(run: Figures) -> str:
+def who(run: Figures) -> str:
     return " ".join(filter(None, (run["agent"], run["model"])))
 
 
-def _set(run: Figures) -> str:
+def set_in_words(run: Figures) -> str:
     return f"The set is {run['set']}." if run["set"] else "These tasks are no named set."
 
 
@@ -355,7 +378,7 @@ def _p(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

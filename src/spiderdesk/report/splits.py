@@ -39,6 +39,11 @@ def is_published(run: RunFolder, task: str) -> bool:
     return task in run.settings.own_styles or "instruction" in facts_of(run, task)
 
 
+def unproved_among(run: RunFolder) -> int:
+    """How many of its tasks have no solution, so that nothing shows that they can be passed."""
+    return sum(facts_of(run, task).get("unproved") is True for task in run.settings.tasks)
+
+
 def family_of(run: RunFolder, task: str) -> str:
     """A case's levels are related, as a template's seeds are. Any other task is a family by itself."""
     return str(facts_of(run, task).get("family", task))

@@ -60,10 +60,11 @@ class StoredEpisode:
 
     @cached_property
     def folder(self) -> str:
-        root = os.path.realpath(self.run.path)
-        folder = os.path.realpath(f"{root}/episodes/{self.id}")
+        part, stored = self.run.origin(self.key)
+        root = os.path.realpath(part.path)
+        folder = os.path.realpath(f"{root}/episodes/{episode_id(stored)}")
         if not folder.startswith(os.path.join(root, "")):
-            raise UsageError(f"the episode {self.id} is a link that leads out of {self.run.path}")
+            raise UsageError(f"the episode {self.id} is a link that leads out of {part.path}")
         return folder
 
     def status_of(self, name: str) -> os.stat_result | None:

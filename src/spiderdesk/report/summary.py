@@ -1,7 +1,7 @@
 """A run's figures, overall and for each split. Errors stay in the denominator."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from spiderdesk.report import statistics
 from spiderdesk.report.budgets import Earned, by_budget
 from spiderdesk.report.failures import TAGS, tags_of
 from spiderdesk.report.published import as_published
-from spiderdesk.report.splits import facts_of, family_of, grouped, is_published, quality_of, set_of
+from spiderdesk.report.splits import facts_of, family_of, grouped, is_published, quality_of, set_of, unproved_among
 from spiderdesk.report.stored import StoredEpisode
 from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
@@ -43,10 +43,12 @@ def summarize(run: RunFolder) -> dict[str, Any]:
         {**result.model_dump(), **bill_of(result, others), "tags": tags, "reference_turns": turns, "quality": quality}
         for result, tags, turns, _, quality in episodes
     ]
-    results = [each.result for each in episodes]
-    has_published = any(is_published(run, task) for task in run.settings.tasks)
-    published = {"published": as_published(run, results)} if has_published else {}
-    return {**overview(run, episodes, others), **published, "damaged": damaged, "episodes": listed}
+    summary = overview(run, episodes, others)
+    if any(is_published(run, task) for task in run.settings.tasks):
+        summary["published"] = as_published(run, [each.result for each in episodes if not each.result.retry])
+    if summary["retries"]:
+        summary["retries"]["episodes"] = [each for each in listed if each["retry"]]
+    return {**summary, "damaged": damaged, "episodes": [each for each in listed if not each["retry"]]}
 
 
 def bill_of(result: EpisodeResult, others: OtherTries) -> dict[str, Any]:
@@ -72,7 +74,10 @@ def _reference_turns(run: RunFolder, task: str) -> int | None:
 
 
 def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -> dict[str, Any]:
-    """The run's bill has its unfinished episodes too, which belong to no group."""
+    """The run's bill has its unfinished episodes too, which belong to no group. Retries are only in `retries`."""
+    retries = _retries(run, [each.result for each in episodes if each.result.retry], others)
+    episodes = [each for each in episodes if not each.result.retry]
+    others = {key: tries for key, tries in others.items() if not key.retry}
     groups = grouped(run, episodes, lambda each: (each.result.task, each.result.instruction))
     return {
         "agent": run.settings.agent,
@@ -83,9 +88,13 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
         "open_ended": run.settings.open_ended,
         **_figures(episodes, _family, others),
         "budgets": by_budget([Earned(each.family, each.result, each.quality) for each in episodes]),
-        **_bill([each.result for each in episodes], others),
+        **bill_for([each.result for each in episodes], others),
         "other_tries_cost": billing.total(usage for tries in others.values() for usage in tries).cost,
-        "unfinished": len(run.episodes()) - len(episodes),
+        "unfinished": len(run.planned()) - len(episodes),
+        "unproved": unproved_among(run),
+        "retries": retries,
+        "folders": list(map(str, run.sources())),
+        "notes": list(run.notes()),
         "by": {
             # Within one template or family, it is the episodes of one seed that are related.
             split: {
@@ -94,6 +103,20 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
             }
             for split, labels in groups.items()
         },
+    }
+
+
+def _retries(run: RunFolder, results: Sequence[EpisodeResult], others: OtherTries) -> dict[str, Any] | None:
+    if not (begun := run.retries()):
+        return None
+    statuses = Counter(result.status for result in results)
+    return {
+        "retried": len({key.first for key in begun}),
+        "recovered": len({result.key.first for result in results if result.status == "passed"}),
+        "total": len(results),
+        **{status: statuses[status] for status in ("passed", "failed", "error")},
+        "unfinished": len(begun) - len(results),
+        **bill_for(results, {key: tries for key, tries in others.items() if key.retry}),
     }
 
 
@@ -116,12 +139,12 @@ def _figures(episodes: Sequence[Finished], cluster: Cluster, others: OtherTries)
         **{status: statuses[status] for status in ("passed", "failed", "error")},
         "success_rate": rate.value,
         "interval": [rate.low, rate.high],
-        "quality": _quality(episodes, cluster),
+        "quality": mean_quality((cluster(each), each.quality) for each in episodes),
         "templates": len({result.task for result in results}),
         "attempts": _by_attempts(episodes, cluster),
         "mean_turns": fmean(result.turns for result in results) if results else None,
         "turns_against_reference": sum(t for t, _ in solved) / sum(r for _, r in solved) if solved else None,
-        **_bill(results, {result.key: others[result.key] for result in results if others and result.key in others}),
+        **bill_for(results, others, only_these=True),
         **{name: sum(getattr(result, name) for result in results) for name in _COUNTED},
         **action_totals(results),
         "seconds": sum(result.seconds for result in results),
@@ -130,8 +153,9 @@ def _figures(episodes: Sequence[Finished], cluster: Cluster, others: OtherTries)
     }
 
 
-def _quality(episodes: Sequence[Finished], cluster: Cluster) -> dict[str, Any] | None:
-    if not (qualities := [(cluster(each), each.quality) for each in episodes if each.quality is not None]):
+def mean_quality(episodes: Iterable[tuple[Hashable, float | None]]) -> dict[str, Any] | None:
+    """Takes each episode's cluster and quality."""
+    if not (qualities := [(cluster, quality) for cluster, quality in episodes if quality is not None]):
         return None
     value, *interval = statistics.mean_share(qualities)
     return {"value": value, "interval": interval, "episodes": len(qualities)}
@@ -146,10 +170,14 @@ def action_totals(results: Sequence[EpisodeResult]) -> dict[str, int]:
     }
 
 
-def _bill(results: Sequence[EpisodeResult], others: OtherTries) -> dict[str, Any]:
+def bill_for(results: Sequence[EpisodeResult], others: OtherTries, only_these: bool = False) -> dict[str, Any]:
+    """With all the `others`, or with `only_these` episodes' earlier tries."""
+
     def unpriced(each: Usage | EpisodeResult) -> bool:
         return each.cost is None and each.input_tokens > 0
 
+    if only_these and others:
+        others = {result.key: others[result.key] for result in results if result.key in others}
     spent = billing.total([*results, *(usage for tries in others.values() for usage in tries)])
     keys = {result.key for result in results if unpriced(result)}
     keys |= {key for key, tries in others.items() if any(map(unpriced, tries))}

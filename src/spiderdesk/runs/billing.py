@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -36,33 +35,25 @@ def record(folder: Path, usage: Usage) -> None:
 
 def other_tries(run: RunFolder, results: Iterable[EpisodeResult]) -> dict[EpisodeKey, list[Usage]]:
     """What each try spent that gave none of these results: it was repeated, cut short or damaged, or is under way."""
-    folders: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for task in run.settings.tasks:
-        with (
-            contextlib.suppress(FileNotFoundError, NotADirectoryError),
-            os.scandir(run.path / "episodes" / task) as found,
-        ):
-            for entry in found:
-                if entry.is_dir(follow_symlinks=False):
-                    folders[task, entry.name.partition(".try")[0]].append(entry.name)
-    finished = {result.key for result in results}
+    finished, folders = {result.key for result in results}, run.try_folders()
     tries: dict[EpisodeKey, list[Usage]] = defaultdict(list)
     for key in run.episodes():
-        last = run.episode_name(key)
-        for name in folders.get((key.task, last), ()):
-            if name != last or key not in finished:
-                tries[key].append(spent_in(run.path / "episodes" / key.task / name))
+        own = folders.get(key, ())
+        if len(own) > (key in finished) or any(".try" in folder.rpartition("/")[2] for folder in own):
+            last = run.episode_folder(key) if key in finished else None
+            tries[key] += [spent_in(folder) for folder in map(Path, own) if folder != last]
     return dict(tries)
 
 
-def spent(run: RunFolder) -> Usage:
-    return total(usage for tries in other_tries(run, ()).values() for usage in tries)
+def spent(run: RunFolder, with_retries: bool = True) -> Usage:
+    every = other_tries(run, ()).items()
+    return total(usage for key, tries in every if with_retries or not key.retry for usage in tries)
 
 
 def spent_in(folder: Path) -> Usage:
     """By one try. Its result has the sum, and without one the lines that can be read are added up."""
     with contextlib.suppress(Damaged):
-        if _is_plain(folder / RESULT_FILE):
+        if is_plain(folder / RESULT_FILE):
             return total([read_result(folder / RESULT_FILE)])
     # Either file may be damaged or missing, and neither ever says too much.
     sums = [total(_usages_in(folder / name)) for name in (USAGE_FILE, TURNS_FILE)]
@@ -70,10 +61,10 @@ def spent_in(folder: Path) -> Usage:
 
 
 def _usages_in(path: Path) -> Iterator[Usage]:
-    for line in path.read_bytes().splitlines() if _is_plain(path) else ():
+    for line in path.read_bytes().splitlines() if is_plain(path) else ():
         with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
             yield _USAGE.validate_python(json.loads(line)["usage"])
 
 
-def _is_plain(path: Path) -> bool:
+def is_plain(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()

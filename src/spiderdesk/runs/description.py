@@ -2,12 +2,13 @@
 
 import datetime
 import platform
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import metadata
 from typing import Any
 
 from spiderdesk.episodes.plan import Plan, apps_with_sign_in
 from spiderdesk.errors import UsageError
+from spiderdesk.runs.departures import set_record
 from spiderdesk.runs.published_results import coverage_of
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.sandbox import runtime
@@ -30,7 +31,7 @@ def describe_run(settings: Settings, progress: Progress | None = None, here: boo
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "track": settings.track_in_effect,
         "python_actions": settings.allows_python,
-        "set": settings.set_name and {"name": settings.set_name, "departures": list(_departures(settings, suite))},
+        "set": settings.set_name and set_record(settings, set_named(settings.set_name, suite.folder)),
         "templates": {task.id: task.summary() | {"sign_in": bool(apps_with_sign_in(task))} for task in tasks},
         **({"published": coverage_of(suite, settings.network)} if settings.own_styles else {}),
         "versions": {
@@ -52,22 +53,3 @@ def refuse_unplayable(settings: Settings, tasks: Iterable[Task]) -> None:
             raise UsageError(f"{task.id} cannot be handed over: {obstacle}")
         for style in [task.only_style] if task.only_style else settings.instructions:
             Plan(task, settings.spec_for(EpisodeKey(task.id, 0, style, 1)))
-
-
-def _departures(settings: Settings, suite: Suite) -> Iterator[str]:
-    """How the run differs from its set, so that its figure is not taken for the set's."""
-    named = set_named(str(settings.set_name), suite.folder)
-    if len(settings.tasks) < len(named.templates):
-        yield f"{len(settings.tasks)} of its {len(named.templates)} templates"
-    if revised := sum(version != named.templates[task].version for task, version in settings.tasks.items()):
-        yield f"another version of {revised} of the templates"
-    differences = {
-        "other seeds": set(settings.seeds) != set(named.seeds),
-        "other instruction styles": set(settings.instructions) != set(named.instructions),
-        "another track": named.track and settings.track != named.track,
-        "other turn limits": settings.max_steps,
-        "a start at the sign-in pages": settings.signed_out,
-        "added latency": settings.latency_ms,
-        "help from the reference solution": settings.start_at or settings.handover or settings.grounding,
-    }
-    yield from (difference for difference, applies in differences.items() if applies)

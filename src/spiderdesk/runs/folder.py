@@ -6,8 +6,9 @@ import json
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -24,6 +25,7 @@ LOCK_FILE = ".lock"
 FURTHER_RUN = "settings-{}"
 # What a folder may have while another process is starting a run in it.
 _WHILE_STARTING = {LOCK_FILE, RUN_FILE, f"{RUN_FILE}.new"}
+_TRY_NAME = re.compile(r"seed([0-9]+)-([a-z]+)-([0-9]+)(?:-retry([0-9]+))?(\.try.*)?")
 
 
 class Damaged(UsageError):
@@ -41,6 +43,7 @@ class EpisodeResult(BaseModel):
     seed: int
     instruction: str
     attempt: int
+    retry: int = 0
     status: Literal["passed", "failed", "error"] = "error"
     score: float = 0
     partial: float = 0
@@ -69,7 +72,7 @@ class EpisodeResult(BaseModel):
 
     @property
     def key(self) -> EpisodeKey:
-        return EpisodeKey(self.task, self.seed, self.instruction, self.attempt)
+        return EpisodeKey(self.task, self.seed, self.instruction, self.attempt, self.retry)
 
     def judged(self, verdict: Verdict) -> Self:
         status = "passed" if verdict.passed else "failed"
@@ -83,6 +86,8 @@ class RunFolder:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
+        self.source = self.path
+        """The folder that the user named, which is another if this one was made from Spider2-V's results."""
         if not (self.path / RUN_FILE).is_file():
             raise UsageError(f"{self.path} is no run folder: it has no {RUN_FILE}")
         self.record = read_record(self.path / RUN_FILE, FORMAT)
@@ -90,14 +95,50 @@ class RunFolder:
             self.settings = Settings.model_validate(self.record["settings"])
 
     def episodes(self) -> list[EpisodeKey]:
-        """Every episode that the run calls for, begun or not."""
+        """Every episode that the run calls for, begun or not, and then the retries that have begun."""
+        return [*self.planned(), *self.retries()]
+
+    def planned(self) -> list[EpisodeKey]:
+        """The episodes that the run's figures are about."""
         if not self.settings.open_ended:
             return self.settings.episodes()
-        folders = (
-            (task, each.name) for task in self.settings.tasks for each in (self.path / "episodes" / task).glob("*")
-        )
-        named = ((task, re.fullmatch(r"seed([0-9]+)-([a-z]+)-([0-9]+)", name)) for task, name in folders)
-        return [EpisodeKey(task, int(name[1]), name[2], int(name[3])) for task, name in named if name]
+        return [key for key, path in self._tries() if not key.retry and path.endswith(self.episode_name(key))]
+
+    def retries(self) -> list[EpisodeKey]:
+        if not (found := {key for key, _ in self._tries("-retry")}):
+            return []
+        planned = set(self.planned())
+        return sorted(key for key in found if key.retry and key.first in planned)
+
+    def try_folders(self) -> dict[EpisodeKey, list[str]]:
+        """The folder of each try of each episode, the last one included."""
+        found = defaultdict(list)
+        for key, path in self._tries(links=False):
+            found[key].append(path)
+        return found
+
+    def _tries(self, containing: str = "", links: bool = True) -> Iterator[tuple[EpisodeKey, str]]:
+        for task in self.settings.tasks:
+            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.path / "episodes" / task) as entries:
+                for entry in entries:
+                    name = containing in entry.name and _TRY_NAME.fullmatch(entry.name)
+                    if name and (links or entry.is_dir(follow_symlinks=False)):
+                        yield EpisodeKey(task, int(name[1]), name[2], int(name[3]), int(name[4] or 0)), entry.path
+
+    def parts(self) -> list["RunFolder"]:
+        """The folders that its episodes lie in, of which a `MergedRun` has several."""
+        return [self]
+
+    def sources(self) -> list[Path]:
+        return [part.source for part in self.parts()]
+
+    def origin(self, key: EpisodeKey) -> tuple["RunFolder", EpisodeKey]:
+        """The part that has the episode, and its key there."""
+        return self, key
+
+    def notes(self) -> Iterator[str]:
+        """What a reader should know of how its parts were put together."""
+        yield from ()
 
     def further_runs(self) -> list[Path]:
         """Where a server has recorded the episodes that had other settings."""
@@ -108,11 +149,11 @@ class RunFolder:
 
     @staticmethod
     def episode_name(key: EpisodeKey) -> str:
-        return f"seed{key.seed}-{key.instruction}-{key.attempt}"
+        return f"seed{key.seed}-{key.instruction}-{key.attempt}" + f"-retry{key.retry}" * bool(key.retry)
 
     def result(self, key: EpisodeKey) -> EpisodeResult | None:
         """None if the episode is unfinished. Raises `Damaged`."""
-        path = self.episode_folder(key) / RESULT_FILE
+        path = f"{self.path}/episodes/{key.task}/{self.episode_name(key)}/{RESULT_FILE}"
         try:
             result = read_result(path)
         except FileNotFoundError:
@@ -122,7 +163,7 @@ class RunFolder:
         return result
 
     def results(self, on_damage: Callable[[str], object] = lambda _: None) -> list[EpisodeResult]:
-        """An episode whose result is damaged counts as unfinished, and `on_damage` is told why."""
+        """Retries too. An episode whose result is damaged counts as unfinished, and `on_damage` is told why."""
         found = []
         for key in sorted(self.episodes()):
             try:
@@ -133,9 +174,9 @@ class RunFolder:
         return found
 
     def pending(self) -> list[EpisodeKey]:
-        """The episodes that are unfinished, or ended in an error."""
+        """The planned episodes that are unfinished, or ended in an error."""
         done = {result.key for result in self.results() if result.status != "error"}
-        return [key for key in self.episodes() if key not in done]
+        return [key for key in self.planned() if key not in done]
 
     def save(self, result: EpisodeResult) -> None:
         write_json(self.episode_folder(result.key) / RESULT_FILE, result.model_dump())
@@ -155,9 +196,9 @@ class RunFolder:
         return next(path for path in names if not path.exists())
 
 
-def read_result(path: Path) -> EpisodeResult:
-    with _damage_named(path):
-        return EpisodeResult.model_validate(json.loads(path.read_bytes()))
+def read_result(path: str | Path) -> EpisodeResult:
+    with _damage_named(path), open(path, "rb", buffering=0) as file:
+        return EpisodeResult.model_validate(json.loads(file.read()))
 
 
 def read_record(path: Path, newest_format: int) -> dict[str, Any]:
@@ -245,7 +286,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 @contextmanager
-def _damage_named(path: Path) -> Iterator[None]:
+def _damage_named(path: str | Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, IsADirectoryError) as error:

@@ -47,6 +47,7 @@ def open_any_run(path: Path, clone: Path | None = None, screens: bool = False) -
             run.save(_episode(sources[key.task], run, key, screens))
             if key.task in tasks:
                 write_json(run.episode_folder(key) / "episode.json", {"instruction": tasks[key.task].request()})
+        run.source = path
         yield run
 
 

@@ -32,6 +32,9 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 _OWN_FIELDS = {"model", "messages", "input", "contents", "system", "tools", "stream"}
 SCREEN_SETTINGS = ("screen", "observation", "action_space", "table_tokens", "feedback")
 """A run in the shell track records their defaults, and uses none of them."""
+_BY_TASK = ("tasks", "own_styles", "turn_limits")
+EXTENT = (*_BY_TASK, "seeds", "attempts")
+"""The settings that say how many episodes a run has, and change none of them."""
 
 
 class EpisodeKey(NamedTuple):
@@ -39,13 +42,21 @@ class EpisodeKey(NamedTuple):
     seed: int
     instruction: str
     attempt: int
+    retry: int = 0
+    """From 1 up for a failed episode that is run again. Its outcome chose it, so it belongs in no rate."""
 
     def __str__(self) -> str:
-        return f"{self.task} seed {self.seed} {self.instruction}" + (f" attempt {self.attempt}" * (self.attempt > 1))
+        repeats = f" attempt {self.attempt}" * (self.attempt > 1) + f" retry {self.retry}" * bool(self.retry)
+        return f"{self.task} seed {self.seed} {self.instruction}{repeats}"
+
+    @property
+    def first(self) -> "EpisodeKey":
+        """The episode that a retry repeats."""
+        return self._replace(retry=0)
 
 
 class Settings(AgentOptions):
-    """All that decides a run's results. A run resumes only with the same."""
+    """All that decides a run's results. A run resumes only with the same, apart from their `EXTENT`."""
 
     agent: str
     tasks: dict[str, int]
@@ -118,6 +129,21 @@ class Settings(AgentOptions):
     def needs_warehouse(self) -> bool:
         """A published task ships its own passages."""
         return self.rag and not self.own_styles
+
+    def conflicts_with(self, other: "Settings") -> list[str]:
+        """What keeps the other's episodes from being one run with these, each with the value that it has here."""
+        shared = (name for name in Settings.model_fields if name not in (*EXTENT, "api_key_env"))
+        values = {name: getattr(self, name) for name in shared if getattr(self, name) != getattr(other, name)}
+        for name, what in zip(_BY_TASK, ("version", "style", "turn limit"), strict=True):
+            ours, theirs = getattr(self, name), getattr(other, name)
+            values |= {f"the {what} of {task}": own for task, own in ours.items() if theirs.get(task, own) != own}
+        return [f"{name} was {value!r:.200}" for name, value in values.items()]
+
+    def joined(self, other: "Settings") -> "Settings":
+        """With the tasks, seeds and attempts of both."""
+        seeds, attempts = tuple(dict.fromkeys(self.seeds + other.seeds)), max(self.attempts, other.attempts)
+        by_task = {name: getattr(self, name) | getattr(other, name) for name in _BY_TASK}
+        return self.model_copy(update={**by_task, "seeds": seeds, "attempts": attempts})
 
     def episodes(self) -> list[EpisodeKey]:
         return [

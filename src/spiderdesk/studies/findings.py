@@ -7,7 +7,7 @@ from spiderdesk.report.stored import OnDamage, StoredEpisode
 from spiderdesk.report.summary import action_totals
 from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
-from spiderdesk.runs.folder import Damaged, RunFolder
+from spiderdesk.runs.folder import Damaged, EpisodeResult, RunFolder
 from spiderdesk.studies import compounding
 from spiderdesk.studies.study import Study
 
@@ -44,8 +44,8 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
     for arm in study.arms:
         if not (run := arm.run()):
             continue
-        results = run.results(on_damage)
-        outcomes = _probes(run, on_damage) if arm.settings.grounding else _episodes(run)
+        results = [result for result in run.results(on_damage) if not result.retry]
+        outcomes = _probes(run, results, on_damage) if arm.settings.grounding else _episodes(results)
         first = first if rows else outcomes
         facts = track_facts(run)
         actions = action_totals([with_counts(StoredEpisode(run, result.key), result) for result in results])
@@ -55,7 +55,7 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
                 rate((key[0], passed) for key, passed in outcomes.items()),
                 paired_difference(first, outcomes) if rows else None,
                 sum(result.status == "error" for result in results),
-                billing.spent(run).cost,
+                billing.spent(run, with_retries=False).cost,
                 facts["track"],
                 facts["track_given"],
                 actions["gui_actions"],
@@ -70,13 +70,13 @@ def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
     return Findings(study.design.name, study.design.question, measure, rows, fitted)
 
 
-def _episodes(run: RunFolder) -> _Outcomes:
-    return {(result.task, result.seed, result.attempt): result.status == "passed" for result in run.results()}
+def _episodes(results: list[EpisodeResult]) -> _Outcomes:
+    return {(result.task, result.seed, result.attempt): result.status == "passed" for result in results}
 
 
-def _probes(run: RunFolder, on_damage: OnDamage) -> _Outcomes:
+def _probes(run: RunFolder, results: list[EpisodeResult], on_damage: OnDamage) -> _Outcomes:
     hits: _Outcomes = {}
-    for result in run.results():
+    for result in results:
         try:
             turns = StoredEpisode(run, result.key).whole_turns()
         except Damaged as damage:

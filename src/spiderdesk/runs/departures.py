@@ -1,0 +1,50 @@
+"""How a run differs from its named set, so that its figure is not taken for the set's."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from spiderdesk.errors import UsageError
+from spiderdesk.runs.settings import Settings
+from spiderdesk.tasks.loading import BUILT_IN
+from spiderdesk.tasks.sets import TaskSet, set_named
+
+
+def set_record(settings: Settings, named: TaskSet) -> dict[str, Any]:
+    """It holds the definition, so that shards can be put together on a machine that lacks their suite."""
+    return {
+        "name": settings.set_name,
+        "departures": list(_departures(settings, named)),
+        "definition": named.model_dump(mode="json"),
+    }
+
+
+def definition_in(record: dict[str, Any], settings: Settings) -> TaskSet | None:
+    """The recorded one, or else that of the suite if it is at hand."""
+    try:
+        if definition := (record.get("set") or {}).get("definition"):
+            return TaskSet.model_validate(definition)
+        return set_named(str(settings.set_name), Path(settings.suite or BUILT_IN))
+    except (ValidationError, UsageError, OSError):
+        return None
+
+
+def _departures(settings: Settings, named: TaskSet) -> Iterator[str]:
+    members = {task: version for task, version in settings.tasks.items() if task in named.templates}
+    if len(members) < len(named.templates):
+        yield f"{len(members)} of its {len(named.templates)} templates"
+    if revised := sum(version != named.templates[task].version for task, version in members.items()):
+        yield f"another version of {revised} of the templates"
+    differences = {
+        "other templates": len(members) < len(settings.tasks),
+        "other seeds": set(settings.seeds) != set(named.seeds),
+        "other instruction styles": set(settings.instructions) != set(named.instructions),
+        "another track": named.track and settings.track != named.track,
+        "other turn limits": settings.max_steps,
+        "a start at the sign-in pages": settings.signed_out,
+        "added latency": settings.latency_ms,
+        "help from the reference solution": settings.start_at or settings.handover or settings.grounding,
+    }
+    yield from (difference for difference, applies in differences.items() if applies)
