@@ -7,6 +7,7 @@ import typer
 
 from spiderdesk.cli import (
     bench,
+    check,
     compare,
     docs,
     doctor,
@@ -14,6 +15,7 @@ from spiderdesk.cli import (
     layers,
     mcp,
     new,
+    pack,
     play,
     regrade,
     report,
@@ -38,7 +40,7 @@ app = typer.Typer(
 )
 for command in (
     *(setup.setup, doctor.doctor, tasks.tasks, run.run, report.report, regrade.regrade),
-    *(compare.compare, view.view, study.study, play.play, serve.serve, mcp.mcp),
+    *(pack.pack, check.check, compare.compare, view.view, study.study, play.play, serve.serve, mcp.mcp),
     *(new.new, verify.verify, bench.bench),
 ):
     app.command()(command)

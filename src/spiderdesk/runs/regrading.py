@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import EpisodeResult, RunFolder, locked, write_json
+from spiderdesk.tasks import Task
 from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.suite import Suite
 
@@ -19,6 +20,12 @@ class Regraded:
     """The checks whose stored expected values are not the seed's."""
 
 
+def judged_again(run: RunFolder, task: Task, before: EpisodeResult) -> Regraded:
+    """It saves nothing. `task` is on the episode's seed."""
+    grader, folder = task.make_grader(), run.episode_folder(before.key)
+    return Regraded(before, before.judged(grader.judge(folder)), altered=tuple(grader.altered(folder)))
+
+
 def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = lambda _: None) -> Iterator[Regraded]:
     """Covers each episode whose evidence was collected. A verdict that changes is saved, and the first one kept."""
     with locked(run.path):
@@ -30,13 +37,12 @@ def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = l
                 task = suite.load(before.task, before.seed)
                 if task.version != run.settings.tasks[task.id]:
                     raise UsageError(f"it ran version {run.settings.tasks[task.id]}, and this is {task.version}")
-                grader = task.make_grader()
-                after, altered = before.judged(grader.judge(folder)), tuple(grader.altered(folder))
+                outcome = judged_again(run, task, before)
             except Exception as error:  # noqa: BLE001 - one damaged episode must not hide the others
                 yield Regraded(before, before, str(error) or type(error).__name__)
                 continue
-            if after != before:
+            if outcome.after != before:
                 if not (folder / "result.first.json").exists():
                     write_json(folder / "result.first.json", before.model_dump())
-                run.save(after)
-            yield Regraded(before, after, altered=altered)
+                run.save(outcome.after)
+            yield outcome

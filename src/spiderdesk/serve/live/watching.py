@@ -43,7 +43,7 @@ class Watching:
         self._lock = threading.Lock()
 
     def note(self, key: EpisodeKey, episode: Episode) -> None:
-        """Call this for each episode. It is on show from its first observation until it ends, and then its verdict is."""
+        """Call this for each episode. It is on show from its first observation, and its verdict afterwards."""
         self._gather_outcomes()
         watched = self._watched[str(id(episode))] = _Watched(key, episode)
         episode.listen(watched)
