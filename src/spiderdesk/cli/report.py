@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -37,6 +38,9 @@ def report(
 
     format = chosen_format(format, as_json)
     with contextlib.ExitStack() as held:
+        # The collector would walk a large run's results again and again, and they hold no cycles.
+        gc.disable()
+        held.callback(gc.enable)
         opened = distinct([held.enter_context(open_any_run(folder, suite)) for folder in folders])
         runs = [warn_of_further(run) for run in (opened if apart else merge_equal(opened))]
         if len(runs) == 1 and not apart:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]|\$(?!\d)")
 # A spreadsheet whose separator is the semicolon starts a cell after each one, and any starts a row after a newline.
@@ -32,6 +32,8 @@ class Table:
     caption: str = ""
     notes: Sequence[str] = ()
     """They follow the caption, and stay with the table."""
+    abbreviations: Mapping[str, str] = field(default_factory=dict)
+    """Of its headings, for a printed page."""
 
     def body(self) -> list[Sequence[object]]:
         return [*self.rows, *[self.footer] * bool(self.footer)]

@@ -59,17 +59,20 @@ def _table(table: Table) -> Iterator[str]:
     if table.caption:
         yield from (r"\begin{table}", r"\centering", f"\\caption{{{escaped(table.caption)}}}", r"\smallskip")
         yield from _tabular(table, table.rows)
-        yield from (r"\par\smallskip\footnotesize\raggedright", *map(escaped, table.notes), r"\end{table}")
+        legend = ", ".join(f"{short} is {heading}" for heading, short in table.abbreviations.items())
+        notes = [*table.notes, *[f"In the headings, {legend}."] * bool(legend)]
+        yield from (r"\par\smallskip\footnotesize\raggedright", *map(escaped, notes), r"\end{table}")
         return
     for start in range(0, len(table.rows), _ROWS_A_PAGE):
         yield from (r"\begin{center}", *_tabular(table, table.rows[start : start + _ROWS_A_PAGE]), r"\end{center}")
 
 
 def _tabular(table: Table, rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    yield r"\small\setlength{\tabcolsep}{4pt}"
+    yield r"\small\setlength{\tabcolsep}{3pt}"
     yield _FITTED
     yield f"\\begin{{tabular}}{{{'l' * len(table.labels)}{'r' * len(table.figures)}}}"
-    yield from (r"\toprule", _line([escaped(each) for each in (*table.labels, *table.figures)]), r"\midrule")
+    headings = [escaped(table.abbreviations.get(each, each)) for each in (*table.labels, *table.figures)]
+    yield from (r"\toprule", _line(headings), r"\midrule")
     yield from itertools.chain.from_iterable(map(_lines, rows))
     if table.footer:
         yield from (r"\midrule", *_lines(table.footer))

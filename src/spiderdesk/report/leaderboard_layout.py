@@ -7,6 +7,16 @@ from spiderdesk.report.document import Document, Estimate, Table, as_csv
 from spiderdesk.report.layout import Figures, quality_columns, set_in_words, track_in_words, who
 
 _DASH = "\N{EN DASH}"
+_SHORT = {
+    "warehousing": "ware.",
+    "ingestion": "ingest.",
+    "transformation": "trans.",
+    "visualization": "vis.",
+    "processing": "proc.",
+    "orchestration": "orch.",
+    "it-service": "IT",
+    "cost/episode": "cost/ep.",
+}
 _OF_A_ROW = "passed failed error unfinished templates unproved cost cost_per_episode agent model set track".split()
 
 
@@ -25,7 +35,8 @@ def leaderboard_document(board: Figures) -> Document:
     caption += " The rows are not comparable." * (not board["comparable"] and len(rows) > 1)
     body = [[row["label"], *each] for row, each in zip(rows, cells, strict=True)]
     notes = [*board["caveats"], *_in_common(rows), *board["notes"]]
-    return [Table(["run"], headings, body, footer, caption, notes)]
+    short = {heading: _SHORT[heading] for heading in headings if heading in _SHORT}
+    return [Table(["run"], headings, body, footer, caption, notes, short)]
 
 
 def _rate(figures: Figures | None) -> object:

@@ -57,6 +57,8 @@ class StoredEpisode:
         if not _TASK_ID.fullmatch(key.task):
             raise UsageError(f"{run.path / RUN_FILE} is damaged: {key.task!r:.80} is no template's id")
         self.run, self.key, self.id = run, key, episode_id(key)
+        self.files_seen: dict[str, os.stat_result] = {}
+        """Each file that was asked for, as it first was."""
 
     @cached_property
     def folder(self) -> str:
@@ -73,6 +75,7 @@ class StoredEpisode:
             found = os.lstat(f"{self.folder}/{name}")
         except (FileNotFoundError, NotADirectoryError):
             return None
+        self.files_seen.setdefault(name, found)
         return found if stat.S_ISREG(found.st_mode) else None
 
     def file(self, name: str) -> Path | None:

@@ -1,5 +1,6 @@
 """A run's figures, overall and for each split. Errors stay in the denominator."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -9,11 +10,12 @@ from typing import Any, NamedTuple
 from spiderdesk.agents import Usage
 from spiderdesk.report import statistics
 from spiderdesk.report.budgets import Earned, by_budget
+from spiderdesk.report.cache import Cache
 from spiderdesk.report.failures import TAGS, tags_of
 from spiderdesk.report.published import as_published
 from spiderdesk.report.splits import facts_of, family_of, grouped, is_published, quality_of, set_of, unproved_among
 from spiderdesk.report.stored import StoredEpisode
-from spiderdesk.report.tracks import track_facts, with_counts
+from spiderdesk.report.tracks import action_counts, allows_python, has_counts, track_facts
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.settings import EpisodeKey
@@ -37,13 +39,14 @@ class Finished(NamedTuple):
 def summarize(run: RunFolder) -> dict[str, Any]:
     """`total` counts finished episodes, and `unfinished` those that the run still owes."""
     damaged: list[str] = []
-    episodes = [finished(run, result) for result in run.results(damaged.append)]
-    others = billing.other_tries(run, (each.result for each in episodes))
+    with Cache(run) as cache:
+        episodes = [finished(run, result, cache) for result in run.results(damaged.append)]
+        others = billing.other_tries(run, (each.result for each in episodes))
+        summary = overview(run, episodes, others, cache)
     listed = [
         {**result.model_dump(), **bill_of(result, others), "tags": tags, "reference_turns": turns, "quality": quality}
         for result, tags, turns, _, quality in episodes
     ]
-    summary = overview(run, episodes, others)
     if any(is_published(run, task) for task in run.settings.tasks):
         summary["published"] = as_published(run, [each.result for each in episodes if not each.result.retry])
     if summary["retries"]:
@@ -57,10 +60,19 @@ def bill_of(result: EpisodeResult, others: OtherTries) -> dict[str, Any]:
     return {**(asdict(billing.total([result, *earlier])) if earlier else {}), "tries": len(earlier) + 1}
 
 
-def finished(run: RunFolder, result: EpisodeResult) -> Finished:
+def finished(run: RunFolder, result: EpisodeResult, cache: Cache | None = None) -> Finished:
     episode = StoredEpisode(run, result.key)
+
+    def from_turns() -> tuple[list[str], dict[str, int | None]]:
+        return tags_of(episode, result), {} if has_counts(result) else action_counts(episode, result.turns)
+
+    if cache and (result.status == "failed" or not has_counts(result)):
+        given = result.status, result.ending, result.turns, has_counts(result), run.settings.track, allows_python(run)
+        tags, counts = cache.of_episode(episode, given, from_turns)
+    else:
+        tags, counts = from_turns()
     turns, family, quality = _reference_turns(run, result.task), family_of(run, result.task), quality_of(run, result)
-    return Finished(with_counts(episode, result), tags_of(episode, result), turns, family, quality)
+    return Finished(result.model_copy(update=counts) if counts else result, tags, turns, family, quality)
 
 
 def _reference_turns(run: RunFolder, task: str) -> int | None:
@@ -73,8 +85,22 @@ def _reference_turns(run: RunFolder, task: str) -> int | None:
     return int(steps - handed_over + _SIGN_IN_STEPS * bool(signs_in) + 1)
 
 
-def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -> dict[str, Any]:
+def overview(
+    run: RunFolder, episodes: Sequence[Finished], others: OtherTries, cache: Cache | None = None
+) -> dict[str, Any]:
     """The run's bill has its unfinished episodes too, which belong to no group. Retries are only in `retries`."""
+
+    def given() -> object:
+        results = [(vars(result) | {"checks": None, "strict": None}, *rest) for result, *rest in episodes]
+        tries = [(tuple(key), list(map(asdict, each))) for key, each in others.items()]
+        return repr((run.record, run.settings, len(run.planned()), run.retries())), results, tries
+
+    work = functools.partial(_overview, run, episodes, others)
+    figures = cache.of_run(given, work) if cache else work()
+    return figures | {"folders": list(map(str, run.sources())), "notes": list(run.notes())}
+
+
+def _overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -> dict[str, Any]:
     retries = _retries(run, [each.result for each in episodes if each.result.retry], others)
     episodes = [each for each in episodes if not each.result.retry]
     others = {key: tries for key, tries in others.items() if not key.retry}
@@ -93,8 +119,6 @@ def overview(run: RunFolder, episodes: Sequence[Finished], others: OtherTries) -
         "unfinished": len(run.planned()) - len(episodes),
         "unproved": unproved_among(run),
         "retries": retries,
-        "folders": list(map(str, run.sources())),
-        "notes": list(run.notes()),
         "by": {
             # Within one template or family, it is the episodes of one seed that are related.
             split: {

@@ -15,7 +15,7 @@ from spiderdesk.runs.settings import SCREEN_SETTINGS
 def track_facts(run: RunFolder) -> dict[str, Any]:
     """Where no track was given, `track` is the one that the allowed actions amount to."""
     given, recorded = run.settings.track, run.record.get("track")
-    track = given or (recorded if recorded in TRACKS else "hybrid" if _allows_python(run) else "gui")
+    track = given or (recorded if recorded in TRACKS else "hybrid" if allows_python(run) else "gui")
     return {"track": track, "track_given": bool(given), "screen": None if given == "shell" else [*run.settings.screen]}
 
 
@@ -29,15 +29,18 @@ def settings_used(run: RunFolder) -> dict[str, Any]:
     return {name: value for name, value in run.record["settings"].items() if name not in left_out}
 
 
+def has_counts(result: EpisodeResult) -> bool:
+    return result.gui_actions is not None and result.code_actions is not None
+
+
 def with_counts(episode: StoredEpisode, result: EpisodeResult) -> EpisodeResult:
     """A result that has no counts of actions gets them from its turns."""
-    has_counts = result.gui_actions is not None and result.code_actions is not None
-    return result if has_counts else result.model_copy(update=action_counts(episode, result.turns))
+    return result if has_counts(result) else result.model_copy(update=action_counts(episode, result.turns))
 
 
 def action_counts(episode: StoredEpisode, least_turns: int = 0) -> dict[str, int | None]:
     """By the rule that a recording counts by. Both are None if the turns are damaged or too few."""
-    track, allow_python = episode.run.settings.track, _allows_python(episode.run)
+    track, allow_python = episode.run.settings.track, allows_python(episode.run)
     kinds = Counter[Kind | None]()
     try:
         for turn in episode.turns:
@@ -48,5 +51,5 @@ def action_counts(episode: StoredEpisode, least_turns: int = 0) -> dict[str, int
     return {"gui_actions": kinds["gui"] if is_whole else None, "code_actions": kinds["code"] if is_whole else None}
 
 
-def _allows_python(run: RunFolder) -> bool:
+def allows_python(run: RunFolder) -> bool:
     return bool(run.record.get("python_actions", run.settings.action_space == "pyautogui"))
