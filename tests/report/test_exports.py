@@ -10,6 +10,8 @@ from report.made_runs import DONE, HOSTILE, add_episode, command, new_run, png, 
 
 from spiderdesk.actions import Click
 from spiderdesk.errors import UsageError
+from spiderdesk.report.exports.video import _frames
+from spiderdesk.report.stored import StoredEpisode
 
 FORMAT_1 = Path(__file__).parent.parent / "runs/format1"
 SUITE = Path(__file__).parent.parent / "support/suite"
@@ -44,6 +46,19 @@ def test_a_video_has_the_shape_of_the_screen(tmp_path):
         before, clicked, _ = (frame.to_image() for frame in video.decode(video=0))
     assert clicked.size == (1280, 872)
     assert near(before.getpixel((1200, 720)), (0, 0, 200)) and near(clicked.getpixel((1200, 720)), (255, 45, 120))
+
+
+def test_a_caption_has_a_letter_for_each_letter(tmp_path):
+    letters = ["é", "è", "e\u0301", "ł", "ß", "я", "λ", "€", "“", "→", "\u4e2d"]
+    run = new_run(tmp_path / "run", {"a/a": {}}, seeds=range(len(letters)))
+    captions = []
+    for seed, letter in enumerate(letters):
+        add_episode(run, "a/a", None, seed=seed, files={"episode.json": {"instruction": letter}})
+        frame = next(_frames(StoredEpisode(run, run.episodes()[seed])))
+        captions.append(frame.crop((0, frame.height - 34, 100, frame.height)).tobytes())
+    # The last is one that the font lacks, and so the box.
+    assert captions.pop(2) == captions[0]
+    assert len(set(captions)) == len(captions)
 
 
 def test_the_shell_track_has_a_trajectory_and_no_video(tmp_path):

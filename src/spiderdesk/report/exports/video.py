@@ -2,6 +2,7 @@
 
 import io
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from spiderdesk.video import write_mp4
 
 _WIDTH, _CAPTION, _MARGIN = 1280, 72, 16
 _POINTER, _BAR, _DIM = "#ff2d78", "#14171f", "#aab2c5"
-_FONT = ImageFont.load_default(19)
+# Pillow's own font has little beyond ASCII, and a host may have no other.
+_FONT = ImageFont.truetype(Path(__file__).parent / "font/DejaVuSans.ttf", 18)
 
 
 def write_video(episode: StoredEpisode, out: Path, seconds: float = 1.5) -> None:
@@ -86,7 +88,7 @@ def _draw(draw: ImageDraw.ImageDraw, gesture: Gesture, scale: float) -> None:
 
 
 def _one_line(text: str) -> str:
-    line = whole = "".join(filter(str.isprintable, " ".join(text[:2000].split())))
+    line = whole = "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", text[:2000]).split())))
     while _FONT.getlength(line) > _WIDTH - 3 * _MARGIN:
         line = line[: len(line) * 19 // 20]
     return line if line == whole else f"{line}..."
