@@ -48,6 +48,9 @@ class Browser:
         self.call(["Page.navigate", {"url": "about:blank"}], ["Page.navigate", {"url": address}])
         self.wait(f"document.querySelector({json.dumps(ready)})")
 
+    def reload(self, ready):
+        self.open(self.value("location.href"), ready)
+
     def value(self, expression):
         result = self.call(
             ["Runtime.evaluate", {"expression": expression, "returnByValue": True, "awaitPromise": True}]
@@ -74,6 +77,14 @@ class Browser:
 
     def box(self, selector):
         return self.value(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
+
+    def covered(self, selector):
+        """The texts of those that are shown, but that a click on their middle would miss."""
+        return self.value(f"""[...document.querySelectorAll({json.dumps(selector)})].filter((each) => {{
+            const box = each.getBoundingClientRect();
+            const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+            return box.width && !each.contains(hit);
+        }}).map((each) => each.textContent)""")
 
     def click(self, selector):
         box = self.box(selector)

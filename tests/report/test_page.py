@@ -1,13 +1,14 @@
 """The page in a real Chromium: a desktop's, which has no network, and the host's if it has one."""
 
 import io
-import tarfile
+import re
 import urllib.request
 from pathlib import Path
 
 import pytest
 from PIL import Image
-from report.browser import HOST_CHROMIUM, in_desktop, on_host
+from report import pages
+from report.browser import on_host
 from report.commands import printed, serving
 from report.made_runs import (
     DONE,
@@ -24,36 +25,19 @@ from report.made_runs import (
     small_run,
     turn,
 )
+from report.pages import LAPTOPS, needs_host_chromium, upload
+from support.helpers import eventually
 
+from spiderdesk.company import workbook
 from spiderdesk.report.viewer.site import Site
-from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.folder import RunFolder, locked
 from spiderdesk.serve.gym.environment import DesktopEnv
 
 FORMAT_1 = Path(__file__).parent.parent / "runs/format1"
 SUITE = Path(__file__).parent.parent / "support/suite"
 FAILED = "#/episodes/calc/total/seed0-abstract-1"
 TASKS = "a.row b"
-
-
-@pytest.fixture(scope="module")
-def chromium(shared_desktop):
-    return in_desktop(shared_desktop)
-
-
-@pytest.fixture
-def browser(chromium):
-    chromium.complaints.clear()
-    yield chromium
-    assert chromium.complaints == []
-
-
-def upload(desktop, site):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        archive.add(site, site.name)
-    desktop.write("/tmp/site.tar", packed.getvalue())
-    assert desktop.run("tar -xf /tmp/site.tar -C /tmp").returncode == 0
-    return f"file:///tmp/{site.name}/index.html"
+browser, chromium = pages.browser, pages.chromium
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +112,7 @@ def test_the_player_draws_clicks_drags_and_marks_where_they_were(browser, page):
     browser.press("m", "z")
     assert browser.texts(".marks text") == []
     assert browser.box(".canvas")["width"] == pytest.approx(2.5 * browser.box(".screen")["width"])
-    browser.wait("location.hash.endsWith('?turn=2')")
+    browser.wait("location.hash.endsWith('?zoom=1&turn=2')")
     browser.press(" ")
     browser.see(".position", "The end state")
 
@@ -228,6 +212,158 @@ def test_the_shell_track_plays_as_a_transcript(browser, shared_desktop, tmp_path
     assert not {"observation", "action_space", "screen"} & set(browser.texts(".settings dt"))
 
 
+@pytest.mark.parametrize("size", LAPTOPS, ids=str)
+def test_every_control_can_be_reached_beside_the_reference(browser, page, size):
+    browser.resize(*size)
+    browser.open(page + FAILED, ".stage")
+    for key, ready in [("Home", ".stage"), ("End", ".check"), ("r", ".stage + .stage"), ("Home", ".reply")]:
+        browser.press(key)
+        browser.wait(f"document.querySelector('{ready}')")
+        assert browser.covered(".controls button, .timeline button, .tabs button") == []
+        assert browser.box("aside")["height"] >= 180
+
+
+def test_the_address_holds_the_filters_and_the_view_of_an_episode(browser, page):
+    browser.open(page + "#/episodes", "a.row")
+    browser.press("/", *"calc", "Enter", "End", "Enter")
+    browser.see("h1", "calc/total")
+    browser.press("r", "m", "z", "3")
+    browser.see("figcaption", "Reference")
+    browser.press("]")
+    browser.wait("location.hash.includes('lead=1')")
+    browser.reload(".stage + .stage")
+    assert browser.texts("[aria-pressed=true], [aria-selected=true]") == ["Marksm", "Zoomz", "Referencer", "Checks0/1"]
+    assert browser.texts(".position") == ["Turn 1 of 3", "Turn 2 of 3"]
+    browser.press("Escape")
+    browser.see(".filters", "2 of 4")
+    browser.reload("a.row")
+    browser.click("a.row")
+    browser.see(".absent", "has not passed")
+    browser.press("Escape")
+    browser.see(".filters", "2 of 4")
+
+
+def test_the_arrows_choose_an_episode_after_a_menu(browser, page):
+    menu = "document.querySelector('select[aria-label=application]')"
+    browser.open(page + "#/episodes", "a.row")
+    browser.value(f"{menu}.focus()")
+    browser.press("c", "ArrowDown")
+    assert (browser.value(f"{menu}.value"), browser.texts("a.row[aria-current] b")) == ("calc", ["calc/total"])
+    browser.value(f"{menu}.focus()")
+    browser.press("ArrowDown")
+    assert (browser.value(f"{menu}.value"), browser.texts("a.row[aria-current] b")) == ("calc", ["dbt/seed"])
+
+
+def test_a_search_finds_the_rows_that_say_so_and_retries_and_unproved_tasks_are_marked(
+    browser, shared_desktop, tmp_path
+):
+    def found(query):
+        browser.press("Escape", "/", *query, "Enter")
+        return [
+            f"{task} {case}" for task, case in zip(*map(browser.texts, (TASKS, "a.row > :nth-child(3)")), strict=True)
+        ]
+
+    run = new_run(tmp_path / "run", {"dbt/seed": {}, "own/task-1": {"unproved": True}}, seeds=[1, 10], attempts=2)
+    for seed, attempt in [(1, 1), (1, 2), (10, 1)]:
+        add_episode(run, "dbt/seed", "failed", seed=seed, attempt=attempt)
+    add_episode(run, "dbt/seed", "passed", seed=10, retry=1)
+    add_episode(run, "own/task-1", "passed", seed=10)
+    Site(run).export(tmp_path / "searched")
+    browser.open(upload(shared_desktop, tmp_path / "searched"), ".tile")
+    assert browser.texts(".lead b, .remark a") == [
+        "Unproved tasks: 1.",
+        "Failed episodes that were run again: 1, of which 1 then passed.",
+        "25.0%",
+    ]
+    assert browser.texts("[data-split=task] .label") == ["dbt/seed", "unprovedown/task-1"]
+    browser.click(".key[data-status=passed]")
+    browser.see(".filters", "1 of 5")
+    assert found("seed 1") == ["dbt/seed seed 1 · abstract", "dbt/seed seed 1 · abstract · attempt 2"]
+    assert found("Attempt 2") == found("seed 1 · abstract · attempt 2") == found("seed1-abstract-2")
+    assert found("attempt 2") == ["dbt/seed seed 1 · abstract · attempt 2"]
+    assert found("retry") == ["dbt/seed seed 10 · abstract · retry 1"]
+    assert browser.texts(".caution") == ["not counted"]
+    assert found("unproved") == ["own/task-1 seed 10 · abstract"]
+    browser.press("Enter")
+    browser.see(".heading .caution", "unproved")
+    browser.press("r")
+    browser.see(".absent", "This task has no solution")
+
+
+def test_a_stopped_run_says_so_and_how_to_resume(browser, page):
+    browser.resize(*LAPTOPS[0])
+    browser.open(page, ".tile")
+    browser.see(".stopped", "This run has stopped, with 2 episodes unfinished. To resume it, repeat the command")
+    browser.open(page + "#/episodes?status=stopped", "a.row")
+    browser.press("Enter")
+    browser.see(".heading .pill", "stopped")
+    browser.press("End")
+    browser.see(".panel", "To resume it")
+    assert browser.texts("#progress") == ["Stopped: 3 of 5 finished. Repeat its command to resume."]
+    assert browser.covered("#bar a:not([hidden]), #bar button") == []
+
+
+def test_every_figure_is_rounded_as_the_report_rounds_it(browser, page, tmp_path):
+    browser.open(page, ".tile")
+    totals = [*range(1, 101), 160, 400, 2000]
+    shown = browser.value(f"""{totals}
+        .flatMap((total) => Array.from({{ length: total + 1 }}, (_, passed) => passed / total))
+        .map((x) => [show.percent(x), show.quality(x), show.points(0 - x), show.cost(x + 1)].join())""")
+    shares = (passed / total for total in totals for passed in range(total + 1))
+    assert shown == [f"{x:.1%},{x:.3f},{(0 - x) * 100:+.1f},${x + 1:.2f}" for x in shares]
+    assert browser.value("[10.5, 150, 8100].map(show.duration)") == ["10 s", "2 min", "2.2 h"]
+    run = new_run(tmp_path / "run", {"a/a": {}}, seeds=range(16))
+    for seed in range(16):
+        add_episode(run, "a/a", "failed" if seed else "passed", seed=seed)
+    assert re.search(r"1/16 .* (\S+%)", printed("report", run.path))[1] == browser.value("show.percent(1 / 16)")
+
+
+def test_a_failed_check_shows_what_was_found_beside_what_was_expected(browser, shared_desktop, tmp_path):
+    expected = [{"sku": "A", "note": HOSTILE[:-4], "price": 1.5}, {"sku": "B", "note": "red tent", "price": 2}]
+    found = [expected[0], expected[1] | {"note": "blue tent"}, {"sku": "Z", "note": "", "price": 9}]
+    stored = {"checks": {"Prices": {"evidence": "evidence/1/stock.xlsx", "expected": expected}}}
+    run = new_run(tmp_path / "run", {"a/a": {}})
+    files = {"expected.json": stored, "evidence/1/stock.xlsx": workbook({"Stock": found}), **screens((9, 9, 9))}
+    add_episode(run, "a/a", "failed", files=files, checks=[{"name": "Prices", "passed": False, "reason": "no"}])
+    Site(run).export(tmp_path / "marked")
+    browser.open(upload(shared_desktop, tmp_path / "marked") + "#/episodes/a/a/seed0-abstract-1", ".side")
+    assert browser.texts(".finding") == ["stock.xlsx: 2 rows differ."]
+    assert browser.texts("mark") == ["red", "blue"]
+    assert browser.texts("[data-side=found] .marked") == ["blue tent", "Z", "", "9"]
+    assert browser.texts("[data-side=expected] tr")[1::2] == [f"2A{HOSTILE[:-4]}1.5", "not expected"]
+    for size in LAPTOPS:
+        browser.resize(*size)
+        ours, theirs = (browser.box(f"[data-side={side}] tr:last-child td") for side in ("expected", "found"))
+        assert ours["top"] == theirs["top"] and ours["right"] < theirs["left"]
+        assert browser.covered(".controls button, .timeline button, .tabs button") == []
+
+
+@pytest.mark.slow
+@needs_host_chromium
+def test_a_reference_that_ends_later_is_found(run, tmp_path):
+    reference = new_run(tmp_path / "reference", {"calc/total": {}}, agent="reference")
+    with serving(Site(run, reference, live=True)) as server, on_host() as browser:
+        browser.open(f"{server.url}{FAILED}?reference=1", ".absent")
+        add_episode(reference, "calc/total", "passed", [turn(DONE, reply="All done.")])
+        browser.see("figcaption", "ReferenceTurn 1 of 1All done.")
+
+
+@pytest.mark.slow
+@needs_host_chromium
+def test_a_video_is_saved_or_the_page_says_why_not(server, run, tmp_path):
+    with on_host() as browser:
+        browser.call(["Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)}])
+        browser.open(f"{server.url}#/episodes/dbt/build/seed0-abstract-1", ".stage")
+        assert browser.texts(".saves :disabled") == ["No screenshots to make a video of"]
+        browser.open(server.url + FAILED, ".stage")
+        browser.click(".saves button")
+        eventually((saved := tmp_path / "calc-total-seed0-abstract-1.mp4").exists)
+        assert (saved.read_bytes()[4:8], browser.complaints) == (b"ftyp", [])
+        (run.path / FAILED[2:] / "002.png").write_bytes(b"cut short")
+        browser.click(".saves button")
+        browser.see(".message", "002.png is damaged")
+
+
 def test_the_theme_switches_and_the_keys_are_listed(browser, page):
     browser.open(page, ".tile")
     levels = []
@@ -291,22 +427,25 @@ def test_the_page_follows_what_a_live_server_sends(browser, shared_desktop, serv
 
     Site(run).export(tmp_path / "live")
     address = upload(shared_desktop, tmp_path / "live")
-    carry()
-    follow_an_episode(browser, address, run, carry)
+    with locked(run.path):
+        carry()
+        follow_an_episode(browser, address, run, carry)
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not HOST_CHROMIUM.exists(), reason="the host has no Chromium from Debian")
+@needs_host_chromium
 def test_a_browser_follows_the_live_server_itself(server, run):
     with on_host() as browser:
-        follow_an_episode(browser, server.url, run, lambda: None)
+        with locked(run.path):
+            follow_an_episode(browser, server.url, run, lambda: None)
+        browser.see("#progress", "Stopped: 4 of 5 finished")
         assert browser.complaints == []
         server.close()
         browser.see("#progress", "The server does not answer")
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not HOST_CHROMIUM.exists(), reason="the host has no Chromium from Debian")
+@needs_host_chromium
 def test_a_browser_follows_a_run_from_before_its_first_episode(tmp_path):
     run = new_run(tmp_path / "run", {}, open_ended=True)
     with serving(Site(run, live=True)) as server, on_host() as browser:
@@ -328,7 +467,7 @@ def test_a_browser_follows_a_run_from_before_its_first_episode(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not HOST_CHROMIUM.exists(), reason="the host has no Chromium from Debian")
+@needs_host_chromium
 def test_a_browser_follows_a_gymnasium_run_as_it_gains_tasks(tmp_path):
     settings = {"suite": SUITE, "track": "shell", "record": tmp_path / "run"}
     with DesktopEnv("tiny/impossible", **settings) as env, on_host() as browser:

@@ -17,7 +17,7 @@ from report.made_runs import DONE, HOSTILE, add_episode, new_run, turn
 from spiderdesk.errors import UsageError
 from spiderdesk.report.viewer.server import serve
 from spiderdesk.report.viewer.site import Site
-from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.folder import RunFolder, locked
 
 FAILED = "episodes/calc/total/seed0-abstract-1"
 
@@ -206,8 +206,51 @@ def test_an_episode_can_be_saved_from_the_page(server):
     assert b"no screenshots" in get(server, "episodes/dbt/build/seed0-abstract-1/video").body
 
 
+def test_a_run_has_stopped_when_no_one_holds_its_folder(server, run):
+    with locked(run.path):
+        going = data(server, "run.js")
+    stopped = data(server, "run.js")
+    assert (going["stopped"], stopped["stopped"]) == (False, True)
+    assert going["revision"] != stopped["revision"]
+
+
+def test_a_reference_episode_and_the_seeds_and_retries_that_come_later_are_found(run, tmp_path):
+    reference = new_run(tmp_path / "reference", {"calc/total": {}}, agent="reference")
+    with serving(Site(run, reference, live=True)) as server:
+        before = data(server, "revision.js")
+        assert data(server, f"{FAILED}/episode.js")["reference"] is None
+        add_episode(reference, "calc/total", "passed", [turn(DONE)])
+        assert data(server, "revision.js") != before
+        assert data(server, data(server, f"{FAILED}/episode.js")["reference"] + "/episode.js")["status"] == "passed"
+        run = new_run(run.path, {"calc/total": {}}, seeds=[0, 1])
+        add_episode(run, "calc/total", "failed", seed=1)
+        add_episode(run, "calc/total", "passed", retry=1)
+        shown = data(server, "run.js")
+        assert [(row["seed"], row["retry"]) for row in shown["episodes"]] == [(0, 0), (0, 1), (1, 0)]
+        assert (shown["summary"]["passed"], shown["summary"]["total"]) == (0, 2)
+
+
+def test_shards_are_viewed_as_one_run_unless_they_are_kept_apart(tmp_path):
+    def exported(name):
+        return json.loads((tmp_path / name).read_bytes()[len("deliver(") : -3])
+
+    shards = [new_run(tmp_path / f"shard{seed}", {"a/a": {}}, seeds=[seed]) for seed in (0, 1)]
+    for seed, status in enumerate(["passed", "failed"]):
+        add_episode(shards[seed], "a/a", status, seed=seed, files={"000.png": bytes([seed])})
+    printed("view", *(each.path for each in shards), "--export", tmp_path / "one")
+    assert (exported("one/run.js")["name"], exported("one/run.js")["summary"]["success_rate"]) == (
+        "shard0 + shard1",
+        0.5,
+    )
+    assert (tmp_path / "one/episodes/a/a/seed1-abstract-1/000.png").read_bytes() == b"\1"
+    printed("view", *(each.path for each in shards), "--apart", "--export", tmp_path / "two")
+    assert [row["success_rate"] for row in exported("two/run.js")["rows"]] == [1, 0]
+    assert "share no finished episode" in exported("two/flips/1-2.js")["problem"]
+
+
 def test_a_reference_of_other_versions_is_refused(run, tmp_path):
     reference = new_run(tmp_path / "reference", {"calc/total": {"version": 2}}, agent="reference")
     add_episode(reference, "calc/total", "passed")
-    with pytest.raises(UsageError, match="at the same version"):
-        Site(run, RunFolder(reference.path))
+    for live in (False, True):
+        with pytest.raises(UsageError, match="at the same version"):
+            Site(run, RunFolder(reference.path), live)

@@ -24,7 +24,7 @@ def playback(episode: StoredEpisode) -> dict[str, Any]:
         {**_turn(turn), "gestures": [each._asdict() for each in gestures], "idle": is_idle_click(episode, screen)}
         for screen, (turn, gestures) in enumerate(zip(episode.turns, gestures_of(episode), strict=True))
     ]
-    expected, files = _expectations(episode), evidence_files(episode)
+    expected, files = expectations(episode), evidence_files(episode)
     return {
         "id": episode.id,
         "seed": episode.key.seed,
@@ -61,11 +61,11 @@ def evidence_files(episode: StoredEpisode) -> dict[str, dict[str, Path]]:
             names.setdefault(path, f"evidence-{len(names) + 1}.bin"): path
             for path in episode.evidence(str(stored.get("evidence")))[:_FILES_OF_A_CHECK]
         }
-        for check, stored in _expectations(episode).items()
+        for check, stored in expectations(episode).items()
     }
 
 
-def _expectations(episode: StoredEpisode) -> dict[str, dict[str, Any]]:
+def expectations(episode: StoredEpisode) -> dict[str, dict[str, Any]]:
     checks = episode.record(EXPECTED_FILE).get("checks")
     return {name: each for name, each in checks.items() if isinstance(each, dict)} if isinstance(checks, dict) else {}
 

@@ -16,20 +16,36 @@ const COLUMNS = [
 /** The labels of an episode under a filter's name. */
 function labelsOf(run, row, name) {
   if (name === "tag") return row.tags;
-  return name === "status" || name === "instruction" ? [row[name]] : run.labels[row.task][name];
+  if (name === "retries") return [row.retry ? "only retries" : "no retries"];
+  if (name === "status") return [statusOf(run, row.status)];
+  return name === "instruction" ? [row.instruction] : run.labels[row.task][name];
 }
 
-const filterNames = (run) => [["status", "status"], ["tag", "failure"], ...run.splits];
+const filterNames = (run) => [["status", "status"], ["tag", "failure"], ["retries", "retries"], ...run.splits];
+
+/** All that a row says, and its id. */
+function textOf(run, row) {
+  const figures = [`attempt ${row.attempt}`, row.quality != null && `quality ${show.quality(row.quality)}`];
+  const tags = [isUnproved(run, row.task) && "unproved", row.retry && "not counted", ...row.tags.map((tag) => show.tag(run, tag))];
+  return [row.id, show.case(row), statusOf(run, row.status), row.note, ...figures, ...tags].filter(Boolean).join("\n").toLowerCase();
+}
+
+/** A test for each word of a search. "seed 1" is one word, and does not find seed 10. */
+function searchFor(query) {
+  return [...query.toLowerCase().matchAll(/(seed|attempt|retry)\s*(\d+)(?!\S)|[^\s·]+/g)].map(([word, noun, number]) => {
+    const phrase = noun && new RegExp(`\\b${noun} ${number}\\b`);
+    return (text) => (phrase ? phrase.test(text) : text.includes(word));
+  });
+}
 
 function matching(run, filters) {
-  const words = (filters.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchFor(filters.q ?? "");
   const chosen = filterNames(run).filter(([name]) => filters[name]);
-  const text = (row) => [row.id, row.status, row.note, ...row.tags.map((tag) => show.tag(run, tag))].join(" ").toLowerCase();
-  const hasAll = (found) => words.every((word) => found.includes(word));
+  const hasAll = (text) => words.every((isIn) => isIn(text));
   const rows = run.episodes.filter(
     (row) =>
       chosen.every(([name]) => labelsOf(run, row, name).includes(filters[name])) &&
-      (!words.length || hasAll(text(row))),
+      (!words.length || hasAll(textOf(run, row))),
   );
   if (!filters.sort) return rows;
   const [column, sign] = [filters.sort.replace("-", ""), filters.sort.startsWith("-") ? -1 : 1];
@@ -50,8 +66,7 @@ class EpisodeList {
     [["Escape"], "Clear the filters", (list) => list.clear()],
   ];
 
-  /** `visit` holds the filters and the chosen episode, and outlives the list. */
-  constructor(run, visit) {
+  constructor(visit) {
     this.visit = visit;
     this.search = h("input", {
       type: "search",
@@ -68,7 +83,6 @@ class EpisodeList {
     const filters = h("div.filters", {}, this.search, this.selects, this.count);
     this.node = h("div.list", {}, filters, h("div.card.table", {}, this.head, this.scroller));
     new ResizeObserver(() => this.draw()).observe(this.scroller);
-    this.update(run);
   }
 
   shown() {
@@ -95,13 +109,14 @@ class EpisodeList {
     const labels = new Set([...this.run.episodes.flatMap((row) => labelsOf(this.run, row, name)), ...(chosen ? [chosen] : [])]);
     if (!chosen && (name === "task" || labels.size < (name === "tag" ? 1 : 2))) return null;
     const option = (label) => h("option", { value: label, selected: label === chosen }, name === "tag" ? show.tag(this.run, label) : label);
-    const onchange = (event) => this.filter({ [name]: event.target.value });
+    // The keys then move through the rows, and not through this menu.
+    const onchange = ({ target }) => (target.blur(), this.filter({ [name]: target.value }));
     return h("select", { "aria-label": title, required: true, onchange }, h("option", { value: "" }, title), [...labels].sort().map(option));
   }
 
   filter(changes) {
     this.visit.filters = { ...this.visit.filters, ...changes };
-    remember(link("episodes", this.visit.filters));
+    remember(this.visit.link("episodes"));
     this.scroller.scrollTop = 0;
     this.update(this.run);
   }
@@ -131,7 +146,7 @@ class EpisodeList {
   }
 
   open() {
-    if (this.rows.length) location.hash = link(`episodes/${this.rows[this.place].id}`);
+    if (this.rows.length) location.hash = this.visit.link(`episodes/${this.rows[this.place].id}`);
   }
 
   draw() {
@@ -146,11 +161,11 @@ class EpisodeList {
     const style = { top: `${place * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` };
     return h(
       "a.row",
-      { href: link(`episodes/${row.id}`), "aria-current": chosen && "true", tabindex: -1, style },
-      h("span", {}, statusPill(row.status)),
+      { href: this.visit.link(`episodes/${row.id}`), "aria-current": chosen && "true", tabindex: -1, style },
+      h("span", {}, statusPill(statusOf(this.run, row.status))),
       h("b", {}, row.task),
-      h("span.dim", {}, show.case(row)),
-      h("span.dim", { title: row.note }, row.quality != null && h("span.tag", {}, `quality ${show.quality(row.quality)}`), row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag))), row.note),
+      h("span.dim", { title: show.case(row) }, show.case(row)),
+      h("span.dim", { title: row.note }, cautions(this.run, row), row.quality != null && h("span.tag", {}, `quality ${show.quality(row.quality)}`), row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag))), row.note),
       h("span", {}, row.turns, row.reference_turns && h("span.dim", {}, ` / ${row.reference_turns}`)),
       h("span", { title: show.actions(row) }, row.gui_actions != null && `${row.gui_actions} / ${row.code_actions}`),
       h("span", {}, show.duration(row.seconds)),

@@ -4,34 +4,43 @@
 class Overview {
   static keys = [];
 
-  constructor(run) {
-    this.node = h("div.overview");
-    this.update(run);
-  }
+  node = h("div.overview");
 
   update(run) {
     if (isEmpty(run)) return put(this.node, h("p.empty", {}, "This run has no episodes yet.", run.live && " They will appear here as they come."));
     const open = this.node.querySelector("details")?.open;
     const focused = this.node.contains(document.activeElement) && document.activeElement.getAttribute("href");
     const { summary } = run;
+    this.linkTo = (filters) => link("episodes", { ...filters, ...counted(summary) });
     const varied = run.splits.filter(([split, , groups]) => split !== "task" && groups.length > 1);
     const tasks = run.splits.find(([split]) => split === "task");
     put(
       this.node,
+      run.stopped && summary.unfinished > 0 && h("p.card.stopped", {}, h("b", {}, `This run has stopped, with ${show.count(summary.unfinished, "episode")} unfinished. `), HOW_TO_RESUME),
       h("p.conditions", {}, run.track_in_words),
+      this.remarks(run).map((remark) => h("p.remark", {}, remark)),
       summary.total
         ? [
             this.headline(summary),
             h("p.legend", {}, "Bars are success rates. Whiskers are 95% intervals, clustered by template or family."),
-            h("div.charts", {}, varied.map((split) => this.chart(...split)), this.failures(run), this.attempts(summary)),
+            h("div.charts", {}, varied.map((split) => this.chart(run, ...split)), this.failures(run), this.attempts(summary)),
             h("div.pairs", {}, ["family", "level"].map((name) => this.qualities(...run.splits.find(([split]) => split === name)))),
             h("div.pairs", {}, Object.entries(summary.budgets).map((curve) => budgetPlot(...curve))),
-            this.chart(...tasks),
+            this.chart(run, ...tasks),
           ]
         : h("p.empty", {}, "No episode has finished yet. ", h("a", { href: link("episodes") }, "See those begun.")),
       this.settings(run, open),
     );
     [...this.node.querySelectorAll("a")].find((each) => each.getAttribute("href") === focused)?.focus();
+  }
+
+  remarks({ unproved, summary: { notes, retries } }) {
+    const to = (filters, text) => h("a", { href: link("episodes", filters) }, text);
+    return [
+      ...notes,
+      unproved.length > 0 && [to({ q: "unproved" }, `Unproved tasks: ${show.number(unproved.length)}.`), " They have no solution, so nothing shows that they can be passed."],
+      retries && [to({ retries: "only retries" }, `Failed episodes that were run again: ${show.number(retries.retried)}, of which ${show.number(retries.recovered)} then passed.`), " Retries are in none of these figures."],
+    ].filter(Boolean);
   }
 
   headline(summary) {
@@ -56,14 +65,14 @@ class Overview {
           "p",
           {},
           statuses.map((status) =>
-            h("a.key", { "data-status": status, href: link("episodes", { status }) },
+            h("a.key", { "data-status": status, href: this.linkTo({ status }) },
               status === "error" ? show.count(summary.error, "error") : `${show.number(summary[status])} ${status}`),
           ),
           `from ${show.count(summary.templates, "template")}`,
         ),
       ),
       summary.quality && tile("Mean quality", show.quality(summary.quality.value), `95% interval ${summary.quality.interval.map(show.quality).join(" to ")}`),
-      tile("Mean turns", summary.mean_turns.toFixed(1), ratio != null && `${ratio.toFixed(2)}× the reference's, where passed`),
+      tile("Mean turns", fixed(summary.mean_turns, 1), ratio != null && `${fixed(ratio, 2)}× the reference's, where passed`),
       tile("GUI / code actions", `${show.compact(summary.gui_actions)} / ${show.compact(summary.code_actions)}`, earned.filter(Boolean).join("; ")),
       tile("Median time", show.duration(summary.median_seconds), `${show.duration(summary.seconds)} in all`),
       summary.input_tokens > 0 && tile("Tokens read", show.compact(summary.input_tokens), `${show.compact(summary.output_tokens)} written`),
@@ -71,12 +80,12 @@ class Overview {
     );
   }
 
-  bar({ label, href, share, interval, count, title, status, figure = show.percent(share) }) {
+  bar({ label, tag, href, share, interval, count, title, status, figure = show.percent(share) }) {
     const across = (value) => `${value * 100}%`;
     return h(
       href ? "a.bar" : "div.bar",
       { href, title: title ?? `${label}: 95% interval ${show.interval(interval)}` },
-      h("span.label", {}, label),
+      h("span.label", {}, tag, label),
       h(
         "span.track",
         {},
@@ -88,11 +97,12 @@ class Overview {
     );
   }
 
-  chart(split, title, groups) {
+  chart(run, split, title, groups) {
     const bars = groups.map(([label, group]) =>
       this.bar({
         label,
-        href: link("episodes", { [split]: label }),
+        tag: split === "task" && isUnproved(run, label) && unprovedTag(),
+        href: this.linkTo({ [split]: label }),
         share: group.success_rate,
         interval: group.interval,
         count: `${group.passed}/${group.total}`,
@@ -106,7 +116,7 @@ class Overview {
     const bars = groups
       .filter(([, group]) => group.quality)
       .map(([label, { quality: { value, interval, episodes } }]) =>
-        this.bar({ label, href: link("episodes", { [split]: label }), share: value, interval, figure: show.quality(value), count: `of ${episodes}` }),
+        this.bar({ label, href: this.linkTo({ [split]: label }), share: value, interval, figure: show.quality(value), count: `of ${episodes}` }),
       );
     return bars.length > 0 && h("section.card", { "data-quality": split }, h("h2", {}, `Mean quality by ${title}`), bars);
   }
@@ -115,7 +125,7 @@ class Overview {
     const bars = Object.entries(run.summary.failures).map(([tag, count]) =>
       this.bar({
         label: show.tag(run, tag),
-        href: link("episodes", { tag }),
+        href: this.linkTo({ tag }),
         share: count / run.summary.failed,
         count: show.number(count),
         title: show.tag(run, tag),

@@ -2,7 +2,6 @@
 "use strict";
 
 const section = (title, ...content) => h("section", {}, h("h3", {}, title), content);
-const nothingHere = (text) => h("p.empty", {}, text);
 
 function plainTable(columns, rows) {
   return h("table", {}, h("thead", {}, h("tr", {}, columns.map((name) => h("th", {}, name)))), h("tbody", {}, rows));
@@ -37,9 +36,10 @@ function eventsPanel({ episode }) {
   return turns.some(Boolean) ? turns : nothingHere("Nothing happened in mid-episode, and no question was answered.");
 }
 
-function turnPanel({ episode, at }) {
+function turnPanel(stage) {
+  const { episode, at } = stage;
   const turn = episode.turns[at];
-  if (!turn) return episode.status === "unfinished" ? nothingHere("The agent has not answered yet.") : checksPanel({ episode });
+  if (!turn) return episode.status === "unfinished" ? nothingHere("The agent has not answered yet.") : checksPanel(stage);
   const facts = [
     ...Object.entries(turn.seconds).map(([who, seconds]) => `${who} ${show.duration(seconds)}`),
     turn.usage && `${show.number(turn.usage.input_tokens)} tokens read, ${show.number(turn.usage.output_tokens)} written`,
@@ -93,28 +93,6 @@ function smallestAt(elements, [x, y]) {
   const area = ([, , , box]) => box[2] * box[3];
   const under = elements.filter(([, , , [left, top, width, height]]) => x >= left && x < left + width && y >= top && y < top + height);
   return under.sort((a, b) => area(a) - area(b))[0];
-}
-
-function checksPanel({ episode }) {
-  const expected = ({ text, columns, rows, more }) =>
-    columns
-      ? [h("div.preview", {}, plainTable(columns, rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell)))))), more > 0 && h("p.dim", {}, `and ${show.count(more, "more row")}`)]
-      : h("pre.preview", {}, text);
-  const found = ({ name, link: file, bytes, text }) => [
-    h("p", {}, h("a", { href: `episodes/${episode.id}/${file}`, download: name }, name), h("span.dim", {}, ` ${show.count(bytes, "byte")}`)),
-    text && h("pre.preview", {}, text),
-  ];
-  const check = (each) =>
-    h(
-      "details.check",
-      { "data-status": each.passed ? "passed" : "failed", open: !each.passed },
-      h("summary", {}, h("span.sign", { "aria-label": each.passed ? "passed" : "failed" }, each.passed ? "✓" : "✗"), h("b", {}, each.name), h("span.reason", {}, each.reason)),
-      each.wrong_items.length > 0 && section("Wrong items", h("pre.preview", {}, each.wrong_items.join("\n"))),
-      each.expected && section("Expected", expected(each.expected)),
-      each.found.length > 0 && section("Found", each.found.map(found)),
-    );
-  if (episode.error) return section("Error", h("pre.problem", {}, episode.error));
-  return episode.checks.length ? episode.checks.map(check) : nothingHere("The checks run when the episode ends.");
 }
 
 function passagesPanel({ episode }) {

@@ -13,15 +13,16 @@ class Player {
     [["m"], "Marks", (player) => player.toggle("marks")],
     [["z"], "Zoom to the pointer", (player) => player.toggle("zoom")],
     [["r"], "The reference solution", (player) => player.toggle("reference")],
-    [["[", "]"], "Move the reference alone", (player, key) => player.seekReference(player.referenceAt + (key === "]" ? 1 : -1))],
+    [["[", "]"], "Move the second episode alone", (player, key) => player.seekReference(player.referenceAt + (key === "]" ? 1 : -1))],
     [["1", "2", "3", "4", "5"], "Turn, elements, checks, passages, events", (player, key) => player.choose(Object.keys(PANELS)[key - 1])],
     [["/"], "Search the elements", (player) => (player.choose("Elements"), player.panel.querySelector("input")?.focus())],
     [["j", "k"], "Next and previous episode of the list", (player, key) => player.neighbour(key === "j" ? 1 : -1)],
-    [["Escape"], "Back to the list", (player) => (location.hash = link("episodes", player.visit.filters))],
+    [["Escape"], "Back to the list", (player) => player.leave()],
   ];
 
-  constructor(run, visit, id, turn) {
-    Object.assign(this, { visit, id, at: turn - 1, lead: 0, folder: `episodes/${id}` });
+  /** `lead` is how many turns the second episode is ahead. */
+  constructor(visit, id, { turn, lead }) {
+    Object.assign(this, { visit, id, at: (parseInt(turn) || 1) - 1, lead: parseInt(lead) || 0 });
     this.stage = new Stage("Agent", (at) => this.seek(at));
     this.referenceStage = new Stage("Reference", (at) => this.seekReference(at));
     this.heading = h("div.heading");
@@ -36,20 +37,20 @@ class Player {
       zoom: button("Zoom", "z", () => this.toggle("zoom")),
       reference: button("Reference", "r", () => this.toggle("reference")),
     };
-    const save = (label, kind) => h("a.button", { href: `${this.folder}/${kind}`, download: true }, label);
-    const noVideo = h("button", { disabled: true }, "No screen to make a video of");
+    this.saves = h("span.saves");
+    this.message = h("p.message", { role: "alert" });
     const controls = h(
       "div.controls",
       {},
       button("Back", "←", () => this.seek(this.at - 1)),
       button("Next", "→", () => this.seek(this.at + 1)),
       Object.values(this.buttons),
-      run.live && h("span.saves", {}, run.summary.screen ? save("Save video", "video") : noVideo, save("Save ATIF", "atif")),
+      this.saves,
+      this.message,
     );
     const side = h("aside.card", {}, h("div.tabs", { role: "tablist" }, this.tabs), this.panel);
     this.layout = [this.heading, h("div.work", {}, this.instruction, this.stages, controls), side];
     this.node = h("div.player", {}, nothingHere("Reading the episode…"));
-    this.update(run);
   }
 
   close() {
@@ -59,19 +60,23 @@ class Player {
 
   async update(run) {
     const row = run.episodes.find((each) => each.id === this.id);
-    this.run = run;
+    Object.assign(this, { run, folder: `${run.scope}episodes/${this.id}` });
     if (!row) return put(this.node, nothingHere(`This run has no episode ${this.id}.`));
     this.visit.chosen = this.id;
-    if (row.stamp === this.stamp) return;
-    this.stamp = row.stamp;
-    const episode = await load(`${this.folder}/episode.js?${row.stamp}`).catch((error) => ({ damage: error.message }));
-    if (this.closed || this.stamp !== row.stamp) return;
+    const stamp = [row.stamp, run.stopped, run.reference].join("-");
+    if (stamp === this.stamp) return;
+    this.stamp = stamp;
+    const episode = await loadEpisode(this.folder, stamp);
+    if (this.closed || this.stamp !== stamp) return;
     if (episode.damage) return put(this.node, nothingHere(episode.damage));
+    episode.status = statusOf(run, episode.status);
     const following = this.episode?.status === "unfinished" && this.at === this.episode.turns.length;
     const unchanged = this.episode?.turns[this.at] && this.at < episode.turns.length && this.node.contains(this.heading);
     this.episode = episode;
     this.at = following ? episode.turns.length : clamp(this.at, 0, episode.turns.length);
     this.drawHeading(row);
+    this.drawTabs();
+    this.drawSaves();
     if (!this.node.contains(this.heading)) put(this.node, this.layout);
     this.draw();
     // Someone who is reading an earlier turn of a live episode keeps their place in it.
@@ -95,29 +100,73 @@ class Player {
     this.draw();
   }
 
+  get atEnd() {
+    return this.at === this.episode.turns.length;
+  }
+
   play(on) {
     if (!this.episode) return;
     clearInterval(this.timer);
-    const atEnd = () => this.at === this.episode.turns.length;
-    if (on && atEnd()) this.seek(0);
-    this.timer = on && setInterval(() => (this.seek(this.at + 1), atEnd() && this.play(false)), PLAY_MILLISECONDS);
+    if (on && this.atEnd) this.seek(0);
+    this.timer = on && setInterval(() => (this.seek(this.at + 1), this.atEnd && this.play(false)), PLAY_MILLISECONDS);
     this.draw();
   }
 
   toggle(option) {
     this.visit[option] = !this.visit[option];
+    remember(this.address);
     this.draw();
   }
 
   choose(panel) {
     this.visit.panel = panel;
+    remember(this.address);
     if (this.episode) this.drawPanel();
   }
 
   neighbour(by) {
     const rows = matching(this.run, this.visit.filters);
     const row = rows[rows.findIndex((each) => each.id === this.id) + by];
-    if (row) location.hash = link(`episodes/${row.id}`);
+    if (row) location.hash = this.visit.link(`episodes/${row.id}`);
+  }
+
+  leave() {
+    location.hash = this.visit.link("episodes");
+  }
+
+  get place() {
+    return { turn: this.at && this.at + 1, lead: this.lead };
+  }
+
+  get address() {
+    return this.visit.link(`episodes/${this.id}`, this.place);
+  }
+
+  get isBeside() {
+    return this.visit.reference;
+  }
+
+  drawSaves() {
+    const save = (label, kind) => h("button", { onclick: (event) => this.save(kind, event.currentTarget) }, label);
+    const lack = !this.episode.size ? "No screen" : !this.episode.screens[0].plain && "No screenshots";
+    const video = lack ? h("button", { disabled: true }, `${lack} to make a video of`) : save("Save video", "video");
+    put(this.saves, this.run.live && [video, save("Save ATIF", "atif")]);
+  }
+
+  /** By a plain link, the server's reason for having no file would be lost in a failed download. */
+  async save(kind, button) {
+    button.disabled = true;
+    put(this.message);
+    try {
+      const response = await fetch(`${this.folder}/${kind}`);
+      if (!response.ok) throw new Error(await response.text());
+      const href = URL.createObjectURL(await response.blob());
+      h("a", { href, download: response.headers.get("Content-Disposition").split('"')[1] }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch (error) {
+      put(this.message, `Nothing was saved: ${error instanceof TypeError ? "the server does not answer" : error.message}.`);
+    }
+    button.disabled = false;
   }
 
   drawHeading(row) {
@@ -129,8 +178,12 @@ class Player {
       statusPill(episode.status),
       h("h1", {}, row.task),
       h("span.dim", {}, facts),
-      h("span.tags", {}, row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag)))),
+      h("span.tags", {}, cautions(this.run, row), row.tags.map((tag) => h("span.tag", {}, show.tag(this.run, tag)))),
     );
+  }
+
+  drawTabs() {
+    const { episode } = this;
     if (this.instruction.textContent !== episode.instruction) put(this.instruction, episode.instruction);
     const passed = episode.checks.filter((check) => check.passed).length;
     const passages = episode.searches.reduce((sum, search) => sum + search.passages.length, 0);
@@ -144,39 +197,56 @@ class Player {
     if (!this.episode || this.closed) return;
     const pressed = { ...this.visit, play: Boolean(this.timer) };
     for (const [name, button] of Object.entries(this.buttons)) button.setAttribute("aria-pressed", pressed[name]);
-    this.buttons.marks.hidden = this.buttons.zoom.hidden = !this.episode.size && !(this.visit.reference && this.reference?.size);
-    this.node.classList.toggle("beside", this.visit.reference);
+    this.buttons.marks.hidden = this.buttons.zoom.hidden = !this.episode.size && !(this.isBeside && this.reference?.size);
+    this.node.classList.toggle("beside", this.isBeside);
     this.stage.draw(this.folder, this.episode, this.at, this.visit);
-    const panes = [this.stage.node, this.visit.reference && this.referencePane()].filter(Boolean);
+    const panes = [this.stage.node, this.isBeside && this.referencePane()].filter(Boolean);
     // A transcript that left the page, if only for a moment, would lose its place.
     [...this.stages.children].filter((pane) => !panes.includes(pane)).forEach((pane) => pane.remove());
     this.stages.append(...panes.filter((pane) => !pane.parentNode));
     // Browsers refuse a page that changes its address at the pace of a key held down.
     clearTimeout(this.remembering);
-    this.remembering = setTimeout(() => this.closed || remember(link(this.folder, { turn: this.at && this.at + 1 })), 150);
+    this.remembering = setTimeout(() => this.closed || remember(this.address), 150);
   }
 
   referencePane() {
     const folder = this.episode.reference;
-    const note = (...text) => h("div.screen.absent", {}, h("p", {}, text));
-    if (!folder && this.run.has_reference) return note("The reference run has not passed this version of the template.");
+    if (!folder && isUnproved(this.run, this.id.slice(0, this.id.lastIndexOf("/")))) return absent(UNPROVED);
+    if (!folder && this.run.reference) return absent("The reference run has not passed this version of the template.");
     if (!folder) {
       const task = this.id.slice(0, this.id.lastIndexOf("/"));
       const commands = `spiderdesk run ${task} --agent reference --out runs/reference\nspiderdesk view DIR --reference runs/reference`;
-      return note("To see the reference solution here, record it first:", h("code", {}, commands));
+      return absent("To see the reference solution here, record it first:", h("code", {}, commands));
     }
-    this.referenceLoading ??= load(`${folder}/episode.js`)
-      .catch((error) => ({ damage: error.message }))
-      .then((reference) => ((this.reference = reference), this.draw()));
-    if (!this.reference?.turns) return note(this.reference?.damage ?? "Reading the reference…");
-    put(this.referenceStage.title, this.reference.seed === this.episode.seed ? "Reference" : `Reference, on seed ${this.reference.seed}`);
+    return this.secondPane(folder, ({ seed }) => (seed === this.episode.seed ? "Reference" : `Reference, on seed ${seed}`));
+  }
+
+  secondPane(folder, title) {
+    if (folder !== this.referenceFolder) {
+      [this.referenceFolder, this.reference] = [folder, null];
+      loadEpisode(folder).then((episode) => folder === this.referenceFolder && this.receive(episode));
+    }
+    if (!this.reference?.turns) return absent(this.reference?.damage ?? "Reading the episode…");
+    put(this.referenceStage.title, title(this.reference));
     this.referenceStage.draw(folder, this.reference, this.referenceAt, this.visit);
     return this.referenceStage.node;
+  }
+
+  receive(second) {
+    this.reference = second;
+    this.draw();
   }
 
   drawPanel() {
     Object.keys(PANELS).forEach((name, n) => this.tabs[n].setAttribute("aria-selected", name === this.visit.panel));
     this.stage.point(null);
-    put(this.panel, PANELS[this.visit.panel](this.stage, this.visit)).scrollTop = 0;
+    put(this.panel, this.panelContents(PANELS[this.visit.panel])).scrollTop = 0;
+  }
+
+  panelContents(panel) {
+    return panel(this.stage, this.visit);
   }
 }
+
+const absent = (...text) => h("div.screen.absent", {}, h("p", {}, text));
+const loadEpisode = (folder, stamp = "") => load(`${folder}/episode.js?${stamp}`).catch((error) => ({ damage: error.message }));

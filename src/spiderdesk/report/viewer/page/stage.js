@@ -31,7 +31,7 @@ class Stage {
     if (episode.size) this.drawScreen(options);
     else this.transcript.draw(episode, at);
     const now = episode.size ? "The screen now" : "The shell now";
-    put(this.position, turn ? `Turn ${at + 1} of ${episode.turns.length}` : episode.status === "unfinished" ? now : "The end state");
+    put(this.position, turn ? `Turn ${at + 1} of ${episode.turns.length}` : { unfinished: now, stopped: "Where the run stopped" }[episode.status] ?? "The end state");
     put(this.caption, turn && (wordsOf(turn.reply) || turn.actions.map((each) => each.text).join("; ")));
     put(this.timeline, episode.screens.map((_, n) => this.tick(n)));
   }

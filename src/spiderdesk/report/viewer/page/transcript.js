@@ -23,7 +23,7 @@ class Transcript {
       h("section", { onclick: () => getSelection().isCollapsed && this.onseek((this.at = n)) }, h("h3", {}, title), content);
     const turn = ({ reply, actions }, n) =>
       entry(n, `Turn ${n + 1}`, wordsOf(reply) && h("p.prose", {}, wordsOf(reply)), h("ol.actions", {}, actions.map(actionItem)));
-    const end = episode.status === "unfinished" ? "Waiting for the next turn" : `The end: ${episode.status}`;
+    const end = { unfinished: "Waiting for the next turn", stopped: "The run stopped here" }[episode.status] ?? `The end: ${episode.status}`;
     const { scrollTop } = this.node;
     put(this.node, episode.turns.map(turn), entry(episode.turns.length, end)).scrollTop = scrollTop;
   }
