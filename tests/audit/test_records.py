@@ -1,9 +1,10 @@
 """What a check finds with no replay, in a real run that has been edited."""
 
+import os
 import shutil
 
 import pytest
-from audit.forging import SUITE, checked, edited, episode, forge_verdict, found
+from audit.forging import HERE, SUITE, checked, edited, episode, forge_verdict, found
 from support.helpers import cli
 
 from spiderdesk.audit import account
@@ -105,6 +106,20 @@ def test_an_earlier_try_is_a_fault_only_if_it_was_graded(run):
     assert not found(outcome) and "1 episode began again" in found(outcome, "note")[0]
     earlier.rename(earlier.with_suffix(".try2"))
     assert "without a gap" in found(checked(run))[0]
+
+
+def test_a_run_that_grew_and_was_retried_has_no_finding(run):
+    more = ("--seeds", "0-3", "--retry-failed", "--suite", SUITE, "--agent", "uneven:Uneven", "--out", run)
+    assert cli("run", "--set", "three", *more, cwd=HERE).returncode == 0
+    (outcome,) = checked(run).runs
+    assert (outcome.findings, len(outcome.judged), outcome.recomputed["total"]) == ([], 5, 4)
+    assert outcome.recomputed["set"] == "three, but with other seeds"
+
+
+def test_a_terminal_that_lacks_a_character_still_gets_the_outcome(run):
+    forge_verdict(episode(run, 2))
+    said = cli("check", run, "--suite", SUITE, "--replay", "none", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "It is doubled" in said.stdout and said.stdout.endswith("Found 1 fault.\n")
 
 
 def test_a_retry_that_passed_is_judged_but_not_counted(run):

@@ -173,14 +173,14 @@ def test_a_servers_runs_are_each_checked_and_a_dropped_attempt_is_noticed(tmp_pa
 
 @pytest.mark.slow
 def test_a_published_tasks_rules_and_gold_are_the_clones(tmp_path):
-    add_task(clone := tmp_path / "clone", "dbt/greet")
+    add_task(clone := tmp_path / "clone", "dbt/greet", tags=["verbose"])
     add_task(clone, "dbt/table", {"gold.csv": "a\n1\n"}, evaluator=file_check("compare_csv", "~/t.csv", "gold.csv"))
     run = tmp_path / "run"
     for task, command in (("greet", "echo hello > greeting"), ("table", r"printf 'a\n1\n' > t.csv")):
         assert record(run, f"dbt/{task}", [Shell(command), Done()], suite=clone).passed
     outcome = checked(run, None, clone)
     assert (account.exit_status(outcome), len(outcome.runs[0].replays)) == (0, 2)
-    greet, table = (run / f"episodes/dbt/{task}/seed0-abstract-1" for task in ("greet", "table"))
+    greet, table = sorted(run.glob("episodes/dbt/*/*"))
     with edited(greet / "expected.json") as stored:
         stored["checks"]["1. check_include_exclude"]["expected"]["include"] = []
     for path in table.glob("evidence/*/*"):

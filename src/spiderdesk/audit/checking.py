@@ -71,8 +71,8 @@ def check(source: Path, options: Options) -> Checked:
             if source.is_dir():
                 contents.copy_records(RunFolder(source), copy)
             digest, damage = (None, []) if source.is_dir() else (pack.digest_of(source), pack.unpack(source, copy))
-            folders = [copy, *RunFolder(copy).further_runs()]
-            runs = [_check_run(Claim(each, options.suite), each.name * (each != copy), options) for each in folders]
+            names = ["", *(each.name for each in RunFolder(copy).further_runs())]
+            runs = [_check_run(Claim(copy / name, source, options.suite), name, options) for name in names]
         except UsageError as error:
             raise UsageError(in_the_source(error)) from None
         runs[0].findings[:0] = damage

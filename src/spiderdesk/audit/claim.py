@@ -47,8 +47,10 @@ class Stated(BaseModel):
 
 
 class Claim:
-    def __init__(self, path: Path, suite_path: Path | None) -> None:
+    def __init__(self, path: Path, source: Path, suite_path: Path | None) -> None:
+        """`path` is a temporary copy of `source`."""
         self.run = RunFolder(path)
+        self.run.source = source
         self.settings = settings = self.run.settings
         try:
             self.stated = Stated.model_validate(self.run.record)

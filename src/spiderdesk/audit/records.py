@@ -25,7 +25,7 @@ _SHELL_NOTES = "For working from the shell:\n"
 def disagreements(claim: Claim, task: Task, result: EpisodeResult) -> Iterator[str]:
     """Raises UsageError if a file is damaged."""
     episode, spec = StoredEpisode(claim.run, result.key), claim.spec_for(result.key)
-    yield from _spec(episode, spec)
+    yield from _spec(episode, spec, _FREE | {"instruction"} if task.only_style else _FREE)
     # Its plan needs its secrets.
     if not task.obstacle(network_allowed=True):
         plan = Plan(task, spec.changed(network=True))
@@ -38,9 +38,9 @@ def disagreements(claim: Claim, task: Task, result: EpisodeResult) -> Iterator[s
     yield from _bill(episode, result)
 
 
-def _spec(episode: StoredEpisode, spec: EpisodeSpec) -> Iterator[str]:
+def _spec(episode: StoredEpisode, spec: EpisodeSpec, free: set[str]) -> Iterator[str]:
     stored = episode.record("episode.json").get("spec", {})
-    for name, value in spec.model_dump(mode="json", exclude=_FREE).items():
+    for name, value in spec.model_dump(mode="json", exclude=free).items():
         if stored.get(name, value) != value:
             yield f"it ran with {name} {stored[name]!r}, and the run's settings call for {value!r}"
 

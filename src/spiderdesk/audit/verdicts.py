@@ -88,7 +88,7 @@ def figures_from(claim: Claim, judged: dict[EpisodeKey, EpisodeResult]) -> dict[
 class _Rejudged(RunFolder):
     def __init__(self, claim: Claim, judged: dict[EpisodeKey, EpisodeResult]) -> None:
         super().__init__(claim.run.path)
-        self._judged = judged
+        self.source, self._judged = claim.run.source, judged
         facts = {task: claim.facts_of(task) for task in claim.tasks}
         self.record |= {"set": provenance.true_set(claim), "templates": facts}
 

@@ -1,5 +1,7 @@
 """The `spiderdesk` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import codecs
+import io
 import sys
 from typing import NoReturn
 
@@ -51,6 +53,8 @@ app.add_typer(docs.app, name="docs")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and codecs.lookup(sys.stdout.encoding).name != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(prog_name="spiderdesk", standalone_mode=False) or 0)
     except typer.Abort:

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import secrets
 import sys
@@ -41,7 +42,9 @@ def check(
         jobs=jobs,
         say=lambda line: print(printable(line), file=sys.stderr),
     )
-    checked = checking.check(source, options)
+    # A template may print as it loads or judges.
+    with contextlib.redirect_stdout(sys.stderr):
+        checked = checking.check(source, options)
     print(
         json.dumps(account.as_json(checked), indent=1) if as_json else printable("\n".join(account.in_words(checked)))
     )
