@@ -68,7 +68,7 @@ def test_too_little_evidence_proves_nothing():
     same = {(n, 0): True for n in range(100)}
     unchanged = paired_difference(same, same)
     assert (unchanged.value, unchanged.p_value) == (0, 1)
-    assert unchanged.high == -unchanged.low == pytest.approx(stats.t.ppf(0.975, 1) * 2**0.5 / 102)
+    assert unchanged.high == -unchanged.low == pytest.approx(stats.t.ppf(0.975, 99) * 2**0.5 / 102)
     assert paired_difference(dict.fromkeys("abc", False), dict.fromkeys("abc", True)).p_value > 0.1
     assert paired_difference({}, same).pairs == 0
 
@@ -90,6 +90,20 @@ def test_intervals_cover_the_truth_where_one_that_ignores_templates_does_not(tem
     assert 0.93 <= ours / trials <= (0.98 if templates >= 40 else 0.995)
     assert naive / trials < 0.85
     assert differences / trials >= 0.9
+
+
+@pytest.mark.parametrize(("templates", "seeds"), [(10, 1), (17, 1), (17, 20), (40, 1)])
+def test_a_difference_with_few_flips_or_none_has_a_useful_interval_that_covers_the_truth(templates, seeds):
+    first = dict.fromkeys(itertools.product(range(templates), range(seeds)), False)
+    assert paired_difference(first, first).high < 2.8 / templates
+    rng, trials = random.Random(5), 400
+    for gained in (0.02, 0.05, 0.1, 0.15, 0.2):
+        covered = 0
+        for _ in range(trials):
+            mastered = [rng.random() < gained for _ in range(templates)]
+            found = paired_difference(first, {key: mastered[key[0]] for key in first})
+            covered += found.low <= gained <= found.high
+        assert covered / trials >= 0.93
 
 
 @pytest.mark.parametrize("templates", [4, 12, 40])

@@ -15,7 +15,7 @@ from spiderdesk.sandbox import host, store
 from spiderdesk.sandbox.runtime import Runc
 
 AGENT = """
-import os, pathlib, threading, time
+import contextlib, os, pathlib, threading, time
 from spiderdesk import Reply, Usage, parse_actions
 
 SOLVE = '''import os
@@ -34,6 +34,9 @@ class Roamer:
             threading.Event().wait()
         while not (marks / "second").exists():
             time.sleep(0.05)
+        with contextlib.suppress(FileExistsError):
+            (marks / "gave up").touch(exist_ok=False)
+            return Reply(parse_actions("FAIL"), usage=Usage(1, 1, 0.25), details={"node": node})
         text = "DONE" if results else f"```python\\n{SOLVE}\\n```"
         return Reply(parse_actions(text), usage=Usage(1, 1, 0.25), details={"node": node})
 """
@@ -72,16 +75,17 @@ def on_a_cluster(tmp_path, *arguments):
 
 def test_a_lost_nodes_episodes_run_again_on_the_other(tmp_path):
     run = ["run", "tiny/double", "--suite", "suite", "--agent", "mine:Roamer", "--seeds", "0,1,2,3,4,5", "--out", "out"]
-    on_a_cluster(tmp_path, "-m", "spiderdesk", *run)
+    on_a_cluster(tmp_path, "-m", "spiderdesk", *run, "--retry-failed")
     out = tmp_path / "driver/out"
-    assert [episode["status"] for episode in report_of(out)["episodes"]] == ["passed"] * 6
+    assert sorted(episode["status"] for episode in report_of(out)["episodes"]) == ["failed", *["passed"] * 5]
+    assert [report_of(out)["retries"][name] for name in ("total", "recovered", "cost")] == [1, 1, 2 * 0.25]
     # The node is killed only after one of its replies has been reported, and others may be on their way.
     lost, rest = divmod(report_of(out)["cost"], 100)
-    assert 1 <= lost <= len((tmp_path / "marks/paid").read_text()) and rest == 6 * 2 * 0.25
+    assert 1 <= lost <= len((tmp_path / "marks/paid").read_text()) and rest == (5 * 2 + 1) * 0.25
     episodes = list(out.glob("episodes/*/*/*-1"))
     assert len(episodes) == 6
     assert {turn["details"]["node"] for episode in episodes for turn in read_turns(episode)} == {"head"}
-    assert all((episode / "evidence/1/answer").is_file() for episode in episodes)
+    assert len(list(out.glob("episodes/*/*/*/evidence/1/answer"))) == 6
 
 
 def test_a_server_loses_only_a_lost_nodes_episodes(tmp_path):

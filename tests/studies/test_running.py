@@ -114,8 +114,10 @@ def test_a_study_resumes_and_holds_one_budget(tmp_path):
     assert report_of(tmp_path / "out/2-on")["failed"] == 1
     assert "holds another study" in cli("study", "history", *study[2:], cwd=tmp_path).stderr
     no_layers = os.environ | {"SPIDERDESK_CACHE": str(tmp_path / "cache")}
-    assert "other settings" in cli(*study, "--seeds", 1, cwd=tmp_path, env=no_layers).stderr
+    assert "other settings" in cli(*study, "--max-steps", 9, cwd=tmp_path, env=no_layers).stderr
     assert not (tmp_path / "cache").exists()
+    said = cli(*study, "--seeds", "0-2", "--estimate", cwd=tmp_path).stdout
+    assert said.count("1 finished") == 2 and "4 episodes to run (2 finished)" in said
 
 
 @pytest.mark.slow

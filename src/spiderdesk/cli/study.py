@@ -1,3 +1,4 @@
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +10,6 @@ from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup
 from spiderdesk.cli.terminal import print_table, printable, warn
 
 if TYPE_CHECKING:
-    from spiderdesk.studies.estimate import Estimate
     from spiderdesk.studies.findings import Findings
 
 _NAMES = "observation, actions, history, context, feedback, retrieval, temperature, verbosity, handover, grounding"
@@ -28,15 +28,16 @@ def study(
     attempts: Attempts = None,
     index: Index = None,
     max_cost: Annotated[float | None, typer.Option(min=0, metavar="USD", help="For the whole study.")] = None,
-    only_estimate: Annotated[bool, typer.Option("--estimate", help="Say how large it is, and stop.")] = False,
+    only_estimate: Annotated[bool, typer.Option("--estimate", help="Say how large each arm is, and stop.")] = False,
     jobs: Jobs = None,
     runtime: RuntimeName = None,
 ) -> None:
     """Run one of the paper's ablations, or your own, and compare its arms episode by episode."""
+    from spiderdesk.cli.estimates import print_estimates
     from spiderdesk.cli.following import follow_runner
+    from spiderdesk.runs.estimate import estimate
     from spiderdesk.runs.folder import write_json
     from spiderdesk.studies.designs import design_named
-    from spiderdesk.studies.estimate import estimate
     from spiderdesk.studies.findings import findings_of
     from spiderdesk.studies.plot import plot
     from spiderdesk.studies.study import Study
@@ -47,7 +48,8 @@ def study(
     shared |= {"agent": agent, "attempts": attempts}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
     print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))
-    print(_in_words(estimate(whole)), flush=True)
+    print_estimates({arm.label: estimate(arm.settings, arm.folder, jobs) for arm in whole.arms})
+    sys.stdout.flush()
     if only_estimate:
         return
     whole.play(lambda arm, runner: follow_runner(runner, jobs, f" for “{printable(arm.label)}”"), max_cost)
@@ -58,13 +60,6 @@ def study(
     print(f"The plot is {whole.folder / 'plot.svg'}, and each arm is a run folder beside it.")
     if any(row.errors for row in findings.rows):
         raise typer.Exit(1)
-
-
-def _in_words(size: "Estimate") -> str:
-    price = "${:,.2f} to ${:,.2f}".format(*size.cost) if size.cost else "a price that is not known"
-    tokens = "{:,.1f} to {:,.1f} million tokens".format(*(count / 1e6 for count in size.tokens))
-    turns = "{:,} to {:,} turns".format(*size.turns)
-    return f"{size.episodes:,} episodes to run ({size.finished:,} finished): roughly {turns}, {tokens}, and {price}."
 
 
 def _print(findings: "Findings") -> None:

@@ -9,7 +9,7 @@ from spiderdesk.episodes.spec import EpisodeOptions
 from spiderdesk.report.tracks import track_label
 from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.merged import warehouse_of
-from spiderdesk.runs.settings import EXTENT, SCREEN_SETTINGS, Settings
+from spiderdesk.runs.settings import EXTENT, SCREEN_SETTINGS, Settings, seeds_in_words
 
 _WHO = ("agent", "model")
 _TELLING = ("track", "observation", "action_space", "effort", "instructions", "set_name", "protocol", "rag")
@@ -51,7 +51,7 @@ def caveats(rows: Mapping[RunFolder, str]) -> Iterator[str]:
         counts = _listed(rows, _grouped(runs, lambda run: f"{len(tasks[run]):,}"))
         yield f"The tasks differ: {counts}. All rows have {len(shared):,} in common."
     if len({frozenset(case for case in each if case[0] in shared) for each in cases.values()}) > 1:
-        seeds = _grouped(runs, lambda run: _ranges({seed for _, seed in cases[run]}))
+        seeds = _grouped(runs, lambda run: _some_of(seeds_in_words(seed for _, seed in cases[run]).split(",")))
         yield f"The seeds differ{f': {_listed(rows, seeds)}' if len(seeds) > 1 else ' for some tasks'}."
     if revised := _unequal(run.settings.tasks for run in runs):
         yield f"The versions of these tasks differ: {_some_of(revised)}."
@@ -147,8 +147,3 @@ def _unequal(tables: Iterable[Mapping[str, Any]]) -> list[str]:
 def _layers(run: RunFolder) -> dict[str, frozenset[str]]:
     keys = _grouped(run.record.get("versions", {}).get("layers", []), lambda key: str(key).rpartition("-")[0])
     return {name: frozenset(each) for name, each in keys.items()}
-
-
-def _ranges(seeds: set[int]) -> str:
-    starts, ends = (sorted(seed for seed in seeds if seed + step not in seeds) for step in (-1, 1))
-    return _some_of([f"{start}-{end}" if end > start else str(start) for start, end in zip(starts, ends, strict=True)])

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 from spiderdesk.errors import UsageError
 
 _Z = 1.959963984540054
+_FEW_CHANGED = 2
+"""So few templates say nothing of how much the changes vary."""
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -81,11 +83,14 @@ def paired_difference(
     value = (gained - lost) / pairs if pairs else 0.0
     if len(clusters) < 2:
         return Difference(value, -1.0, 1.0, 1.0, pairs, len(clusters), gained, lost)
-    # Templates that happen to agree would give no width at all, so Bonett and Price's variance is the floor.
-    floor = (gained + lost + 2 - (gained - lost) ** 2 / (pairs + 2)) / (pairs + 2) ** 2
-    error = math.sqrt(max(_clustered_variance(clusters), floor))
-    # Likewise, only templates that changed show how much they vary. The floor's two added flips count as two.
-    freedom = min(len(clusters), sum(map(any, clusters)) + 2) - 1
+    if (changed := sum(map(any, clusters))) <= _FEW_CHANGED:
+        error, freedom = math.sqrt(_variance_with_two_flips(clusters)), len(clusters) - 1
+    else:
+        # Templates that happen to agree would give no width at all, so Bonett and Price's variance is the floor.
+        floor = (gained + lost + 2 - (gained - lost) ** 2 / (pairs + 2)) / (pairs + 2) ** 2
+        error = math.sqrt(max(_clustered_variance(clusters), floor))
+        # Likewise, only templates that changed show how much they vary. The floor's two added flips count as two.
+        freedom = min(len(clusters), changed + 2) - 1
     half = _t_critical(freedom) * error
     low, high = max(-1.0, value - half), min(1.0, value + half)
     return Difference(value, low, high, _t_tails(abs(value) / error, freedom), pairs, len(clusters), gained, lost)
@@ -127,6 +132,15 @@ def _clustered_variance(clusters: Sequence[Sequence[float]]) -> float:
     mean = sum(map(sum, clusters)) / total
     spread = sum((sum(cluster) - mean * len(cluster)) ** 2 for cluster in clusters)
     return spread / total**2 * len(clusters) / (len(clusters) - 1)
+
+
+def _variance_with_two_flips(clusters: Sequence[Sequence[float]]) -> float:
+    """Bonett and Price's with templates for pairs: as if one more template was wholly gained, and one wholly lost."""
+    size = sum(len(cluster) ** 2 for cluster in clusters) / sum(map(len, clusters))
+    sums = [*((sum(cluster), float(len(cluster))) for cluster in clusters), (size, size), (-size, size)]
+    total = sum(count for _, count in sums)
+    mean = sum(change for change, _ in sums) / total
+    return sum((change - mean * count) ** 2 for change, count in sums) / total**2
 
 
 def _t_tails(t: float, freedom: int) -> float:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zipfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -85,9 +85,11 @@ class _Payments:
 class ClusterRunner:
     """Use it inside `nodes.connected`. Ray admits episodes to nodes by their cores and their applications' memory."""
 
-    def __init__(self, run: RunFolder, settings: Settings, bounds: Bounds, index: Path | None = None) -> None:
+    def __init__(
+        self, run: RunFolder, settings: Settings, bounds: Bounds, keys: Sequence[EpisodeKey], index: Path | None = None
+    ) -> None:
         """`settings` are the run's as the command made them, since only those know which options were given."""
-        self.pending = run.pending()
+        self.pending = list(keys)
         self._run, self._bounds = run, bounds
         suite = archive_of(Path(settings.suite), limit=MAX_SHIPPED_BYTES) if settings.suite else b""
         facts = (index, run.record.get("warehouse"), bounds.step_seconds, runtime.current().name)

@@ -15,7 +15,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.settings import EXTENT, EpisodeKey, Settings
 from spiderdesk.tasks import CheckResult, Verdict
 from spiderdesk.turn import Ending
 
@@ -25,6 +25,7 @@ LOCK_FILE = ".lock"
 FURTHER_RUN = "settings-{}"
 # What a folder may have while another process is starting a run in it.
 _WHILE_STARTING = {LOCK_FILE, RUN_FILE, f"{RUN_FILE}.new"}
+_CHANGES_SHOWN = 12
 _TRY_NAME = re.compile(r"seed([0-9]+)-([a-z]+)-([0-9]+)(?:-retry([0-9]+))?(\.try.*)?")
 
 
@@ -228,13 +229,17 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def refuse_unusable(path: Path, settings: Settings) -> None:
+def refuse_unusable(path: Path, settings: Settings, may_grow: bool = False) -> None:
     """Writes nothing, so a command can ask before it spends minutes on layers."""
     if (path / RUN_FILE).exists():
         stored = RunFolder(path).settings
-        may_differ = ("api_key_env", "tasks") if settings.open_ended else ("api_key_env",)
-        if changed := [name for name, value in settings if getattr(stored, name) != value and name not in may_differ]:
-            was = "; ".join(f"{name} was {getattr(stored, name)!r:.200}" for name in changed)
+        changed = stored.conflicts_with(settings)
+        if not (changed or may_grow):
+            fixed = [name for name in EXTENT if not (name == "tasks" and settings.open_ended)]
+            other = [name for name in fixed if getattr(stored, name) != getattr(settings, name)]
+            changed = [f"{name} was {getattr(stored, name)!r:.200}" for name in other]
+        if changed:
+            was = "; ".join(changed[:_CHANGES_SHOWN]) + "; and more" * (len(changed) > _CHANGES_SHOWN)
             raise OtherRun(f"{path} holds a run with other settings ({was}); give --out another folder")
     elif path.exists() and not (path.is_dir() and set(os.listdir(path)) <= _WHILE_STARTING):
         raise UsageError(f"{path} exists and is no run folder; give --out a new or empty folder")
@@ -244,19 +249,25 @@ def refuse_unusable(path: Path, settings: Settings) -> None:
 
 
 @contextmanager
-def open_for_writing(path: Path, settings: Settings, description: dict[str, Any]) -> Iterator[RunFolder]:
-    """Start a run, or resume one that has the same settings. `description` is recorded when it starts."""
-    refuse_unusable(path, settings)
+def open_for_writing(
+    path: Path, settings: Settings, description: dict[str, Any], may_grow: bool = False
+) -> Iterator[RunFolder]:
+    """Start a run, or resume one that has the same settings. `description` is recorded when it starts.
+
+    A caller that gives `may_grow` brings the record up to date itself.
+    """
+    refuse_unusable(path, settings, may_grow)
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         if not (path / RUN_FILE).exists():
             write_json(path / RUN_FILE, {"format": FORMAT, "settings": settings.model_dump(), **description})
         # Another writer may have started its run here before the lock was ours.
-        refuse_unusable(path, settings)
+        refuse_unusable(path, settings, may_grow)
         run = RunFolder(path)
         run.results(on_damage=lambda why: print(f"spiderdesk: {why}", file=sys.stderr))
         run.settings = run.settings.model_copy(update={"api_key_env": settings.api_key_env})
-        _note_other_layers(run, description)
+        if not may_grow and run.pending():
+            note_layers(run, description)
         yield run
 
 
@@ -267,12 +278,18 @@ def layers_of_both(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, 
     return {name: list(dict.fromkeys([*first, *second])) for name, (first, second) in listed.items()}
 
 
-def _note_other_layers(run: RunFolder, description: dict[str, Any]) -> None:
+def note_layers(run: RunFolder, description: dict[str, Any]) -> None:
+    """For a run that is about to go on, perhaps with further layers or rebuilt ones."""
     versions, both = run.record.get("versions", {}), layers_of_both(run.record, description)
-    if versions.get("digests", both["digests"]) != both["digests"] and run.pending():
+    if not (changed := {name: each for name, each in both.items() if versions.get(name, each) != each}):
+        return
+    known = versions.get("digests", [])
+    added = {each.partition("@")[0].rpartition("-")[0] for each in both["digests"] if each not in known}
+    if any(each.partition("@")[0].rpartition("-")[0] in added for each in known):
         print("spiderdesk: the run goes on with other layers than it began with, and records both", file=sys.stderr)
-        versions |= both
-        write_json(run.path / RUN_FILE, run.record)
+    packages = (description.get("versions", {}).get("debian") or {}) | (versions.get("debian") or {})
+    versions |= changed | ({"debian": packages} if packages else {})
+    write_json(run.path / RUN_FILE, run.record)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -186,6 +186,13 @@ def make_settings(**given: Any) -> Settings:
 
 def as_option(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def seeds_in_words(seeds: Iterable[int]) -> str:
+    """As --seeds takes them."""
+    every = set(seeds)
+    starts, ends = (sorted(seed for seed in every if seed + step not in every) for step in (-1, 1))
+    return ",".join(f"{start}-{end}" if end > start else str(start) for start, end in zip(starts, ends, strict=True))
 
 
 def _pairs_in(given: Sequence[str]) -> dict[str, str]:

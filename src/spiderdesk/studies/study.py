@@ -15,11 +15,11 @@ from spiderdesk.runs.folder import (
     RUN_FILE,
     RunFolder,
     locked,
-    open_for_writing,
     read_record,
     refuse_unusable,
     write_json,
 )
+from spiderdesk.runs.growth import due, open_to_extend
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.selection import available_among
 from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, as_option, make_settings
@@ -75,14 +75,14 @@ class Study:
         self._claim_folder()
         with locked(self.folder):
             for arm, make_agent in zip(self.arms, makers, strict=True):
-                refuse_unusable(arm.folder, arm.settings)
+                refuse_unusable(arm.folder, arm.settings, may_grow=True)
                 documents = warehouse.describe() if warehouse and arm.settings.rag else None
                 description = describe_run(arm.settings, progress) | {"warehouse": documents}
-                with open_for_writing(arm.folder, arm.settings, description) as run:
+                with open_to_extend(arm.folder, arm.settings, description) as run:
                     elsewhere = sum(billing.spent(other).cost or 0 for other in self.runs() if other.path != run.path)
-                    if run.pending():
+                    if keys := due(run, arm.settings):
                         refuse_overspending(elsewhere + (billing.spent(run).cost or 0), max_cost)
-                        follow(arm, Runner(run, make_agent, Bounds(max_cost, spent_elsewhere=elsewhere)))
+                        follow(arm, Runner(run, make_agent, Bounds(max_cost, spent_elsewhere=elsewhere), keys))
 
     def runs(self) -> Iterator[RunFolder]:
         return filter(None, (arm.run() for arm in self.arms))
