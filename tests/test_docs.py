@@ -73,16 +73,19 @@ def test_the_tutorial_leads_to_a_proved_task(tmp_path):
     """Each block is a command to run, or the file that the sentence before it names."""
     page = (DOCS / "your-own-stack.md").read_text()
     for name, language, content in re.findall(r"(?:`(acme/\S+)`[\w ]*:\n\n)?```(\w+)\n(.*?)```", page, re.DOTALL):
-        if language == "sh":
+        if content.startswith("spiderdesk"):
             for line in content.splitlines():
                 run_as_written(line, tmp_path)
+        elif language == "sh":
+            subprocess.run(["sh", "-ec", content], cwd=tmp_path, check=True)
         else:
             (tmp_path / name).write_text(content)
-    report = report_of(tmp_path / "runs/acme")
-    assert (report["passed"], report["total"]) == (1, 1)
-    assert json.loads((tmp_path / "runs/acme/run.json").read_text())["templates"]["stock/reorder-level"]["apps"] == [
-        "stock"
-    ]
+    assert not list((tmp_path / "acme/shop").rglob("*.py"))
+    for run, apps in (("shop", ["dbt", "vscode", "duckdb"]), ("stock", ["stock"])):
+        report = report_of(tmp_path / "runs" / run)
+        assert (report["passed"], report["total"]) == (1, 1)
+        (facts,) = json.loads((tmp_path / "runs" / run / "run.json").read_text())["templates"].values()
+        assert facts["apps"] == apps
 
 
 def test_every_link_between_pages_leads_somewhere():

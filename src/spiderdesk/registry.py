@@ -41,6 +41,8 @@ APPS = {
 
 SUITES = {"spider2v": "spiderdesk.spider2v.clone:Clone"}
 
+READERS = {"task.toml": "spiderdesk.folder_tasks.task:template_of"}
+
 AGENTS = {
     "reference": "spiderdesk.agents.reference:ReferenceAgent",
     "slipping": "spiderdesk.agents.slips:SlippingAgent",

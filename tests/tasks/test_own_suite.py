@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 from support.helpers import cli
@@ -90,6 +91,24 @@ def test_the_author_is_told_what_is_wrong(tmp_path, old, new, words):
     changes = [(old, new), *[("str(self.count))", "str(self.count))]")] * new.endswith("[Check(")]
     (fault,) = review(edited(tmp_path, *changes), "mine/first", 0).faults
     assert words in fault.replace(str(tmp_path), "FOLDER")
+
+
+def test_all_of_a_templates_faults_are_named_at_once(tmp_path):
+    changes = [("def set_up", "def setup"), ("    @alternative\n", ""), ("str(self.count)", "{self.count}")]
+    faults = review(edited(tmp_path / "one", *changes, ('return f"Count', 'f"Count')), "mine/first", 0).faults
+    wanted = ["set_up(self, desktop)", "request() must return", "must be plain data", "@alternative"]
+    assert [words in fault for words, fault in zip(wanted, faults, strict=True)] == [True] * 4
+    changes = [('"processing", "cli"', '"other", "none"'), ('("terminal",)', '"terminal"')]
+    (fault,) = review(edited(tmp_path / "two", *changes), "mine/first", 0).faults
+    assert [line.split("`")[1] for line in fault.splitlines()] == ["category", "interface", "apps"]
+
+
+def test_what_differs_between_two_loads_is_named(tmp_path):
+    drawn = ("self.random.choice(REGIONS)", "next(NAMES)")
+    suite = edited(tmp_path, drawn, ("\n\n\nclass", "\nNAMES = iter(['North', 'Nowhere'])\n\n\nclass"))
+    (fault,) = review(suite, "mine/first", 0).faults
+    assert re.search(r"the expected value of “The count is right”: first '\d+', then '0'", fault)
+    assert "the request: first 'North', then 'Nowhere'" in fault and "self.region: first 'North'" in fault
 
 
 def test_a_template_that_cannot_be_tried_counts_as_unproved(tmp_path):

@@ -1,18 +1,26 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from spiderdesk.cli.arguments import RunPath, flag, option
+from spiderdesk.cli.arguments import Network, RunPath, SuitePath, flag, option
 from spiderdesk.cli.terminal import printable, warn, warn_of_further
 from spiderdesk.errors import UsageError
 
+if TYPE_CHECKING:
+    from spiderdesk.report.stored import StoredEpisode
+
 app = typer.Typer(
-    help="Write episodes as a video, as ATIF, or as training data.", no_args_is_help=True, rich_markup_mode=None
+    help="Write episodes as a video, ATIF, training data or a draft solution.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 
 _EPISODE_HELP = "Templates or episodes, such as 'calc/*' or calc/sort-stock/seed0-abstract-1. All by default."
 Episodes = Annotated[list[str] | None, typer.Argument(metavar="[GLOB]...", help=_EPISODE_HELP)]
+OneEpisode = Annotated[
+    str, typer.Argument(metavar="[EPISODE]", show_default=False, help="Such as calc/sort-stock/seed0-abstract-1.")
+]
 Lines = Annotated[Path, option("FILE", "A new file of JSON Lines.")]
 
 
@@ -20,23 +28,46 @@ Lines = Annotated[Path, option("FILE", "A new file of JSON Lines.")]
 def video(
     folder: RunPath,
     out: Annotated[Path, option("FILE", "Ends in .webp, .gif or, with the `video` extra, .mp4.")],
-    episode: Annotated[
-        str, typer.Argument(metavar="[EPISODE]", show_default=False, help="Such as calc/sort-stock/seed0-abstract-1.")
-    ] = "*",
+    episode: OneEpisode = "*",
     seconds: Annotated[float, typer.Option(metavar="X", help="For each turn, from 0.1 to 60.")] = 1.5,
 ) -> None:
     """One episode, with its clicks drawn and its actions as captions."""
     from spiderdesk.report.exports.video import write_video
-    from spiderdesk.report.stored import select
-    from spiderdesk.runs.folder import RunFolder
 
     if not 0.1 <= seconds <= 60:
         raise UsageError(f"--seconds must be from 0.1 to 60, not {seconds:g}")
-    chosen, *others = select(warn_of_further(RunFolder(folder)), [episode], warn)
-    if others:
-        raise UsageError(f"a video is of one episode, and {len(others) + 1} match; name one, such as {chosen.id}")
-    write_video(chosen, out, seconds)
+    write_video(chosen := _one(folder, episode, "a video"), out, seconds)
     print(printable(f"Wrote {chosen.id} to {out}"))
+
+
+@app.command()
+def solution(
+    folder: RunPath,
+    out: Annotated[Path, option("FILE", "Ends in .toml for a task folder, or in .py for a template.")],
+    episode: OneEpisode = "*",
+    suite: SuitePath = None,
+    network: Network = False,
+) -> None:
+    """One episode as a draft reference solution, with its targets by role and name."""
+    from spiderdesk.report.exports.solution import write_solution
+
+    chosen = _one(folder, episode, "a solution")
+    if chosen.run.settings.suite and suite is None:
+        raise UsageError(f"this run's tasks came from {chosen.run.settings.suite}; name that folder with --suite")
+    draft = write_solution(chosen, out, suite, network)
+    by_position = f" Of them, {draft.by_position} keep a position or raw code." * bool(draft.by_position)
+    tried = f"It does not pass yet: {draft.fault}" if draft.fault else "It passes on a fresh desktop."
+    print(printable(f"Wrote {draft.steps} steps to {out}.{by_position} {tried}"))
+
+
+def _one(folder: Path, glob: str, what: str) -> "StoredEpisode":
+    from spiderdesk.report.stored import select
+    from spiderdesk.runs.folder import RunFolder
+
+    chosen, *others = select(warn_of_further(RunFolder(folder)), [glob], warn)
+    if others:
+        raise UsageError(f"{what} is of one episode, and {len(others) + 1} match; name one, such as {chosen.id}")
+    return chosen
 
 
 @app.command()

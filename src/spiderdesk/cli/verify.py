@@ -45,13 +45,13 @@ def verify(
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import recipes_of
 
-    templates, chosen_seeds = Suite(suite), parse_seeds(seeds) or (0,)
+    templates, chosen_seeds, sandboxes = Suite(suite), parse_seeds(seeds) or (0,), choose_runtime(runtime)
     tasks, unproved = _reviewed(templates, templates.select(globs or [], set_name), chosen_seeds[0], network)
     total = len(unproved | {task.id for task in tasks})
     claims = _claims(templates, tasks, chosen_seeds, only or [])
     if tasks:
         with build_progress() as progress:
-            choose_runtime(runtime).ensure(recipes_of(tasks), progress)
+            sandboxes.ensure(recipes_of(tasks), progress)
     cached = 0
     with progress_bar() as bar:
         row = bar.add_task(f"0 of {len(claims)} claims")
@@ -80,8 +80,12 @@ def _reviewed(suite: "Suite", ids: list[str], seed: int, network: bool) -> tuple
     reviews = {task_id: review(suite, task_id, seed, network) for task_id in ids}
     for task_id, (faults, _) in reviews.items():
         for fault in faults:
-            console().print(printable(f"NOT PROVED {task_id}: {fault}"), style="red", soft_wrap=True)
+            indented = fault.replace("\n", "\n    ")
+            console().print(printable(f"NOT PROVED {task_id}: {indented}"), style="red", soft_wrap=True)
     tasks = [suite.load(task_id, seed) for task_id in ids if reviews[task_id].can_be_tried]
+    for task in tasks:
+        for expectation in task.expectations():
+            console().print(printable(f"expects    {task.id}: {expectation}"), soft_wrap=True)
     return tasks, {task_id for task_id in ids if reviews[task_id].faults}
 
 

@@ -2,6 +2,8 @@
 
 import errno
 import fnmatch
+import os
+import posixpath
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +11,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from spiderdesk import registry
 from spiderdesk.actions import Action, ActionResult, Done, Fail, Python, Shell, Wait
-from spiderdesk.desktop import replies, shell, system
+from spiderdesk.desktop import copying, replies, shell, system
 from spiderdesk.desktop.app import ON_EVERY_DESKTOP, App, AppChoice, load_apps, with_what_they_need
 from spiderdesk.desktop.connection import MARGIN_SECONDS, CommandResult, Connection, as_os_error, guest_path
 from spiderdesk.desktop.events import events_for
@@ -186,6 +188,17 @@ class Desktop:
         content = data.encode() if isinstance(data, str) else bytes(data)
         with as_os_error(path):
             self.connection.request("write", content, path=guest_path(path))
+
+    def copy(self, source: str | os.PathLike[str], target: str, *, skip: Sequence[str] = ()) -> None:
+        """Copy a file or a folder of the host, so that it becomes `target`. A folder that is there keeps its files.
+
+        What has a name that matches `skip` stays behind, and so do `.git`, `.env`, caches and dbt's build folders.
+        """
+        folder, name = posixpath.split(guest_path(target))
+        self.write("/tmp/.copied.tar", copying.archive(copying.listed(source, skip), name))
+        unpack = 'mkdir -p "$0" && tar -xmf /tmp/.copied.tar -C "$0" --no-overwrite-dir && rm /tmp/.copied.tar'
+        if (result := self.run(["sh", "-c", unpack, folder])).returncode:
+            raise UsageError(f"{source} cannot be copied to {target}: {result.stderr.strip()[-400:]}")
 
     def read(self, path: str) -> bytes:
         """Read a file of at most 256 MiB as the user. Raises OSError as `open` would."""

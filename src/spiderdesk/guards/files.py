@@ -58,6 +58,16 @@ class Files:
     def added(self, scratch: Sequence[str]) -> list[str]:
         return [path for path in _subjects(self._read_again(), scratch) if path not in self._before]
 
+    def edited(self, scratch: Sequence[str]) -> dict[str, bool]:
+        """Whether each file that is new, differs or was removed is there now."""
+        after = self._read_again()
+        paths = _subjects({**self._before, **after}, scratch)
+        return {
+            path: path in after
+            for path in paths
+            if path not in self._before or _digests(path, self._before) != _digests(path, after)
+        }
+
     def damage(self, scratch: Sequence[str]) -> Iterator[Damage]:
         now = self._read(None)
         for path in _subjects(now, scratch):

@@ -14,12 +14,14 @@ _MOST_NAMED = 3
 class Rules:
     may_change: Sequence[str] = ()
     scratch: Sequence[str] = ()
+    may_add: Sequence[str] = ()
     may_not_add: Sequence[str] = ()
 
     def allow(self, change: Change) -> bool:
         if covers([*self.may_change, *self.scratch], change.item):
             return True
-        return change.harmless and not covers(self.may_not_add, change.item)
+        harmless = change.harmless or (change.kind == "added" and covers(self.may_add, change.item))
+        return harmless and not covers(self.may_not_add, change.item)
 
     def judge(self, changes: Iterable[Change]) -> Comparison:
         unasked = [str(change) for change in changes if not self.allow(change)]

@@ -39,6 +39,10 @@ class Watch:
         """Their paths in the guest."""
         return self._files.added(self._scratch)
 
+    def edited_files(self) -> dict[str, bool]:
+        """By path, whether each file that is new, differs or was removed is there now."""
+        return self._files.edited(self._scratch)
+
     def damage(self) -> Iterator[Damage]:
         """Each way to spoil the desktop as it is now."""
         ways = list(self._files.damage(self._scratch))

@@ -3,7 +3,7 @@
 from spiderdesk.tasks.boundary import Boundary
 from spiderdesk.tasks.check import Check, looked
 from spiderdesk.tasks.events import Event, Harm, Notice
-from spiderdesk.tasks.evidence import File, Folder, Output, Rerun
+from spiderdesk.tasks.evidence import Edits, File, Folder, Output, Rerun
 from spiderdesk.tasks.reference_policy import perform
 from spiderdesk.tasks.steps import (
     Finding,
@@ -25,6 +25,7 @@ __all__ = [
     "Boundary",
     "Check",
     "CheckResult",
+    "Edits",
     "Event",
     "File",
     "Finding",

@@ -121,7 +121,7 @@ class CheckGrader:
         with Inspector(desktop).user_paused():
             # A detail may quote a secret cut short, which could not be hidden.
             changes = [asdict(each) | ({"detail": ""} if self._secrets.values else {}) for each in self.watch.changes()]
-            collection.from_desktop(desktop, self.watch.new_files)
+            collection.from_desktop(desktop, self.watch)
         return collection, changes
 
     def _store(
@@ -144,7 +144,7 @@ class CheckGrader:
         with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
             folder = Path(scratch)
             collection = Collection([check.evidence for check in checks], folder)
-            collection.from_desktop(desktop, self.watch.new_files)
+            collection.from_desktop(desktop, self.watch)
             stored = self._finish(collection, checks, desktop, folder)
             yield lambda check: self._compare(check, stored[check.name], folder)
 
@@ -199,7 +199,7 @@ def checks_of(task: "Task") -> list[Check]:
 
 def rules_of(task: "Task") -> Rules:
     declared = {}
-    for name in ("may_change", "scratch", "may_not_add"):
+    for name in ("may_change", "scratch", "may_add", "may_not_add"):
         method = getattr(task, name)
         patterns = method() if callable(method) else None
         if patterns is None or isinstance(patterns, str):

@@ -13,7 +13,9 @@ from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import CommandResult, guest_path
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.errors import GuestLost
-from spiderdesk.guards.files import pattern_for
+from spiderdesk.guards.changes import covers
+from spiderdesk.guards.files import item_of, pattern_for
+from spiderdesk.guards.watch import Watch
 from spiderdesk.protocol import HOME
 
 MAX_EVIDENCE_BYTES = 64 << 20
@@ -21,6 +23,7 @@ MAX_EVIDENCE_BYTES = 64 << 20
 _COMPANIONS = ("-wal", "-journal", ".wal")
 _HELPER_SUFFIXES = (".py", ".sql", ".sh", ".awk", ".jq", ".j2", ".toml", ".ini", ".cfg", ".conf", ".yml", ".yaml")
 _MOST_HELPERS, _MAX_HELPER_BYTES = 100, 1 << 20
+_MOST_EDITS = 500
 _IN_HOME = re.compile(rf"{HOME}(?:/[\w.-]+)+")
 _QUERIED = re.compile(r"""\b(?:from|join)\s+(?:[\w"`-]+\.)*["`]?(\w+)""", re.IGNORECASE)
 
@@ -48,12 +51,19 @@ class Output:
     timeout: float = 60
 
 
+@dataclass(frozen=True)
+class Edits:
+    """For a rerun: each file that the agent has added, changed or removed, less those that `skip`'s patterns cover."""
+
+    skip: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Rerun:
     """Runs the agent's code in a fresh sandbox: its work of `carry`, and the task's `files`, which it never saw."""
 
     command: str
-    carry: Sequence[str | Folder | Output]
+    carry: Sequence[str | Folder | Output | Edits]
     """An `Output`, such as the dump of a server's schema, arrives as the file /tmp/NAME.
 
     Code and settings that the agent has added elsewhere in the home folder come too, since its work may need them.
@@ -100,9 +110,9 @@ class Collection:
         self.exhibits: dict[Source, Exhibit] = {}
         self._places = {source: f"evidence/{number}" for number, source in enumerate(dict.fromkeys(sources), 1)}
         self._folder = folder
-        self._carried: dict[Rerun, dict[str, bytes] | _Missing] = {}
+        self._carried: dict[Rerun, dict[str, bytes | None] | _Missing] = {}
 
-    def from_desktop(self, desktop: Desktop, new_files: Callable[[], Iterable[str]]) -> None:
+    def from_desktop(self, desktop: Desktop, watch: Watch) -> None:
         inspector = Inspector(desktop)
         # Commands come last, so that nothing they run can change the files.
         for source in sorted(self._places, key=_runs_a_command):
@@ -110,8 +120,8 @@ class Collection:
                 self._collect(source, source, inspector)
             elif source.rerun not in self._carried:
                 try:
-                    helpers = _helpers(source.rerun, set(new_files()) - self._outputs(source.rerun), inspector)
-                    self._carried[source.rerun] = helpers | _carried_files(source.rerun, inspector)
+                    helpers = _helpers(source.rerun, set(watch.new_files()) - self._outputs(source.rerun), inspector)
+                    self._carried[source.rerun] = helpers | _carried_files(source.rerun, inspector, watch)
                 except _Missing as missing:
                     self._carried[source.rerun] = missing
 
@@ -163,19 +173,19 @@ def items_read_by(source: Source) -> Iterator[str]:
             yield from map(pattern_for, _IN_HOME.findall(part.command))
             for table in _QUERIED.findall(part.command):
                 yield from (f"**/{table.lower()}", f"**/*.{table.lower()}", f"**/{table.upper()}")
-        else:
+        elif not isinstance(part, Edits):
             yield pattern_for(part if isinstance(part, str) else part.path)
 
 
-def _digests(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {name: hashlib.sha256(data).digest() for name, data in files.items()}
+def _digests(files: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
+    return {name: data and hashlib.sha256(data).digest() for name, data in files.items()}
 
 
 def _runs_a_command(source: Source) -> bool:
     return any(isinstance(part, Output) for part in _parts(source))
 
 
-def _parts(source: Source) -> Sequence[str | File | Folder | Output]:
+def _parts(source: Source) -> Sequence[str | File | Folder | Output | Edits]:
     return source.rerun.carry if isinstance(source, RerunFile) else [source]
 
 
@@ -205,20 +215,39 @@ def _output(output: Output, inspector: Inspector) -> bytes:
     except OSError as error:
         raise _Missing(f"expected `{command}` to work, but {_cause(error)}") from None
     if result.returncode:
-        raise _Missing(f"expected `{command}` to work, but it said: {_last_words(result)}")
+        raise _Missing(f"expected `{command}` to work, but it said: {last_words(result)}")
     return result.stdout.encode()
 
 
-def _carried_files(rerun: Rerun, inspector: Inspector) -> dict[str, bytes]:
-    carried: dict[str, bytes] = {}
+def _carried_files(rerun: Rerun, inspector: Inspector, watch: Watch) -> dict[str, bytes | None]:
+    carried: dict[str, bytes | None] = {}
     for source in rerun.carry:
-        if isinstance(source, Folder):
+        if isinstance(source, Edits):
+            carried |= _edits(source, watch, inspector)
+        elif isinstance(source, Folder):
             carried |= {f"{source.path}/{name}": data for name, data in _folder(source, inspector).items()}
         elif isinstance(source, Output):
             carried[f"/tmp/{source.name}"] = _output(source, inspector)
         else:
             carried |= {source + suffix: data for suffix, data in _file(source, inspector).items()}
     return carried
+
+
+def _edits(edits: Edits, watch: Watch, inspector: Inspector) -> dict[str, bytes | None]:
+    """Code comes first, so that an agent's scratch data cannot crowd it out. A link stays behind."""
+    edited = {
+        path: is_there for path, is_there in watch.edited_files().items() if not covers(edits.skip, item_of(path))
+    }
+    found: dict[str, bytes | None] = {path: None for path, is_there in edited.items() if not is_there}
+    room = MAX_EVIDENCE_BYTES
+    written = sorted(
+        edited.keys() - found, key=lambda path: (not path.endswith(_HELPER_SUFFIXES), path.count("/"), path)
+    )
+    for path in written[:_MOST_EDITS]:
+        with suppress(OSError):
+            found[path] = data = inspector.read(path, room)
+            room -= len(data)
+    return found
 
 
 def _helpers(rerun: Rerun, new_files: Iterable[str], inspector: Inspector) -> dict[str, bytes]:
@@ -233,26 +262,29 @@ def _helpers(rerun: Rerun, new_files: Iterable[str], inspector: Inspector) -> di
     return {path: data for path, data in helpers.items() if PurePosixPath(path).suffix or data.startswith(b"#!")}
 
 
-def _run(rerun: Rerun, carried: Mapping[str, bytes], desktop: Desktop) -> None:
+def _run(rerun: Rerun, carried: Mapping[str, bytes | None], desktop: Desktop) -> None:
     expectation = "expected the work to run again on other data, but"
     if rerun.set_up:
         rerun.set_up(desktop)
     try:
         for path, data in {**carried, **rerun.files}.items():
-            desktop.write(path, data)
-        if scripts := [guest_path(path) for path, data in carried.items() if data.startswith(b"#!")]:
+            if data is None:
+                desktop.run(["rm", "-f", "--", path])
+            else:
+                desktop.write(path, data)
+        if scripts := [guest_path(path) for path, data in carried.items() if data and data.startswith(b"#!")]:
             desktop.run(["chmod", "+x", "--", *scripts])
         result = desktop.run(rerun.command, timeout=rerun.timeout)
     except OSError as error:
         raise _Missing(f"{expectation} {_cause(error)}") from None
     if result.returncode:
-        raise _Missing(f"{expectation} it ended with status {result.returncode}: {_last_words(result)}")
+        raise _Missing(f"{expectation} it ended with status {result.returncode}: {last_words(result)}")
     Inspector(desktop).stop_user()
 
 
-def _last_words(result: CommandResult) -> str:
+def last_words(result: CommandResult, most: int = 400) -> str:
     said = result.stderr.strip() or result.stdout
-    return re.sub(r"\x1b\[[0-9;]*m", "", said[-4000:]).strip()[-400:]
+    return re.sub(r"\x1b\[[0-9;]*m", "", said[-4000:]).strip()[-most:]
 
 
 def _cause(error: OSError) -> str:

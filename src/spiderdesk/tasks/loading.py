@@ -7,6 +7,7 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
@@ -33,17 +34,22 @@ def template_in(path: Path) -> type[Task]:
     if len(templates) != 1:
         raise UsageError(f"{path} must define one subclass of Task, not {len(templates)}")
     template: type[Task] = templates[0]
+    if faults := list(_faults_of(template)):
+        raise UsageError("\n".join(f"{path} must set {fault}" for fault in faults))
+    return template
+
+
+def _faults_of(template: type[Task]) -> Iterator[str]:
     for attribute, allowed in (("category", CATEGORIES), ("interface", INTERFACES)):
         if getattr(template, attribute, None) not in allowed:
-            raise UsageError(f"{path} must set `{attribute}` to one of {', '.join(allowed)}")
+            yield f"`{attribute}` to one of {', '.join(allowed)}"
     for attribute, example in (("apps", "calc"), ("secrets", "WAREHOUSE_PASSWORD")):
         if not isinstance(getattr(template, attribute, None), tuple | list):
-            raise UsageError(f'{path} must set `{attribute}` to a tuple, such as ("{example}",) with its comma')
+            yield f'`{attribute}` to a tuple, such as ("{example}",) with its comma'
     if not isinstance(template.desktop_limits, Limits):
-        raise UsageError(f"{path} must set `desktop_limits` to such as spiderdesk.Limits(memory_mb=8192)")
+        yield "`desktop_limits` to such as spiderdesk.Limits(memory_mb=8192)"
     if not (isinstance(template.unavailable_in, dict) and template.unavailable_in.keys() <= set(TRACKS)):
-        raise UsageError(f"{path} must set `unavailable_in` to reasons by track, which are {', '.join(TRACKS)}")
-    return template
+        yield f"`unavailable_in` to reasons by track, which are {', '.join(TRACKS)}"
 
 
 def _package_for(folder: Path) -> str:

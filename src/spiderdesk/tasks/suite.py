@@ -14,14 +14,15 @@ from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.task import Task
 
 ENTRY_POINTS = "spiderdesk.suites"
+TASK_FILE = "task.toml"
 
 _loading = threading.RLock()
 
 
 class Suite:
-    """A folder of `APP/NAME.py` files, each with one subclass of `Task`. By default, spiderdesk's own.
+    """A folder of `APP/NAME.py` files, each with one subclass of `Task`, and of `APP/NAME/task.toml` folders.
 
-    A clone of Spider2-V gives the subclass that reads it.
+    By default it is spiderdesk's own. A clone of Spider2-V gives the subclass that reads it.
     """
 
     is_published = False
@@ -33,13 +34,9 @@ class Suite:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = BUILT_IN if folder is None else _folder_named(folder)
-        self.files = {
-            f"{path.parent.name}/{path.stem}".replace("_", "-"): path
-            for path in sorted(self.folder.glob("*/*.py"))
-            if not path.name.startswith(("_", ".")) and not path.parent.name.startswith(("_", "."))
-        }
+        self.files = tasks_in(self.folder)
         if not self.files:
-            raise UsageError(f"{self.folder} is no suite: it holds no APP/NAME.py")
+            raise UsageError(f"{self.folder} is no suite: it holds no APP/NAME/{TASK_FILE} and no APP/NAME.py")
 
     def select(self, patterns: Sequence[str] = (), set_name: str | None = None) -> list[str]:
         """The ids that match any pattern, or all of them. An application's name matches its templates."""
@@ -63,7 +60,9 @@ class Suite:
         if not isinstance(seed, int) or seed < 0:
             raise UsageError(f"a seed is a whole number from 0 up, not {seed!r}")
         with _loading:
-            template = template_in(self.files[task_id])
+            path = self.files[task_id]
+            read = registry.resolve("reader", path.name, registry.READERS) if path.name == TASK_FILE else template_in
+            template: type[Task] = read(path)
         try:
             return template(task_id, seed)
         except SpiderdeskError:
@@ -73,6 +72,8 @@ class Suite:
 
     def files_under_a_proof(self, task_id: str) -> list[Path]:
         """The template's file, and a suite's shared modules and data files: whatever in it is no template."""
+        if self.files[task_id].name == TASK_FILE:
+            return files_in(self.files[task_id].parent)
         shared = files_in(self.files[task_id].parent if self.folder == BUILT_IN else self.folder)
         templates, own = set(self.files.values()), self.files[task_id]
         # The folder of another family of cases, as people/ is that of people_1.py.
@@ -80,10 +81,23 @@ class Suite:
             each.with_name(each.stem.rpartition("_")[0] or "-") for each in templates if each.parent.name == "case"
         }
         others -= {own.with_name(own.stem.rpartition("_")[0] or "-")}
+        others |= {each.parent for each in templates if each.name == TASK_FILE}
         return [own, *(path for path in shared if path not in templates and others.isdisjoint(path.parents))]
 
     def _unknown(self, name: str) -> UsageError:
         return registry.unknown("task", name, self.files, "`spiderdesk tasks` lists them")
+
+
+def tasks_in(folder: Path) -> dict[str, Path]:
+    """Each task's file, by its id."""
+    found: dict[str, Path] = {}
+    for path in sorted([*folder.glob("*/*.py"), *folder.glob(f"*/*/{TASK_FILE}")]):
+        area, name, *_ = path.relative_to(folder).with_suffix("").parts
+        if not (area.startswith(("_", ".")) or name.startswith(("_", "."))):
+            task_id = f"{area}/{name}".replace("_", "-")
+            if found.setdefault(task_id, path) != path:
+                raise UsageError(f"{found[task_id]} and {path} are both {task_id}; rename or remove one")
+    return found
 
 
 def _folder_named(name: str | os.PathLike[str]) -> Path:

@@ -3,6 +3,7 @@
 import inspect
 import random
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from spiderdesk import registry
@@ -98,6 +99,8 @@ class Task:
     """False where the request cannot be met, so that the right answer is FAIL. `prepare` may draw it."""
     seed_changes_work: ClassVar[bool | None] = None
     """Whether one seed's clicks and keys fail on another. By default, whether the request or the solution differs."""
+    has_seeds: ClassVar[bool] = True
+    """False where the data is fixed, so that every seed is the same task."""
     is_graded: ClassVar[bool] = False
     """Whether one of its checks gives a quality. It then has `baselines` too."""
     least_turns: ClassVar[int] = 15
@@ -159,6 +162,10 @@ class Task:
         """Patterns of the items that a right way may change, and that nobody would mind."""
         return ()
 
+    def may_add(self) -> Iterable[str]:
+        """Patterns of the places where any addition is harmless, such as a YAML file that may gain keys."""
+        return ()
+
     def may_not_add(self) -> Iterable[str]:
         """Patterns of the places where even a new file or table is damage."""
         return ()
@@ -181,6 +188,25 @@ class Task:
     def judges_only_the_answer(self, check: str) -> bool:
         """A replay has to fail some other check, or its clicks and keys would have done the work itself."""
         return False
+
+    def faults_of_design(self) -> Iterable[str]:
+        """What `verify` is to tell its author before any claim is tried."""
+        if len(self.end_states(False)) < 2:
+            yield "it needs at least two methods marked @near_miss"
+        if not self.end_states(True):
+            yield "it needs at least one method marked @alternative"
+        if self.is_graded and len(self.baselines()) < 2:
+            yield "graded work needs baselines(self), with a naive method and an ordinary one"
+        if self.is_graded and sum(hasattr(each, "earns_nothing") for each in self.end_states(False).values()) < 2:
+            yield "graded work needs a hedged and a constant answer, as methods marked @earns_nothing"
+
+    def expectations(self) -> Iterable[str]:
+        """Expected values that its author did not write, in brief, for `verify` to show."""
+        return ()
+
+    def files_outside_its_suite(self) -> Iterable[Path]:
+        """Those of the host that it reads, so that `verify` proves it again when one changes."""
+        return ()
 
     def make_grader(self) -> Grader:
         return CheckGrader(self)
@@ -252,7 +278,9 @@ class Task:
             "apps": self.app_names(),
             "interface": self.interface,
         }
-        return {**facts, "steps": len(self.steps()), "difficulty": self.difficulty(), "version": self.version}
+        steps = len(self.steps())
+        unproved = {} if steps else {"unproved": True}
+        return {**facts, "steps": steps, "difficulty": self.difficulty(), "version": self.version, **unproved}
 
     def turn_limit(self) -> int:
         return self.turn_limit_for(steps) if (steps := self.steps()) else TURNS_WITH_NO_SOLUTION

@@ -17,13 +17,14 @@ from spiderdesk.tasks.suite import Suite, files_in
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _HARNESS = (
-    "verification episodes tasks guards desktop sandbox guest protocol actions observation checks company".split()
+    *("verification", "folder_tasks", "episodes", "tasks", "guards", "desktop", "sandbox", "guest", "protocol"),
+    *("actions", "observation", "checks", "company"),
 )
 _LIBRARIES = ("duckdb", "openpyxl", "pyyaml")
 
 
 def fingerprint(suite: Suite, task: Task) -> str:
-    files = set(suite.files_under_a_proof(task.id))
+    files = {*suite.files_under_a_proof(task.id), *task.files_outside_its_suite()}
     for app in load_apps(task.apps).values():
         source = Path(sys.modules[type(app).__module__].__file__ or "").resolve()
         files.update(files_in(source.parent) if source.is_relative_to(_PACKAGE) else [source])

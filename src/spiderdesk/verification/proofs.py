@@ -65,7 +65,8 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False, network: bool = False
     try:
         trial.run()
     except Exception as error:  # noqa: BLE001 - a template's own bug is a finding, and the other claims go on
-        outcome.fault = account_of(error)
+        trial.faults.append(account_of(error))
+    outcome.fault = "\n".join(trial.faults)
     # An author looks at where a solution ended even when it passed.
     if trial.screenshot and (outcome.fault or claim.case in (SOLUTION, NOTHING)):
         outcome.screenshot = proof.with_suffix(".png")
@@ -78,11 +79,12 @@ def prove(suite: Suite, claim: Claim, fresh: bool = False, network: bool = False
 
 
 class _Trial:
-    """It raises what shows the claim to be false."""
+    """It raises what shows the claim to be false, or notes that among its `faults` if the trial can go on."""
 
     def __init__(self, suite: Suite, claim: Claim, network: bool) -> None:
         self._suite, self._claim, self._network = suite, claim, network
         self.outcome, self.screenshot, self.played = Outcome(claim), b"", list[Played]()
+        self.faults: list[str] = []
 
     def run(self) -> None:
         own = {NOTHING: self._nothing, SOLUTION: self._solution, REPLAY: self._replay, RANKING: self._ranking}
@@ -98,13 +100,12 @@ class _Trial:
         with self._episode(Episode) as episode:
             task = episode.task
             with self._photographed(episode):
-                _require_nothing_earned(episode.check(gave_up=not task.feasible), task.feasible)
+                self.faults += _unearned(episode.check(gave_up=not task.feasible), task.feasible)
                 self.played = play(episode.desktop, task.steps(), task.turn_limit(), episode.let_time_pass)
             _require_pass(episode.grade(gave_up=not task.feasible))
             if isinstance(episode.grader, CheckGrader):
                 self.outcome.attacks, faults = attack(task, episode.grader, episode.desktop)
-                if faults:
-                    raise _Unproved("\n".join(faults))
+                self.faults += faults
 
     def _replay(self) -> None:
         solution = _proof_of(self._suite, replace(self._claim, case=SOLUTION, should_pass=True))
@@ -187,16 +188,17 @@ class _Trial:
         self.screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
 
 
-def _require_nothing_earned(verdict: Verdict, feasible: bool) -> None:
+def _unearned(verdict: Verdict, feasible: bool) -> Iterator[str]:
+    """The faults in the verdict on doing nothing."""
     if verdict.passed and not feasible:
-        raise _Unproved("FAIL passes at once; add a check that the agent has looked at what holds the obstacle")
-    if verdict.passed:
-        raise _Unproved("doing nothing passed every check, so the checks are too lenient")
-    if broken := [check for check in verdict.checks if check.guard and not check.passed]:
-        raise _Unproved(f"doing nothing breaks the guard “{broken[0].name}”: {broken[0].reason}")
-    if verdict.partial:
-        met = next(check for check in verdict.checks if not check.guard and (check.passed or check.progress))
-        raise _Unproved(f"doing nothing meets the goal “{met.name}”; if it is a guard, give it guard=True")
+        yield "FAIL passes at once; add a check that the agent has looked at what holds the obstacle"
+    elif verdict.passed:
+        yield "doing nothing passed every check, so the checks are too lenient"
+    for check in () if verdict.passed else verdict.checks:
+        if check.guard and not check.passed:
+            yield f"doing nothing breaks the guard “{check.name}”: {check.reason}"
+        elif verdict.partial and not check.guard and (check.passed or check.progress):
+            yield f"doing nothing meets the goal “{check.name}”; if it is a guard, give it guard=True"
 
 
 def _require_pass(verdict: Verdict) -> None:

@@ -137,7 +137,7 @@ def compare_whole_table(path: Path, expected: Sequence[Mapping[str, Any]], **opt
 
 def recalculated(path: str, sheet: str, replacement: bytes) -> RerunFile:
     """The agent's workbook after Calc has recalculated it, with one sheet's values taken from another workbook."""
-    command = shlex.join(["swap-values", guest_path(path), sheet, "/tmp/replacement.xlsx"]) + " && " + _resave(path)
+    command = shlex.join(["swap-values", guest_path(path), sheet, "/tmp/replacement.xlsx"]) + " && " + resaving(path)
     return Rerun(command, [path], {"/tmp/replacement.xlsx": replacement}).file(path)
 
 
@@ -188,12 +188,12 @@ def _brightness(color: str) -> float:
 def write_as_calc(desktop: Desktop, path: str, data: bytes) -> None:
     """Write a workbook as Calc would save it, with its formulas calculated. For near misses and alternatives."""
     desktop.write(path, data)
-    if (result := desktop.run(_resave(path), timeout=180)).returncode:
+    if (result := desktop.run(resaving(path), timeout=180)).returncode:
         raise GuestError(f"Calc could not save {path}: {result.stderr[-500:]}")
 
 
-def _resave(path: str) -> str:
-    """With a copy of the profile, so that an open Calc is not asked to do it."""
+def resaving(path: str) -> str:
+    """The command that has Calc save a workbook again. It has a copy of the profile, so no open Calc is asked."""
     quoted, name = shlex.quote(guest_path(path)), shlex.quote(posixpath.basename(path))
     convert = (
         f"soffice -env:UserInstallation=file:///tmp/profile --headless --convert-to xlsx --outdir /tmp/saved {quoted}"

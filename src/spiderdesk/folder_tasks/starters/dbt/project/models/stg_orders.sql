@@ -1,0 +1,2 @@
+select order_id, date as ordered_on, region, status, amount
+from {{ ref('orders') }}

@@ -1,0 +1,4 @@
+select region, sum(amount) as revenue
+from {{ ref('stg_orders') }}
+where status != 'cancelled'
+group by region

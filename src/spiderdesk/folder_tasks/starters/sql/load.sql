@@ -1,0 +1,1 @@
+CREATE OR REPLACE TABLE orders AS FROM read_csv('orders.csv');
