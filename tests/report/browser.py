@@ -79,11 +79,11 @@ class Browser:
         return self.value(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
 
     def covered(self, selector):
-        """The texts of those that are shown, but that a click on their middle would miss."""
+        """The texts of those that are shown, but that a click near either end would miss."""
         return self.value(f"""[...document.querySelectorAll({json.dumps(selector)})].filter((each) => {{
             const box = each.getBoundingClientRect();
-            const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-            return box.width && !each.contains(hit);
+            const hits = (x) => each.contains(document.elementFromPoint(x, box.y + box.height / 2));
+            return box.width && ![box.left + 3, box.right - 3].every(hits);
         }}).map((each) => each.textContent)""")
 
     def click(self, selector):

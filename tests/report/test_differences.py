@@ -31,7 +31,7 @@ def shown(tmp_path):
     def show(name, content, expected, compare=None, **options):
         run, stored = failed_run(tmp_path, name, content, expected)
         check = compare and Check("It", name, compare, expected, **options)
-        return _of_check(StoredEpisode(run, run.episodes()[0]), stored, check)
+        return _of_check(StoredEpisode(run, run.episodes()[0]), "It", stored, check)
 
     return show
 
@@ -101,6 +101,8 @@ def test_a_databases_rows_are_marked(shown):
     database.executescript("CREATE TABLE t (id, n); INSERT INTO t VALUES ('a', 1), ('b', 3)")
     rows, content = [{"id": "a", "n": 1}, {"id": "b", "n": 2}], database.serialize()
     assert marks(shown("a.db", content, {"T": {"rows": rows}})) == [("2", ["2"], ["3"])]
+    assert marks(shown("a.db", content, checks.Table(["N", "id"], [[1, "a"], [2, "b"]]))) == [("2", ["2"], ["3"])]
+    assert shown("a.db", content, [{"total": 4}]) == {}
     queried = shown("a.db", content, rows, checks.compare_query, query="SELECT id, n - 1 AS n FROM t")
     assert marks(queried) == [("1", ["1"], ["0"])]
 

@@ -320,7 +320,7 @@ def test_every_figure_is_rounded_as_the_report_rounds_it(browser, page, tmp_path
 
 def test_a_failed_check_shows_what_was_found_beside_what_was_expected(browser, shared_desktop, tmp_path):
     expected = [{"sku": "A", "note": HOSTILE[:-4], "price": 1.5}, {"sku": "B", "note": "red tent", "price": 2}]
-    found = [expected[0], expected[1] | {"note": "blue tent"}, {"sku": "Z", "note": "", "price": 9}]
+    found = [expected[0], expected[1] | {"note": "blue tent"}, {"sku": "Z", "note": "a\nb", "price": 9}]
     stored = {"checks": {"Prices": {"evidence": "evidence/1/stock.xlsx", "expected": expected}}}
     run = new_run(tmp_path / "run", {"a/a": {}})
     files = {"expected.json": stored, "evidence/1/stock.xlsx": workbook({"Stock": found}), **screens((9, 9, 9))}
@@ -329,7 +329,7 @@ def test_a_failed_check_shows_what_was_found_beside_what_was_expected(browser, s
     browser.open(upload(shared_desktop, tmp_path / "marked") + "#/episodes/a/a/seed0-abstract-1", ".side")
     assert browser.texts(".finding") == ["stock.xlsx: 2 rows differ."]
     assert browser.texts("mark") == ["red", "blue"]
-    assert browser.texts("[data-side=found] .marked") == ["blue tent", "Z", "", "9"]
+    assert browser.texts("[data-side=found] .marked") == ["blue tent", "Z", "a↵b", "9"]
     assert browser.texts("[data-side=expected] tr")[1::2] == [f"2A{HOSTILE[:-4]}1.5", "not expected"]
     for size in LAPTOPS:
         browser.resize(*size)

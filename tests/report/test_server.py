@@ -144,6 +144,7 @@ def test_an_episode_cannot_be_elsewhere(server, run, tmp_path):
     (run.path / FAILED).rename(tmp_path / "elsewhere")
     (run.path / FAILED).symlink_to(tmp_path / "elsewhere")
     assert b"leads out of" in get(server, f"{FAILED}/000.png").body
+    assert [row["task"] for row in data(server, "run.js")["episodes"] if row["status"] == "damaged"] == ["calc/total"]
     with pytest.raises(UsageError, match="is no template's id"):
         Site(new_run(tmp_path / "other", {"../../elsewhere": {}}))
 
@@ -228,6 +229,16 @@ def test_a_reference_episode_and_the_seeds_and_retries_that_come_later_are_found
         shown = data(server, "run.js")
         assert [(row["seed"], row["retry"]) for row in shown["episodes"]] == [(0, 0), (0, 1), (1, 0)]
         assert (shown["summary"]["passed"], shown["summary"]["total"]) == (0, 2)
+
+
+def test_a_run_that_is_opened_again_has_its_turns_and_figures_from_the_cache(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIDERDESK_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("spiderdesk.report.cache.LEAST_EPISODES", 0)
+    monkeypatch.setattr("spiderdesk.report.cache.SETTLED_NS", 0)
+    first = Site(run).file("run.js")
+    for name in ("action_counts", "_overview"):
+        monkeypatch.setattr(f"spiderdesk.report.summary.{name}", lambda *_: pytest.fail("it was worked out again"))
+    assert Site(run).file("run.js") == first
 
 
 def test_shards_are_viewed_as_one_run_unless_they_are_kept_apart(tmp_path):

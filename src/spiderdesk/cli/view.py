@@ -1,4 +1,5 @@
 import contextlib
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,9 @@ def view(
     from spiderdesk.tasks.suite import Suite
 
     with contextlib.ExitStack() as held:
+        # At its usual pace, the collector would spend seconds walking a large run's results again and again.
+        held.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(200_000)
         opened = distinct([held.enter_context(open_any_run(folder, suite, screens=True)) for folder in folders])
         runs = [warn_of_further(run) for run in (opened if apart else merge_equal(opened))]
         site = Site(

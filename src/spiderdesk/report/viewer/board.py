@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Any
 
 from spiderdesk.errors import UsageError
@@ -55,12 +54,10 @@ class Board:
 
 
 def _row(number: int, row: dict[str, Any], index: Index) -> dict[str, Any]:
-    results = [each.result for each in index.outcomes() if not each.result.retry]
-    effort = {"cost": row["cost_per_episode"]}
-    if results:
-        effort["tokens"] = fmean(each.input_tokens + each.output_tokens for each in results) or None
-        effort["turns"] = fmean(each.turns for each in results)
-        effort["seconds"] = fmean(each.seconds for each in results) or None
+    summary, effort = index.contents()["summary"], {"cost": row["cost_per_episode"]}
+    if total := summary["total"]:
+        effort["tokens"] = (summary["input_tokens"] + summary["output_tokens"]) / total or None
+        effort |= {"turns": summary["mean_turns"], "seconds": summary["seconds"] / total or None}
     figures = {name: value for name, value in row.items() if name not in ("episodes", "damaged")}
     return figures | {"number": number, "effort": effort, "stopped": index.follower.stopped}
 

@@ -4,7 +4,9 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import stat
 import threading
+from typing import NamedTuple
 
 from spiderdesk.report.stored import StoredEpisode
 from spiderdesk.runs.folder import LOCK_FILE, RESULT_FILE, RunFolder
@@ -12,13 +14,20 @@ from spiderdesk.runs.merged import MergedRun
 from spiderdesk.runs.settings import EpisodeKey
 
 
+class Stamp(NamedTuple):
+    text: str
+    """It changes when the episode's files do."""
+    has_result: bool = False
+    """Whether it is seen to have one that no link leads to."""
+
+
 class Follower:
     """`run`, `keys`, `stamps` and `stopped` are as the last `refresh` found them."""
 
     def __init__(self, run: RunFolder) -> None:
         self.run, self.keys = run, _keys_of(run)
-        self.stamps: dict[str, str] = {}
-        """By id, for each episode that has begun. It changes when the episode's files do."""
+        self.stamps: dict[str, Stamp] = {}
+        """By id, for each episode that has begun."""
         self.stopped = False
         self.lock = threading.RLock()
         self._revision = ""
@@ -31,7 +40,7 @@ class Follower:
             # The writers of an open-ended run hold its lock only for moments.
             self.stopped = not any(part.settings.open_ended or _is_locked(part) for part in parts)
             found = {part.path: _stamps_in(part) for part in parts}
-            revision = digest(self.stopped, [part.record for part in parts], found)
+            revision = digest(self.stopped, [part.record for part in parts], *map(_in_brief, found.values()))
             if revision != self._revision:
                 run = MergedRun(parts) if len(parts) > 1 else parts[0]
                 keys, stamps = _keys_of(run), {}
@@ -70,22 +79,28 @@ def _is_locked(run: RunFolder) -> bool:
     return False
 
 
-def _stamps_in(run: RunFolder) -> dict[str, str]:
-    stamps: dict[str, str] = {}
+def _stamps_in(run: RunFolder) -> dict[str, Stamp]:
+    stamps, root = {}, os.path.realpath(run.path)
     for task in run.settings.tasks:
-        folder = f"{run.path}/episodes/{task}"
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            stamps |= {f"{task}/{name}": _stamp(f"{folder}/{name}") for name in sorted(os.listdir(folder))}
+        folder = f"{root}/episodes/{task}"
+        is_real = os.path.realpath(folder) == folder
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+            for entry in entries:
+                if stamp := _stamp(entry.path, is_real and not entry.is_symlink()):
+                    stamps[f"{task}/{entry.name}"] = stamp
     return stamps
 
 
-def _stamp(folder: str) -> str:
-    """Empty for what is no episode's folder."""
+def _in_brief(stamps: dict[str, Stamp]) -> str:
+    return "".join(sorted(name + stamp.text for name, stamp in stamps.items()))
+
+
+def _stamp(folder: str, is_real: bool) -> Stamp | None:
     try:
         result = os.lstat(f"{folder}/{RESULT_FILE}")
-        return f"{result.st_mtime_ns:x}-{result.st_size:x}"
+        return Stamp(f"{result.st_mtime_ns:x}-{result.st_size:x}", is_real and stat.S_ISREG(result.st_mode))
     except (FileNotFoundError, NotADirectoryError):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as files:
             sizes = [file.stat(follow_symlinks=False).st_size for file in files]
-            return f"{os.stat(folder).st_mtime_ns:x}+{sum(sizes):x}"
-    return ""
+            return Stamp(f"{os.stat(folder).st_mtime_ns:x}+{sum(sizes):x}")
+    return None

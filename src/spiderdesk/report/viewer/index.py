@@ -1,27 +1,30 @@
 """What the page knows of a whole run. Only the episodes whose files have changed are read again."""
 
+import math
+import time
 from dataclasses import dataclass
 from typing import Any
 
 from spiderdesk.errors import UsageError
+from spiderdesk.report.cache import Cache
 from spiderdesk.report.failures import TAGS
 from spiderdesk.report.layout import track_in_words
 from spiderdesk.report.splits import SPLITS, facts_of, labels_of
-from spiderdesk.report.stored import StoredEpisode, episode_id
+from spiderdesk.report.stored import StoredEpisode
 from spiderdesk.report.summary import Finished, bill_of, finished, overview
 from spiderdesk.report.tracks import action_counts, settings_used
-from spiderdesk.report.viewer.following import Follower
+from spiderdesk.report.viewer.following import Follower, Stamp
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import RESULT_FILE, TURNS_FILE, RunFolder
-from spiderdesk.runs.settings import EpisodeKey
 
 _NOTE_LENGTH = 200
+_SECONDS_BETWEEN_SAVES = 60
 _IN_A_ROW = ("status", "turns", "gui_actions", "code_actions", "seconds", "cost")
 
 
 @dataclass(frozen=True)
 class _Entry:
-    stamp: str
+    stamp: Stamp
     row: dict[str, Any]
     outcome: Finished | None
 
@@ -29,6 +32,7 @@ class _Entry:
 class Index:
     def __init__(self, run: RunFolder) -> None:
         self.follower = Follower(run)
+        self._cache, self._saved_at = Cache(run), -math.inf
         self._entries: dict[str, _Entry] = {}
         self._contents: dict[str, Any] = {}
 
@@ -38,25 +42,27 @@ class Index:
                 self._contents = {"revision": revision, **self._describe()}
             return self._contents
 
-    def outcomes(self) -> list[Finished]:
-        """As of the follower's last refresh."""
-        with self.follower.lock:
-            known, keys = self._entries, self.follower.keys
-            self._entries = {
-                name: known[name] if name in known and known[name].stamp == stamp else self._read(keys[name], stamp)
-                for name, stamp in self.follower.stamps.items()
-            }
-            return [entry.outcome for entry in self._entries.values() if entry.outcome]
-
     def unproved(self) -> list[str]:
         run = self.follower.run
         return [task for task in run.settings.tasks if facts_of(run, task).get("unproved") is True]
 
+    def _save(self) -> None:
+        """A run that is going changes every few seconds, and its cache is written whole."""
+        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self._cache.save()
+            self._saved_at = time.monotonic()
+
     def _describe(self) -> dict[str, Any]:
-        run, outcomes = self.follower.run, self.outcomes()
+        run, known = self.follower.run, self._entries
+        self._entries = {
+            name: known[name] if name in known and known[name].stamp == stamp else self._read(name, stamp)
+            for name, stamp in self.follower.stamps.items()
+        }
+        outcomes = [entry.outcome for entry in self._entries.values() if entry.outcome]
         versions = run.record.get("versions", {})
         others = billing.other_tries(run, (each.result for each in outcomes))
-        summary = overview(run, outcomes, others)
+        summary = overview(run, outcomes, others, self._cache)
+        self._save()
         return {
             "name": " + ".join(folder.resolve().name for folder in run.sources()[:3]) + " …" * (len(run.sources()) > 3),
             "stopped": self.follower.stopped,
@@ -78,15 +84,15 @@ class Index:
             ],
         }
 
-    def _read(self, key: EpisodeKey, stamp: str) -> _Entry:
-        row = {"id": episode_id(key), **key._asdict(), "stamp": stamp, "status": "unfinished", "tags": [], "note": ""}
-        run = self.follower.run
-        episode = StoredEpisode(run, key)
+    def _read(self, name: str, stamp: Stamp) -> _Entry:
+        run, key = self.follower.run, self.follower.keys[name]
+        row = {"id": name, **key._asdict(), "stamp": stamp.text, "status": "unfinished", "tags": [], "note": ""}
         try:
-            if not (result := episode.file(RESULT_FILE) and run.result(key)):
+            if not (result := (stamp.has_result or StoredEpisode(run, key).file(RESULT_FILE)) and run.result(key)):
+                episode = StoredEpisode(run, key)
                 so_far = {"turns": episode.read(TURNS_FILE).count(b"\n"), **action_counts(episode)}
                 return _Entry(stamp, row | so_far, None)
-            outcome = finished(run, result)
+            outcome = finished(run, result, self._cache)
         except UsageError as error:
             return _Entry(stamp, row | {"status": "damaged", "note": str(error)[-_NOTE_LENGTH:]}, None)
         note = result.error or next((f"✗ {check.name}" for check in result.checks if not check.passed), "")

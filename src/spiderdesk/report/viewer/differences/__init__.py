@@ -35,19 +35,20 @@ def differences(episode: StoredEpisode, suite: Suite | None) -> dict[str, dict[s
     result, stored = episode.run.result(episode.key), expectations(episode)
     failed = [each.name for each in (result.checks if result else []) if not each.passed and each.name in stored]
     known = _checks_of(episode, suite) if failed and suite else {}
-    return {name: _of_check(episode, stored[name], known.get(name)) for name in failed[:_MOST_CHECKS]}
+    return {name: _of_check(episode, name, stored[name], known.get(name)) for name in failed[:_MOST_CHECKS]}
 
 
 def _checks_of(episode: StoredEpisode, suite: Suite) -> dict[str, Check]:
     with contextlib.suppress(SpiderdeskError):
         task = suite.load(episode.key.task, episode.key.seed)
-        if task.version == episode.run.settings.tasks[task.id] and not suite.is_published:
+        # To list the checks of a task that has no Python, its golden solution may have to be run.
+        if task.version == episode.run.settings.tasks[task.id] and suite.files[task.id].suffix == ".py":
             return {check.name: check for check in checks_of(task)}
     return {}
 
 
-def _of_check(episode: StoredEpisode, stored: dict[str, Any], check: Check | None) -> dict[str, Any]:
-    found, gold = (episode.evidence(str(stored.get(name))) for name in ("evidence", "gold"))
+def _of_check(episode: StoredEpisode, name: str, stored: dict[str, Any], check: Check | None) -> dict[str, Any]:
+    found, gold = (episode.evidence(str(stored.get(each))) for each in ("evidence", "gold"))
     if len(found) != 1:
         return {}
     is_exact = bool(check and check.compare in _OURS)
@@ -56,7 +57,7 @@ def _of_check(episode: StoredEpisode, stored: dict[str, Any], check: Check | Non
         if any(each.stat().st_size > _MOST_BYTES for each in (path, *gold)):
             raise Unreadable(f"the file is over {_MOST_BYTES // MIB} MiB")
         expected = gold[0].read_bytes() if gold else plain_data.decode(stored.get("expected"))
-        compared = _compared(path, expected, check and check.compare, options)
+        compared = _compared(name, path, expected, check and check.compare, options)
         if differing := [each for each in compared if each["differing"] or any(each["lacking"].values())]:
             return {"sides": differing, "is_exact": is_exact}
         shown = {"sheet": workbooks.first_cells(path, options.get("sheet"))} if path.suffix == ".xlsx" else {}
@@ -67,7 +68,9 @@ def _of_check(episode: StoredEpisode, stored: dict[str, Any], check: Check | Non
         return {}
 
 
-def _compared(path: Path, expected: Any, compare: object, options: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _compared(
+    name: str, path: Path, expected: Any, compare: object, options: Mapping[str, Any]
+) -> list[dict[str, Any]]:
     """A comparison that is a task's own, or not known, is told by the file and by the shape of what it expects."""
     suffix, is_ours = path.suffix.lower(), compare in _OURS
     is_rows = isinstance(expected, Table) or (
@@ -76,6 +79,8 @@ def _compared(path: Path, expected: Any, compare: object, options: Mapping[str, 
     if isinstance(expected, bytes):
         return _against_file(path, expected)
     if suffix in _DATABASES or compare in (checks.compare_query, checks.compare_database):
+        if is_rows and "query" not in options:
+            expected = {table: {"rows": expected} for table in tables.like(path, expected, name)}
         return tables.in_database(path, expected, options)
     if is_rows and (compare in _OF_ROWS or (not is_ours and suffix in (*_TABLES, ".json"))):
         (table,) = tables.in_file(path, expected, options)

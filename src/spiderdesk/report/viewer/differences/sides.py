@@ -75,7 +75,8 @@ def _texts(values: list[object], differ: bool) -> list[str]:
             texts = [repr(value) if isinstance(value, str) else text for value, text in zip(values, texts, strict=True)]
         if (same := shared_start(texts[0], texts[1])) > _CHARACTERS // 2:
             texts = [f"…{text[same - _CHARACTERS // 8 :]}" for text in texts]
-    return [text[:_CHARACTERS] + "…" * (len(text) > _CHARACTERS) for text in texts]
+    # A second line would put the rows below it out of level.
+    return [text[:_CHARACTERS].replace("\n", "↵") + "…" * (len(text) > _CHARACTERS) for text in texts]
 
 
 def shared_start(one: Sequence[object], other: Sequence[object]) -> int:

@@ -56,6 +56,15 @@ def in_database(path: Path, expected: Any, options: Options) -> list[dict[str, A
     return compared
 
 
+def like(path: Path, expected: Rows, check: str) -> list[str]:
+    """Where the query is not known: the table that the check's name begins with, or the only one with its columns."""
+    objects = read_database(path, seconds=_DATABASE_SECONDS)["objects"]
+    wanted = set(map(headers.key_of, load_expected(expected, None, None)[0]))
+    named = [name for name in objects if check.lower().removeprefix("main.").startswith(f"{name.lower()} ")]
+    alike = [name for name, each in objects.items() if set(map(headers.key_of, each.get("columns", ()))) == wanted]
+    return named or alike * (len(alike) == 1)
+
+
 def _compared(
     title: str, grid: Grid, header: int, names: list[str], columns: list[list[Value]], options: Options
 ) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Visit {
 class App {
   static keys = [
     [["b"], "The leaderboard, of several runs", (app) => app.board && (location.hash = app.boardAddress)],
-    [["o"], "The overview", () => (location.hash = link(""))],
+    [["o"], "The overview", (app) => app.run && (location.hash = link(""))],
     [["e"], "The episodes", (app) => app.run && (location.hash = app.visit.link("episodes"))],
     [["t"], "Light or dark", (app) => app.switchTheme()],
     [["?"], "These keys", () => byId("keys").showModal()],
@@ -79,6 +79,7 @@ class App {
     if (!this.known.has(source)) await this.read(source).catch(() => {});
     if (address !== location.hash || address === shownAt) return;
     if (this.view instanceof Board) this.boardAddress = shownAt || "#/";
+    else if (isPair) this.boardAddress = link("", { a: values.a, b: values.b, by: values.by, against: values.against }, "");
     if (source !== this.source) this.visit.filters = {};
     [shownAt, scope, this.source] = [address, this.board ? within : "", source];
     this.view?.close?.();
@@ -183,7 +184,7 @@ class App {
     const row = ([keys, meaning]) =>
       meaning && h("div", {}, h("dt", {}, keys.map((key) => h("kbd", {}, KEY_NAMES[key] ?? key))), h("dd", {}, meaning));
     const group = (title, owner) => h("section", {}, h("h2", {}, title), h("dl", {}, owner.keys.map(row)));
-    put(byId("keys"), h("div", {}, group("In an episode", Player), h("div", {}, group("In the list", EpisodeList), group("Anywhere", App))));
+    put(byId("keys"), h("div", {}, group("In an episode", Player), h("div", {}, group("In the list", EpisodeList), group("On the leaderboard", Board), group("Anywhere", App))));
     byId("keys").onclick = () => byId("keys").close();
   }
 

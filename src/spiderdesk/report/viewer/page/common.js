@@ -100,7 +100,7 @@ const counted = ({ retries }) => (retries ? { retries: "no retries" } : {});
 /** An unfinished episode of a run that has stopped will not go on. */
 const statusOf = (run, status) => (status === "unfinished" && run.stopped ? "stopped" : status);
 
-const HOW_TO_RESUME = "To resume it, repeat the command that started it, with the same --out. Finished episodes are kept.";
+const HOW_TO_RESUME = "To resume it, repeat the command that was running, with the same --out. Finished episodes are kept.";
 
 /** Among several runs, the start of the addresses and the files of the one that is shown, such as "runs/2/". */
 let scope = "";

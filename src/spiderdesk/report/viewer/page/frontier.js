@@ -69,25 +69,33 @@ function frontierPlot(rows, measure, chosen, onchoose) {
   );
 }
 
-/** The first place around each point that covers no point and no earlier label. With none, its colour must do. */
+/** For each point, the first place around it that covers no point and no other label. With none, its colour must do. */
 function labelsFor(points) {
   const taken = points.map(({ x, y }) => [x - 8, y - 8, x + 8, y + 8]);
   const whiskers = points.map(({ x, span }) => [x - 2, span[1], x + 2, span[0]]);
-  const isClear = (box, others) => !others.some((other) => box[0] < other[2] && other[0] < box[2] && box[1] < other[3] && other[1] < box[3]);
-  return points.map(({ x, y, span, text: whole }) => {
-    const text = whole.length > 30 ? `${whole.slice(0, 13)}…${whole.slice(-16)}` : whole;
-    const length = text.length * 6.6;
-    const place = (anchor, at, middle) => {
-      const start = at - length * { start: 0, middle: 0.5, end: 1 }[anchor];
-      return { text, anchor, x: at, y: middle + 4, box: [start, middle - 7, start + length, middle + 7] };
-    };
-    const beside = (drop) => [place("start", x + 10, y + drop), place("end", x - 10, y + drop)];
-    const beyond = [span[1] - 8, span[0] + 9].map((middle) => place("middle", clamp(x, FRONTIER.left + length / 2, FRONTIER.width - length / 2), middle));
-    const places = [...[0, -12, 12].flatMap(beside), ...beyond, ...[-24, 24].flatMap(beside)].filter(
-      ({ box }) => box[0] >= FRONTIER.left && box[2] <= FRONTIER.width && box[1] > 0 && box[3] < FRONTIER.height - FRONTIER.bottom + 6 && isClear(box, taken),
-    );
-    const found = places.find(({ box }) => isClear(box, whiskers)) ?? places[0];
-    if (found) taken.push(found.box);
-    return found;
-  });
+  const isClear = ({ box }, others) => !others.some((other) => box[0] < other[2] && other[0] < box[2] && box[1] < other[3] && other[1] < box[3]);
+  const choices = points.map((point) => [30, 17, 10].map((most) => placesAround(point, most).filter((place) => isClear(place, taken))));
+  const labels = [];
+  // Those with the fewest places choose first.
+  for (const n of [...points.keys()].sort((one, other) => choices[one][0].length - choices[other][0].length)) {
+    const free = choices[n].map((places) => places.filter((place) => isClear(place, taken))).find((places) => places.length) ?? [];
+    labels[n] = free.find((place) => isClear(place, whiskers)) ?? free[0];
+    if (labels[n]) taken.push(labels[n].box);
+  }
+  return labels;
+}
+
+/** For a label of at most so many characters. Names differ most at their ends. */
+function placesAround({ x, y, span, text: whole }, most) {
+  const { width, height, left, bottom } = FRONTIER;
+  const text = whole.length > most ? `…${whole.slice(1 - most)}` : whole;
+  const length = text.length * 6.6;
+  const place = (anchor, at, middle) => {
+    const start = at - length * { start: 0, middle: 0.5, end: 1 }[anchor];
+    return { text, anchor, x: at, y: middle + 4, box: [start, middle - 7, start + length, middle + 7] };
+  };
+  const beside = (drop) => [place("start", x + 10, y + drop), place("end", x - 10, y + drop)];
+  const beyond = [span[1] - 8, span[0] + 9].map((middle) => place("middle", clamp(x, left + length / 2, width - length / 2), middle));
+  const isInside = ({ box }) => box[0] >= left - 1 && box[2] <= width + 1 && box[1] > 0 && box[3] < height - bottom + 6;
+  return [...[0, -12, 12].flatMap(beside), ...beyond, ...[-24, 24].flatMap(beside)].filter(isInside);
 }
