@@ -116,6 +116,12 @@ def test_a_row_whose_shards_overlap_is_not_comparable(tmp_path, two):
     assert "weigh the tasks differently" in caveat
 
 
+def test_a_table_names_no_server_and_no_suites_folder(tmp_path):
+    runs = [played(tmp_path / name, base_url=f"http://secret-{name}", suite=f"/secret/{name}") for name in "ab"]
+    shown = printed("report", *(run.path for run in runs))
+    assert "secret" not in shown and "base_url differs." in shown and "suite differs." in shown
+
+
 def test_unproved_tasks_are_counted(tmp_path, two):
     run = played(tmp_path / "own", tasks=TASKS | {"a/new": {"unproved": True}}, model="own")
     assert (summarize(run)["unproved"], summarize(two[0])["unproved"]) == (1, 0)

@@ -45,5 +45,7 @@ def test_a_newer_format_and_a_damaged_file_are_refused_by_name(tmp_path):
     copy = shutil.copytree(FORMAT_1, tmp_path / "copy")
     (copy / "run.json").write_text('{"format": ')
     assert "run.json is damaged" in cli("report", copy).stderr
+    (copy / "run.json").write_text(json.dumps(RunFolder(FORMAT_1).record | {"versions": {"layers": 5}}))
+    assert "run.json is damaged: versions.layers" in cli("report", FORMAT_1, copy).stderr
     (copy / "run.json").write_text(json.dumps({"format": FORMAT + 1}))
     assert "upgrade spiderdesk" in cli("report", copy).stderr

@@ -11,6 +11,8 @@ from spiderdesk.runs.estimate import Estimate, Range, total
 def print_estimate(size: Estimate) -> None:
     print(_in_words(size))
     _print_grounds(assumed=bool(size.episodes and not size.sample), sample=size.sample)
+    if size.sample and size.cost:
+        print(f"If the rest goes as they did, it costs ${math.sqrt(math.prod(size.cost)):,.2f}.")
 
 
 def print_estimates(arms: Mapping[str, Estimate]) -> None:

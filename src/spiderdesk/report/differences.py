@@ -17,6 +17,8 @@ _SETTINGS = [name for name in dict.fromkeys([*_TELLING, *Settings.model_fields])
 _SETTINGS.remove("api_key_env")
 _CONDITIONS = (*EpisodeOptions.model_fields, "instructions", "suite", "max_steps", "network", "handover", "grounding")
 """The settings that change the work, and not the agent."""
+_PRIVATE = ("base_url", "suite")
+"""Their values name the user's machines and folders, which do not belong in a paper."""
 _WORDS = {"set_name": "set", "instructions": "instruction"}
 _NAMES_SHOWN = 4
 
@@ -29,7 +31,7 @@ def labels_for(runs: Sequence[RunFolder]) -> list[str]:
     names = {run: [" ".join(filter(None, (getattr(run.settings, name) for name in who)))] for run in runs}
     for run in runs:
         names[run][0] = names[run][0] or run.settings.agent * bool(who)
-    for setting in _SETTINGS:
+    for setting in (each for each in _SETTINGS if each not in _PRIVATE):
         for tied in _grouped(runs, lambda run: str(names[run])).values():
             if len(_by_value(tied, setting)) > 1:
                 for run in filter(lambda each: _applies(each, setting), tied):
@@ -57,7 +59,7 @@ def caveats(rows: Mapping[RunFolder, str]) -> Iterator[str]:
         yield f"The versions of these tasks differ: {_some_of(revised)}."
     for setting in _CONDITIONS:
         if len(values := _by_value(runs, setting)) > 1:
-            yield f"The {_subject(setting)} differs: {_listed(rows, values)}."
+            yield _differs(setting, rows, values)
     limited = [run.settings.turn_limits for run in runs if not run.settings.max_steps]
     if other := _unequal({task: limits.get(task) for task in shared} for limits in limited):
         yield f"The turn limits of these tasks do not come from the same set: {_some_of(other)}."
@@ -74,7 +76,7 @@ def unnamed_differences(rows: Mapping[RunFolder, str]) -> Iterator[str]:
         values = _by_value(list(rows), setting)
         is_shown = all(f"{_word(setting)} {value}" in rows[run] for value, runs in values.items() for run in runs)
         if len(values) > 1 and not is_shown:
-            yield f"The {_subject(setting)} differs: {_listed(rows, values)}."
+            yield _differs(setting, rows, values)
     if len({str(found) for run in rows if (found := warehouse_of(run))}) > 1:
         yield "The document warehouses differ."
 
@@ -83,8 +85,9 @@ def _word(setting: str) -> str:
     return _WORDS.get(setting, setting.replace("_", " "))
 
 
-def _subject(setting: str) -> str:
-    return _word(setting) if setting in ("track", "screen", "instructions", "suite") else f"setting {setting}"
+def _differs(setting: str, rows: Mapping[RunFolder, str], values: Mapping[str, Sequence[RunFolder]]) -> str:
+    subject = _word(setting) if setting in ("track", "screen", "instructions") else f"setting {setting}"
+    return f"The {subject} differs{'' if setting in _PRIVATE else f': {_listed(rows, values)}'}."
 
 
 def _applies(run: RunFolder, setting: str) -> bool:

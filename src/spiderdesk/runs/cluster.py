@@ -137,6 +137,7 @@ class ClusterRunner:
                         continue
                 if result := self._run.result(key):
                     yield result
+        depot.close()
         if stopped:
             raise RunStopped(stopped)
 

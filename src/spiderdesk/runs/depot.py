@@ -23,11 +23,20 @@ def lasting_queue() -> Any:
 
 
 class Depot:
-    """It is made on the driver, which answers until it leaves the cluster. Its copies on the nodes ask."""
+    """It is made on the driver, which answers until it closes it or leaves the cluster. Its copies on the nodes ask."""
 
     def __init__(self) -> None:
         self._requests = lasting_queue()
-        threading.Thread(target=_answer, args=(self._requests,), daemon=True).start()
+        self._answering = threading.Thread(target=_answer, args=(self._requests,), daemon=True)
+        self._answering.start()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_requests": self._requests}
+
+    def close(self) -> None:
+        """Ray may end the whole process if a thread still waits for it when the driver leaves."""
+        self._requests.put(None)
+        self._answering.join()
 
     def blob_of(self, layer: Layer) -> IO[bytes]:
         import ray
@@ -71,8 +80,8 @@ class _Arriving(io.RawIOBase):
 def _answer(requests: Any) -> None:
     # Leaving the cluster ends the wait with one of several errors.
     with contextlib.suppress(Exception):
-        while True:
-            threading.Thread(target=_send, args=requests.get(), daemon=True).start()
+        while request := requests.get():
+            threading.Thread(target=_send, args=request, daemon=True).start()
 
 
 def _send(layer: Layer, pieces: Any) -> None:

@@ -18,8 +18,8 @@ from spiderdesk.tasks.suite import Suite
 Range = tuple[float, float]
 
 # A few episodes may agree by chance, so their spread counts as at least this over the root of their number.
-_LEAST_SPREAD = 0.5
-_STANDARD_ERRORS = 2
+_LEAST_SPREAD = 1.0
+_STANDARD_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _projected(keys: Sequence[EpisodeKey], seen: Mapping[EpisodeKey, float], lim
     new = {key.task for key in keys} - means.keys()
     known, coming = (len(means), len({key.task for key in keys})) if new else (len(seen), len(keys))
     spread = max(stdev(shares) if len(shares) > 1 else 0, _LEAST_SPREAD / math.sqrt(known))
-    factor = math.exp(_STANDARD_ERRORS * spread * math.sqrt(1 / known + 1 / coming))
+    factor = 1 + _STANDARD_ERRORS * spread * math.sqrt(1 / known + 1 / coming)
     return expected / factor, expected * factor
 
 

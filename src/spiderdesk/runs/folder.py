@@ -82,6 +82,25 @@ class EpisodeResult(BaseModel):
         return self.model_copy(update={"status": status, "checks": verdict.checks, "error": None, **scores})
 
 
+class _NamedSet(BaseModel):
+    name: str
+    departures: list[str]
+
+
+class _Versions(BaseModel):
+    layers: list[str] = []
+    digests: list[str] = []
+
+
+class _Record(BaseModel):
+    """The shape that readers of run.json rely on."""
+
+    set: _NamedSet | None = None
+    templates: dict[str, dict[str, Any]] = {}
+    versions: _Versions = _Versions()
+    warehouse: dict[str, Any] | None = None
+
+
 class RunFolder:
     """An existing run. Reading needs no lock, since each file appears whole."""
 
@@ -94,6 +113,7 @@ class RunFolder:
         self.record = read_record(self.path / RUN_FILE, FORMAT)
         with _damage_named(self.path / RUN_FILE):
             self.settings = Settings.model_validate(self.record["settings"])
+            _Record.model_validate(self.record)
 
     def episodes(self) -> list[EpisodeKey]:
         """Every episode that the run calls for, begun or not, and then the retries that have begun."""
