@@ -128,6 +128,31 @@ def test_other_databases_are_proved(tmp_path, database, load, work):
 
 
 @pytest.mark.slow
+def test_a_duckdb_view_of_a_file_is_read_with_its_types_and_its_order(tmp_path):
+    path = scaffold_folder("mine/first", tmp_path, "sql")[1]
+    view = """CREATE VIEW "order" AS SELECT region, '007' AS code, max(date) AS last,
+        last + INTERVAL 90 MINUTE AS at,
+        sum(order_id) AS ids, sum(amount)::decimal(12, 2) AS total, count(*) > 12 AS busy, NULL AS nothing
+        FROM 'orders.csv' GROUP BY 1;"""
+    path.with_name("solution.sql").write_text(view)
+    text = path.read_text().partition("[[check]]")[0] + '[[check]]\ntable = "order"\nkind = "view"\n'
+    path.write_text(text + """[[check]]\nquery = 'SELECT region FROM "order" ORDER BY 1 DESC;'\nordered = true\n""")
+    task = Suite(tmp_path).load("mine/first")
+    table, ordered = (check.expected for check in task.checks())
+    assert [type(value).__name__ for value in table.rows[0]] == "str str date datetime int float bool NoneType".split()
+    assert [row[0] for row in ordered.rows] == ["West", "South", "North", "East", "Central"]
+    assert "1 of 1 templates proved" in cli("verify", "--suite", tmp_path).stdout
+
+    def failed(sql):
+        return failed_after(task, f"duckdb shop.duckdb <<'END'\n{sql}\nEND")
+
+    assert failed(view.replace("'orders.csv'", "orders").replace("decimal(12, 2)", "double")) == []
+    assert failed(view.replace("decimal(12, 2)", "decimal(12, 2)::text")) == ["order is right"]
+    assert failed(view.replace("VIEW", "TABLE")) == ["order is right"]
+    assert len(failed(f"{view} CREATE MACRO lower(x) AS x;")) == 2
+
+
+@pytest.mark.slow
 def test_formulas_beside_their_data_are_calculated_on_unseen_rows(tmp_path):
     import openpyxl
 

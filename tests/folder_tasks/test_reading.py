@@ -1,6 +1,7 @@
 """What an author is told about a task.toml, before any sandbox starts."""
 
 import json
+import re
 
 import pytest
 from support.helpers import cli
@@ -70,6 +71,21 @@ def test_a_task_with_no_solution_needs_its_values_and_is_listed_as_unproved(made
     made.edit('file = "~/large.csv"', 'file = "~/large.csv"\nexpected = "unseen.csv"')
     assert json.loads(cli("tasks", "--suite", made.suite, "--json").stdout)[0]["unproved"] is True
     assert "unproved" in cli("tasks", "--suite", made.suite).stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (r"([\d.]+)\n", r"$\1\n", r"text such as '\$.* in its column amount"),
+        (r"\n\Z", r"\n1,2025-01-01,West,shipped,1\n", "has 61 rows and the sheet Orders has 60"),
+        ("status", "state", "has the column 'state', which the sheet Orders"),
+    ],
+)
+def test_unseen_rows_that_do_not_fit_their_sheet_are_refused(tmp_path, old, new, words):
+    unseen = scaffold_folder("mine/first", tmp_path, "workbook")[1].with_name("unseen.csv")
+    unseen.write_text(re.sub(old, new, unseen.read_text()))
+    with pytest.raises(UsageError, match=words):
+        Suite(tmp_path).load("mine/first").evidence()
 
 
 def test_no_task_is_overwritten_or_named_twice(tmp_path):

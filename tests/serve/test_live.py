@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from report import devtools
-from support.helpers import eventually, report_of
+from support.helpers import cli, eventually, report_of
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -149,6 +149,9 @@ def test_a_person_plays_and_it_is_a_run(tmp_path, page):
         ("passed", "done"),
         ("failed", "fail"),
     ]
+    drafting = ("export", "solution", "out", "mine/note/seed0-*", "--suite", "suite", "--out", "draft.py")
+    assert "It passes on a fresh desktop." in cli(*drafting, cwd=tmp_path).stdout
+    assert "click(role='terminal'" in (tmp_path / "draft.py").read_text()
     actions = [action for turn in read_turns(first) for action in turn["actions"]]
     assert actions[0] == {"kind": "Click", "x": 1200, "y": 800, "button": "left", "count": 1}
     assert "".join(action.get("text", "") for action in actions) == "echo Hé > note"

@@ -20,7 +20,7 @@ from spiderdesk.guards import Change
 from spiderdesk.guards.watch import Watch
 from spiderdesk.sandbox import host
 from spiderdesk.tasks import File, plain_data
-from spiderdesk.tasks.evidence import Collection, Source
+from spiderdesk.tasks.evidence import Collection, Exhibit, Source
 
 if TYPE_CHECKING:
     from spiderdesk.folder_tasks.results import Result
@@ -80,9 +80,10 @@ def _stored(path: Path) -> Golden | None:
 
 
 def _run(task: "FolderTask", today: str, earlier: Golden | None) -> Golden:
-    read = task.evidence()
+    read, database = task.evidence(), File(task.spec.database or "")
+    sources = [*(source for _, source in read), *[database] * (task.spec.engine in ("duckdb", "sqlite"))]
     with tempfile.TemporaryDirectory(prefix="spiderdesk-") as scratch:
-        folder, collection = Path(scratch), Collection([source for _, source in read], Path(scratch))
+        folder, collection = Path(scratch), Collection(sources, Path(scratch))
         with Desktop(task.apps, track=None if task.is_solved_only_on_screen else "shell") as desktop:
             task.set_up(desktop)
             watch = Watch(desktop)
@@ -91,6 +92,8 @@ def _run(task: "FolderTask", today: str, earlier: Golden | None) -> Golden:
             changes, edited = watch.changes(), list(watch.edited_files())
             collection.from_desktop(desktop, watch)
         collection.from_reruns(lambda: BareDesktop.like(desktop, task.apps))
+        if (stored := collection.exhibits.get(database, Exhibit())).problem:
+            raise UsageError(f"after the solution, {stored.problem}; `database` must name its file")
         values: list[Any] = []
         if faults := list(dict.fromkeys(_read_into(values, read, collection, folder))):
             raise UsageError("\n".join(faults))
@@ -99,8 +102,7 @@ def _run(task: "FolderTask", today: str, earlier: Golden | None) -> Golden:
             if earlier and not (same := result.compare(path, before)):
                 cause = f"the solution gave other values on {earlier.day}, so it depends on the clock or on chance"
                 raise UsageError(f"{cause}; state a date in its place. For {result.subject}: {same.reason}")
-        database = collection.exhibits.get(File(task.spec.database or ""))
-        objects = read_database(folder / str(database.path), seconds=SECONDS)["objects"] if database else {}
+        objects = read_database(folder / stored.path, seconds=SECONDS)["objects"] if stored.path else {}
     kinds = {name.lower(): each["kind"] for name, each in objects.items()}
     return Golden(today, earlier.values if earlier else values, changes, edited, kinds)
 

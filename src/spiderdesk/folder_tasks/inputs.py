@@ -90,6 +90,11 @@ def _cells_for(spec: Spec, book: str, sheet: str, source: Path) -> dict[int, dic
     if len(table.rows) != seen.used.bottom - top:
         counts = f"{len(table.rows):,} rows and the sheet {sheet} has {seen.used.bottom - top:,}"
         raise UsageError(f"{source.name} has {counts}; give it as many, since a right formula may end at the last one")
+    for index, (_, column) in enumerate(places):
+        text = next((row[index] for row in table.rows if isinstance(row[index], str) and row[index]), None)
+        if text and not any(isinstance(seen.value((top + 1 + row, column)), str) for row in range(len(table.rows))):
+            found = f"{source.name} has text such as {text!r:.40} in its column {table.columns[index]}"
+            raise UsageError(f"{found}, and the sheet {sheet} has none there; write its values plainly")
     return {
         number: {address((number, column)): _stored(value) for (_, column), value in zip(places, row, strict=True)}
         for number, row in enumerate(table.rows, top + 1)

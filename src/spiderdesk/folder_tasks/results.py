@@ -1,35 +1,29 @@
-"""What a [[check]] reads: where it lies, how its value is read from the golden solution's, and how it is compared."""
+"""A file or an output that a [[check]] reads: how the golden solution's value is read, and how one is compared."""
 
 import glob
 import posixpath
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from spiderdesk.apps import postgres
 from spiderdesk.checks import (
     Comparison,
     Table,
-    Unreadable,
     compare_cells,
     compare_json,
     compare_layout,
-    compare_rows,
     compare_tables,
     compare_text,
     compare_yaml,
-    judged,
     read_table,
 )
 from spiderdesk.checks.answer_file import read_text
-from spiderdesk.checks.databases.reading import SECONDS, read_database
 from spiderdesk.checks.documents import read_json, read_yaml
-from spiderdesk.checks.values import mismatch, shown
+from spiderdesk.checks.values import shown
 from spiderdesk.checks.workbooks.book import read_workbook
 from spiderdesk.checks.workbooks.ranges import address, column_letters, parse_range
-from spiderdesk.folder_tasks.spec import POSTGRES, Check, Spec
+from spiderdesk.folder_tasks.spec import Check
 from spiderdesk.guards import Change
 from spiderdesk.guards.changes import covers
 from spiderdesk.guards.files import pattern_for
@@ -47,9 +41,9 @@ _DOCUMENTS: dict[str, tuple[Callable[[Path], Any], Callable[..., Comparison]]] =
 class Result:
     """A text: a file's, or what a command prints."""
 
-    def __init__(self, check: Check, spec: Spec) -> None:
-        self.check, self.database = check, spec.database or ""
-        self.subject = check.file or f"the output of `{_brief(check.command)}`"
+    def __init__(self, check: Check) -> None:
+        self.check = check
+        self.subject = check.file or f"the output of `{one_line(check.command)}`"
 
     @property
     def evidence(self) -> File | Output:
@@ -93,9 +87,9 @@ class Rows(Result):
         return self._tidy(read_table(path, self.check.sheet))
 
     def compare(self, path: Path, expected: Any) -> Comparison:
-        return compare_tables(path, expected, sheet=self.check.sheet, **self._options())
+        return compare_tables(path, expected, sheet=self.check.sheet, **self.options())
 
-    def _options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, Any]:
         return self.check.model_dump(include={"tolerance", "ordered", "sorted_by", "extra_columns", "strict"})
 
     def _tidy(self, table: Table) -> Table:
@@ -107,8 +101,8 @@ class Rows(Result):
 class Sheet(Rows):
     """A sheet's table, or a range of its cells."""
 
-    def __init__(self, check: Check, spec: Spec) -> None:
-        super().__init__(check, spec)
+    def __init__(self, check: Check) -> None:
+        super().__init__(check)
         self.subject = f"{check.cells or 'the sheet'} {'of ' * bool(check.cells)}{check.sheet} in {check.file}"
 
     def read(self, path: Path) -> Any:
@@ -133,83 +127,11 @@ class Sheet(Rows):
         return [f"{sheet}/{part}{cell}" for part in ("values", "new cells") for cell in cells]
 
 
-class Stored(Rows):
-    """A table, a view or a query of a DuckDB or SQLite file."""
-
-    def __init__(self, check: Check, spec: Spec) -> None:
-        super().__init__(check, spec)
-        self.table = (check.table or "").lower().removeprefix("main.")
-        self.subject = check.table or f"the result of `{_brief(check.query)}`"
-        self.place = pattern_for(self.database)
-
-    @property
-    def evidence(self) -> File | Output:
-        return File(self.database)
-
-    def read(self, path: Path) -> Any:
-        if self.check.query:
-            found = read_database(path, seconds=SECONDS, query=self.check.query)
-            return self._tidy(Table(found["header"], found["rows"]))
-        objects = read_database(path, seconds=SECONDS, rows_of=[self.table])["objects"]
-        if not (found := {name.lower(): each for name, each in objects.items()}.get(self.table, {})):
-            raise Unreadable(
-                f"expected the table or view {self.check.table}, found {', '.join(objects)[:900] or 'none'}"
-            )
-        if found["kind"] != (self.check.kind or found["kind"]):
-            raise Unreadable(mismatch(self.table, f"a {self.check.kind}", f"a {found['kind']}"))
-        return self._tidy(Table(found["header"], found["rows"]))
-
-    def read_expected(self, path: Path) -> Any:
-        return self._tidy(read_table(path))
-
-    def compare(self, path: Path, expected: Any) -> Comparison:
-        return judged(lambda: compare_rows(self.read(path), expected, **self._options()))()
-
-    def items(self, made: Sequence[Change] | None) -> list[str]:
-        """Of the tables that a query names, those that the solution leaves alone stay guarded."""
-        named = [f"{self.place}/{glob.escape(name)}" for name in self.tables()]
-        return [each for each in named if made is None or self.table or any(covers([each], it.item) for it in made)]
-
-    def tables(self) -> list[str]:
-        words = re.findall(r"[\w.]+", (self.check.query or "").lower().replace('"', ""))
-        return [self.table] if self.table else [word.removeprefix("main.") for word in words]
-
-    def spoiling(self) -> str | None:
-        return None
-
-
-class Served(Stored):
-    """A table, a view or a query of PostgreSQL."""
-
-    def __init__(self, check: Check, spec: Spec) -> None:
-        super().__init__(check, spec)
-        self.table = "public." * bool(self.table and "." not in self.table) + self.table
-        self.place = f"{POSTGRES}/{postgres.DATABASE}"
-
-    @property
-    def evidence(self) -> File | Output:
-        psql = postgres.client_command("psql", "-X", "--csv", "-c", self.check.query or f"SELECT * FROM {self.table}")
-        return Output(psql, "rows.csv", postgres.SERVER_USER)
-
-    def read(self, path: Path) -> Any:
-        return self.read_expected(path)
-
-    def compare(self, path: Path, expected: Any) -> Comparison:
-        return compare_tables(path, expected, **self._options())
-
-    def items(self, made: Sequence[Change] | None) -> list[str]:
-        """A table that was there keeps its keys and its grants, unless the solution changes those."""
-        tables = super().items(made)
-        changed = ["/".join(map(glob.escape, each.item)) for each in made or () if covers(tables, each.item)]
-        return tables if made is None else [*changed, *(f"{each}/rows" for each in tables)]
-
-
-def result_of(check: Check, spec: Spec) -> Result:
-    if check.table or check.query:
-        return (Served if spec.database == POSTGRES else Stored)(check, spec)
+def result_of(check: Check) -> Result:
+    """Of a `file` or a `command`."""
     if _suffix(check) in TABLE_SUFFIXES:
-        return (Sheet if check.sheet else Rows)(check, spec)
-    return (Document if _suffix(check) in _DOCUMENTS else Result)(check, spec)
+        return (Sheet if check.sheet else Rows)(check)
+    return (Document if _suffix(check) in _DOCUMENTS else Result)(check)
 
 
 def is_empty(value: Any) -> bool:
@@ -235,6 +157,6 @@ def _suffix(check: Check) -> str:
     return posixpath.splitext(check.file or "")[1].lower()
 
 
-def _brief(text: str | None) -> str:
+def one_line(text: str | None) -> str:
     line = " ".join((text or "").split())
     return line if len(line) <= 80 else f"{line[:79]}…"

@@ -13,7 +13,8 @@ from spiderdesk.desktop.connection import guest_path
 from spiderdesk.errors import UsageError
 from spiderdesk.folder_tasks import commands, inputs, wrong_states
 from spiderdesk.folder_tasks.golden import Golden, golden_of
-from spiderdesk.folder_tasks.results import TABLE_SUFFIXES, Result, Stored, in_brief, is_empty, result_of
+from spiderdesk.folder_tasks.relations import Relation, relation_of
+from spiderdesk.folder_tasks.results import TABLE_SUFFIXES, Result, in_brief, is_empty, result_of
 from spiderdesk.folder_tasks.spec import DATABASE_SUFFIXES, Spec, Variant, read_spec
 from spiderdesk.folder_tasks.steps_file import read_steps
 from spiderdesk.guards import Change
@@ -39,7 +40,9 @@ class FolderTask(Task):
     has_seeds, seed_changes_work = False, False
 
     def prepare(self) -> None:
-        self.results = [result_of(check, self.spec) for check in self.spec.check]
+        self.results = [
+            relation_of(each, self.spec) if each.table or each.query else result_of(each) for each in self.spec.check
+        ]
 
     @cached_property
     def golden(self) -> Golden:
@@ -135,7 +138,7 @@ class FolderTask(Task):
         free += [pattern_for(path) for path in code if any(_lies_in(each, path) for each in edits)]
         database = self.spec.database or ""
         if Change(item_of(database), "added", harmless=True) in self.golden.changes:
-            checked = {name for each in self.results if isinstance(each, Stored) for name in each.tables()}
+            checked = {name for each in self.results if isinstance(each, Relation) for name in each.tables()}
             free += [f"{pattern_for(database)}/{glob.escape(name)}" for name in self.golden.kinds.keys() - checked]
         return [*self.spec.scratch, "**/*.ipynb/outputs", *free]
 

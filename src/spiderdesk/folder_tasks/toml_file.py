@@ -40,7 +40,7 @@ def read(path: Path, model: type[_Model]) -> _Model:
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} cannot be read as TOML: {error}") from None
     if (stated := fields.pop("format", FORMAT)) != FORMAT:
-        raise UsageError(f"{path} has the format {stated!r:.20}, and this spiderdesk reads {FORMAT}; upgrade it")
+        raise UsageError(f"{path} has the format {stated!r:.20}, and this spiderdesk reads only {FORMAT}")
     try:
         return model.model_validate(fields, context=path.parent)
     except ValidationError as error:

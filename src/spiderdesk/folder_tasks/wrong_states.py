@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from spiderdesk.desktop import Desktop
 from spiderdesk.folder_tasks import commands
-from spiderdesk.folder_tasks.results import Stored
+from spiderdesk.folder_tasks.relations import InDuckDB, Relation
 from spiderdesk.folder_tasks.spec import DATABASE_SUFFIXES, POSTGRES, Script
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def generated(task: "FolderTask") -> Iterator[tuple[str, State]]:
     if task.spec.rerun:
         yield "pastes_the_results", partial(_pastes_the_results, task)
     for number, result in enumerate(task.results, 1):
-        if isinstance(result, Stored) and result.table:
+        if isinstance(result, Relation) and result.table:
             yield f"repeats_a_row_in_check_{number}", partial(_repeats_a_row, task, result)
         elif command := result.spoiling():
             yield f"has_a_wrong_value_in_check_{number}", partial(_spoils, task, command)
@@ -52,15 +52,15 @@ def _pastes_the_results(task: "FolderTask", desktop: Desktop) -> None:
     for book in {each.file for each in task.spec.check if each.file and each.sheet}:
         desktop.write(book, _without_formulas(desktop.read(book)))
     for result in task.results if task.spec.rerun and task.spec.rerun.keep_database else ():
-        if isinstance(result, Stored) and result.table:
-            _replace(task, desktop, result.table, f"SELECT * FROM {result.table}")
+        if isinstance(result, Relation) and result.table:
+            _replace(task, desktop, result, f"SELECT * FROM {result.sql_name}")
 
 
-def _repeats_a_row(task: "FolderTask", result: Stored, desktop: Desktop) -> None:
+def _repeats_a_row(task: "FolderTask", result: Relation, desktop: Desktop) -> None:
     """As a join does that matches twice."""
     task.solve(desktop)
-    rows = f"SELECT * FROM {result.table}"
-    _replace(task, desktop, result.table, f"{rows} UNION ALL SELECT * FROM ({rows} LIMIT 1) AS again")
+    rows = f"SELECT * FROM {result.sql_name}"
+    _replace(task, desktop, result, f"{rows} UNION ALL SELECT * FROM ({rows} LIMIT 1) AS again")
 
 
 def _spoils(task: "FolderTask", command: str, desktop: Desktop) -> None:
@@ -68,9 +68,9 @@ def _spoils(task: "FolderTask", command: str, desktop: Desktop) -> None:
     commands.run(desktop, command, "spoiling the result")
 
 
-def _replace(task: "FolderTask", desktop: Desktop, name: str, query: str) -> None:
+def _replace(task: "FolderTask", desktop: Desktop, relation: Relation, query: str) -> None:
     """The table or view becomes one of the query's rows, as they are now."""
-    kind, cascade = task.golden.kinds.get(name, "TABLE"), ""
+    name, kind, cascade = relation.sql_name, task.golden.kinds.get(relation.table, "TABLE"), ""
     if task.spec.database == POSTGRES:
         kind, cascade = desktop.run(["psql", "-XAtc", f"{_PG_KIND} WHERE oid = '{name}'::regclass"]).stdout, " CASCADE"
     sql = f"CREATE TABLE spiderdesk_rows AS {query};\n"
@@ -79,6 +79,8 @@ def _replace(task: "FolderTask", desktop: Desktop, name: str, query: str) -> Non
         sql += f"DROP TABLE {name}{cascade}; CREATE TABLE {name} AS SELECT * FROM spiderdesk_rows;"
     else:
         sql += f"DROP {kind} {name}{cascade}; CREATE VIEW {name} AS SELECT * FROM spiderdesk_rows;"
+    if isinstance(relation, InDuckDB):
+        sql = relation.settings() + sql
     commands.run(desktop, commands.command_for(Script(sql, is_sql=True), task.spec), f"replacing {name}")
 
 

@@ -49,6 +49,8 @@ class Output:
     name: str = "output.txt"
     user: str = "user"
     timeout: float = 60
+    about: str = ""
+    """What a failure calls the command, where its text would not help."""
 
 
 @dataclass(frozen=True)
@@ -209,13 +211,13 @@ def _folder(folder: Folder, inspector: Inspector) -> dict[str, bytes]:
 
 
 def _output(output: Output, inspector: Inspector) -> bytes:
-    command = output.command[:200] + "…" * (len(output.command) > 200)
+    command = output.about or f"`{output.command[:200]}{'…' * (len(output.command) > 200)}`"
     try:
         result = inspector.run(output.command, output.user, output.timeout)
     except OSError as error:
-        raise _Missing(f"expected `{command}` to work, but {_cause(error)}") from None
+        raise _Missing(f"expected {command} to work, but {_cause(error)}") from None
     if result.returncode:
-        raise _Missing(f"expected `{command}` to work, but it said: {last_words(result)}")
+        raise _Missing(f"expected {command} to work, but it said: {last_words(result)}")
     return result.stdout.encode()
 
 
