@@ -1,5 +1,6 @@
 """`spiderdesk layers`: list and free them, and move them between machines."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -42,7 +43,9 @@ Sent = Annotated[
 def list_layers(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Such as superset.")] = None,
     free: Annotated[bool, typer.Option("--free", help="Remove those named, or else the unused ones.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="With --free: every layer, and verify's proofs.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="With --free: every layer, and all cached results.")
+    ] = False,
     suite: SuitePath = None,
     runtime: RuntimeName = None,
 ) -> None:
@@ -78,7 +81,7 @@ def list_layers(
     if isinstance(engine, Engine):
         engine.free_images()
     if everything:
-        for kept in ("proofs", "ledgers"):
+        for kept in ("proofs", "ledgers", "golden", f"reports-{os.geteuid()}"):
             shutil.rmtree(host.cache_folder() / kept, ignore_errors=True)
     print(f"Freed {_amount(freed, sizes)}.")
     if busy := [stem for stem in wanted if stem not in freed]:

@@ -29,7 +29,6 @@ def tasks(
     columns = ["id", "category", "apps", "interface", "steps", "difficulty"]
     for each in listed:
         each["difficulty"] = "unproved" if each.get("unproved") else each["difficulty"]
-        each["steps"] = each["steps"] or ""
     columns += ["reason"] * any("reason" in each for each in listed)
     rows = [[", ".join(each[name]) if name == "apps" else each.get(name, "") for name in columns] for each in listed]
     print_table(columns, rows, numeric=["steps"])

@@ -4,7 +4,7 @@ import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from spiderdesk.actions import Shell
 from spiderdesk.checks import Unreadable
@@ -87,10 +87,9 @@ class FolderTask(Task):
     def turn_limit(self) -> int:
         return self.spec.turns
 
-    def summary(self) -> dict[str, Any]:
+    def difficulty(self) -> str:
         """A script's steps say nothing of how many an agent needs."""
-        is_script = self.spec.solution and not self.spec.solution.steps
-        return super().summary() | ({"steps": None, "difficulty": "unknown"} if is_script else {})
+        return super().difficulty() if self.spec.solution and self.spec.solution.steps else "unknown"
 
     def evidence(self) -> list[tuple[Result, Source]]:
         """For each check, and then for each check of the rerun."""

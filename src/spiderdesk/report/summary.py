@@ -78,7 +78,8 @@ def finished(run: RunFolder, result: EpisodeResult, cache: Cache | None = None) 
 def _reference_turns(run: RunFolder, task: str) -> int | None:
     """A turn for each step that is left to the agent, and one to say DONE. A case's reference is a ready program."""
     facts = facts_of(run, task)
-    if not isinstance(steps := facts.get("steps"), int) or facts.get("kind") == "case":
+    steps = facts.get("steps")
+    if not isinstance(steps, int) or facts.get("kind") == "case" or facts.get("difficulty") == "unknown":
         return None
     handed_over = run.settings.steps_done_of(steps)
     signs_in = facts.get("sign_in") and run.settings.signed_out and not handed_over

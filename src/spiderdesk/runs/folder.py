@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -242,10 +243,16 @@ def read_turns(episode_folder: Path) -> list[dict[str, Any]]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     with open(path / LOCK_FILE, "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UsageError(f"another spiderdesk is writing to {path}") from None
+        # A viewer holds it for an instant, to see whether the run has stopped.
+        deadline = time.monotonic() + 1
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise UsageError(f"another spiderdesk is writing to {path}") from None
+                time.sleep(0.02)
         yield
 
 
