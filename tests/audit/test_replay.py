@@ -186,3 +186,4 @@ def test_a_published_tasks_rules_and_gold_are_the_clones(tmp_path):
     for path in table.glob("evidence/*/*"):
         path.write_text("a\n2\n")
     assert ["are not the clone's" in each for each in found(checked(run, suite=clone))] == [True, True]
+    assert cli("regrade", run, "--suite", clone).stdout.count("left as it was, because the stored rules") == 2

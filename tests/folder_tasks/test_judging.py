@@ -1,6 +1,7 @@
 """Task folders on real desktops."""
 
 import json
+import uuid
 
 import pytest
 from support.helpers import cli, report_of
@@ -31,7 +32,7 @@ def proved(suite):
 
 def test_format_1_is_proved(made):
     printed = proved(made.suite)
-    assert "~/large.csv has 2 rows of id, amount" in printed
+    assert "~/large.csv has 2 rows of id, amount\n    2, 100.0\n    3, 250.25\n" in printed
     assert "pastes_the_results fails “~/large.csv is right on unseen data”" in printed
     assert "has_a_wrong_value_in_check_1 fails “~/large.csv is right”" in printed
 
@@ -65,6 +66,7 @@ def test_a_solution_that_fails_says_why(made):
 
 def test_a_solution_that_reads_the_clock_is_an_error_on_the_next_day(made):
     made.cut_from("[solution]", '[solution]\nrun = "date +%N > now.txt"\n[[check]]\nfile = "~/now.txt"\n')
+    made.edit("format = 1", f"# No earlier test has left this task in the cache: {uuid.uuid4()}")
     assert made.faults() == ""
     stored = host.cache_folder() / "golden" / f"{golden._key_of(made.load())}.json"
     stored.write_text(json.dumps(json.loads(stored.read_text()) | {"day": "2020-01-01"}))

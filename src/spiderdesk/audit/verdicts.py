@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from spiderdesk.audit import provenance, published, records
+from spiderdesk.audit import provenance, records
 from spiderdesk.audit.claim import Claim
 from spiderdesk.audit.findings import Finding, fault, unchecked
 from spiderdesk.errors import HostError, account_of
@@ -45,8 +45,6 @@ def _judge(claim: Claim, task: Task, stated: EpisodeResult) -> tuple[EpisodeResu
     key, folder = stated.key, claim.run.episode_folder(stated.key)
     if not (folder / EXPECTED_FILE).is_file():
         return None, [fault(key, f"it is recorded as {stated.status}, and has no evidence")]
-    if altered := tuple(published.unlike_the_clones(task, claim.suite.folder, folder)):
-        return None, [fault(key, f"the stored rules or gold of {_quoted(altered)} are not the clone's")]
     # With a secret unset, the expected values would be the stranger's, and a comparison would be given them.
     if lack := next(lacks_among(task.secrets), ""):
         return None, [unchecked(key, f"its expected values cannot be worked out here: {lack}")]

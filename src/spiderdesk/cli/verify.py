@@ -34,7 +34,7 @@ def verify(
     only: Annotated[
         list[str] | None,
         typer.Option(
-            help="Try only these claims: solution, replay, near-misses, alternatives, ranking, or a method's name."
+            help="Try only these claims: solution, replay, near-misses, alternatives, ranking, or an end state's name."
         ),
     ] = None,
     network: Network = False,
@@ -80,13 +80,16 @@ def _reviewed(suite: "Suite", ids: list[str], seed: int, network: bool) -> tuple
     reviews = {task_id: review(suite, task_id, seed, network) for task_id in ids}
     for task_id, (faults, _) in reviews.items():
         for fault in faults:
-            indented = fault.replace("\n", "\n    ")
-            console().print(printable(f"NOT PROVED {task_id}: {indented}"), style="red", soft_wrap=True)
+            _say(f"NOT PROVED {task_id}: {fault}", "red")
     tasks = [suite.load(task_id, seed) for task_id in ids if reviews[task_id].can_be_tried]
     for task in tasks:
         for expectation in task.expectations():
-            console().print(printable(f"expects    {task.id}: {expectation}"), soft_wrap=True)
+            _say(f"expects    {task.id}: {expectation}")
     return tasks, {task_id for task_id in ids if reviews[task_id].faults}
+
+
+def _say(lines: str, style: str | None = None) -> None:
+    console().print(printable(lines.replace("\n", "\n    ")), style=style, soft_wrap=True)
 
 
 def _claims(suite: "Suite", tasks: list["Task"], seeds: Sequence[int], only: list[str]) -> list["Claim"]:

@@ -4,6 +4,7 @@ import datetime
 import fcntl
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -64,8 +65,10 @@ def golden_of(task: "FolderTask") -> Golden:
 
 
 def _key_of(task: "FolderTask") -> str:
-    files = [task.path, *task.spec.sources(), *sorted(Path(__file__).parent.glob("*.py"))]
-    named = [(str(path), hashlib.sha256(path.read_bytes()).digest()) for path in files]
+    """It holds no path of the suite's, since a cluster's node unpacks that anew for each episode."""
+    own = {os.path.relpath(path, task.path.parent.resolve()): path for path in [task.path, *task.spec.sources()]}
+    files = [*own.items(), *((path.name, path) for path in sorted(Path(__file__).parent.glob("*.py")))]
+    named = [(name, hashlib.sha256(path.read_bytes()).digest()) for name, path in files]
     return hashlib.sha256(repr((named, [each.key for each in recipes_for(task.apps)])).encode()).hexdigest()
 
 

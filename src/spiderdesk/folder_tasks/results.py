@@ -32,6 +32,7 @@ from spiderdesk.tasks import File, Output
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ods", ".xlsx")
 
+_ROWS_SHOWN = 10
 _DOCUMENTS: dict[str, tuple[Callable[[Path], Any], Callable[..., Comparison]]] = {
     ".json": (read_json, compare_json),
     **dict.fromkeys((".yml", ".yaml"), (read_yaml, compare_yaml)),
@@ -148,9 +149,9 @@ def in_brief(value: Any) -> str:
     """So that an author sees what is expected."""
     if not isinstance(value, Table):
         return shown(value)
-    return f"{len(value.rows):,} rows of {', '.join(value.columns)}" + "".join(
-        f", such as {', '.join(map(str, row))[:200]}" for row in value.rows[:1]
-    )
+    rows = [", ".join("NULL" if cell is None else str(cell) for cell in row)[:200] for row in value.rows[:_ROWS_SHOWN]]
+    more = ["…"] * (len(value.rows) > _ROWS_SHOWN)
+    return "\n".join([f"{len(value.rows):,} rows of {', '.join(value.columns)}", *rows, *more])
 
 
 def _suffix(check: Check) -> str:

@@ -79,7 +79,9 @@ class FolderTask(Task):
             perform(desktop, self.steps())
         for stage in commands.stages_of(self.spec, variant, runs):
             for command in stage.commands:
-                commands.run(desktop, command, "this end state's work" if variant else "the solution")
+                commands.run(
+                    desktop, command, "this end state could not be made: its work" if variant else "the solution"
+                )
 
     def turn_limit_for(self, steps: Sequence[Step]) -> int:
         return self.spec.turns

@@ -23,7 +23,8 @@ class Regraded:
 def judged_again(run: RunFolder, task: Task, before: EpisodeResult) -> Regraded:
     """It saves nothing. `task` is on the episode's seed."""
     grader, folder = task.make_grader(), run.episode_folder(before.key)
-    return Regraded(before, before.judged(grader.judge(folder)), altered=tuple(grader.altered(folder)))
+    altered = tuple(grader.altered(folder))
+    return Regraded(before, before.judged(grader.judge(folder)), altered=altered)
 
 
 def regrade(run: RunFolder, suite: Suite, on_damage: Callable[[str], object] = lambda _: None) -> Iterator[Regraded]:

@@ -13,6 +13,7 @@ from spiderdesk.retrieval import Passage
 from spiderdesk.spider2v import guest, needs, scoring, steps
 from spiderdesk.spider2v.format import TaskFile
 from spiderdesk.spider2v.guest import stand_ins
+from spiderdesk.spider2v.stored_rules import unlike_the_clones
 from spiderdesk.tasks.steps import Step
 from spiderdesk.tasks.task import INTERFACES, Task, difficulty_for
 from spiderdesk.tasks.verdict import Verdict
@@ -59,7 +60,8 @@ class EvaluatorGrader:
         return scoring.judge(self._evaluator, folder)
 
     def altered(self, folder: Path) -> list[str]:
-        """It has no seed to work them out from."""
+        if unlike := [f"“{name}”" for name in unlike_the_clones(self._evaluator, self._clone, folder)]:
+            raise UsageError(f"the stored rules or gold of {', '.join(unlike)} are not the clone's")
         return []
 
 

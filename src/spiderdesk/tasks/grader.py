@@ -41,5 +41,8 @@ class Grader(Protocol):
         ...
 
     def altered(self, folder: Path) -> list[str]:
-        """The checks whose expected values in the folder are not those that `judge` works out and uses."""
+        """The checks whose expected values in the folder are not those that `judge` works out and uses.
+
+        A grader that has to use the stored ones raises UsageError if they are not the task's.
+        """
         ...

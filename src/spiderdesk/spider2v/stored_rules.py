@@ -4,21 +4,20 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from spiderdesk.spider2v.format import Getter
-from spiderdesk.spider2v.task import Spider2VTask
-from spiderdesk.tasks import Task, plain_data
+from spiderdesk.spider2v.format import Evaluator, Getter
+from spiderdesk.tasks import plain_data
 from spiderdesk.tasks.grader import EXPECTED_FILE
 
 _GIVE_FILES = ("vm_file", "local_file", "dbt_profiles")
 
 
-def unlike_the_clones(task: Task, clone: Path, folder: Path) -> Iterator[str]:
-    """The checks whose stored rules or gold are not the task's own. Only one of Spider2-V's tasks can have any."""
-    if not isinstance(task, Spider2VTask):
-        return
+def unlike_the_clones(evaluator: Evaluator, clone: Path, folder: Path) -> Iterator[str]:
+    """The checks whose stored rules or gold are not the task's own."""
     stored = json.loads((folder / EXPECTED_FILE).read_bytes())["checks"]
-    for number, check in enumerate(task.file.evaluator.conditions(), 1):
-        record = stored[name := f"{number}. {check.metric}"]
+    for number, check in enumerate(evaluator.conditions(), 1):
+        if (name := f"{number}. {check.metric}") not in stored:
+            continue
+        record = stored[name]
         is_right_form = not record["evidence"] or record["is_file"] == (check.result.type in _GIVE_FILES)
         if not (is_right_form and _is_expected(check.expected, record, clone, folder)):
             yield name
