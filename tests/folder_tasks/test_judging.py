@@ -13,6 +13,7 @@ from spiderdesk.folder_tasks.scaffold import scaffold_folder
 from spiderdesk.sandbox import host
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.fingerprint import fingerprint
+from spiderdesk.verification.review import review
 
 RIGHT = "echo \"awk -F, 'NR == 1 || \\$2 >= 100' in/orders.csv > large.csv\" > large.sh; sh large.sh"
 
@@ -177,3 +178,29 @@ def test_another_right_dbt_model_passes(tmp_path):
         anti join {{ ref('left_out') }} using (status) group by 1" > models/marts/region_revenue.sql
     printf '  - name: region_revenue\n    config: {materialized: table}\n' >> models/schema.yml; dbt build"""
     assert failed_after(Suite(tmp_path).load("mine/first"), work) == []
+
+
+@pytest.mark.slow
+def test_a_dbt_project_that_was_never_built_is_proved(tmp_path):
+    path = scaffold_folder("mine/first", tmp_path, "dbt")[1]
+    text = path.read_text().replace("set_up =", "# set_up =").replace("dbt run --select region_revenue", "dbt build")
+    path.write_text(text)
+    proved(tmp_path)
+
+
+@pytest.mark.slow
+def test_a_fix_of_a_dbt_model_needs_a_check_of_each_table_that_it_changes(tmp_path):
+    path = scaffold_folder("mine/first", tmp_path, "dbt")[1]
+    models, staging = path.parent / "project/models", path.with_name("stg_orders.sql")
+    path.with_name("region_revenue.sql").rename(models / "region_revenue.sql")
+    (models / "counts.sql").write_text(
+        "{{ config(materialized='table') }} select count(*) n from {{ ref('stg_orders') }}"
+    )
+    staging.write_text((models / "stg_orders.sql").read_text())
+    (models / "stg_orders.sql").write_text(staging.read_text() + "where amount > 200")
+    text = path.read_text().partition("[wrong.")[0].replace("region_revenue.sql", "stg_orders.sql")
+    path.write_text(text.replace("dbt run --select region_revenue", "dbt run"))
+    (fault,) = review(Suite(tmp_path), "mine/first", 0).faults
+    assert "the solution changes ~/shop/shop.duckdb/counts, which no check reads" in fault
+    path.write_text(path.read_text().replace("apps =", 'scratch = "~/shop/shop.duckdb/counts"\napps ='))
+    assert "pastes_the_results fails “region_revenue is right on unseen data”" in proved(tmp_path)
