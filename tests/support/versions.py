@@ -16,6 +16,8 @@ from spiderdesk.tasks.check_grader import rules_of
 from spiderdesk.tasks.suite import Suite
 
 RECORD = Path(__file__).parent.parent / "tasks/template_versions.txt"
+# Most templates leave these empty, and they then decide nothing.
+_ONLY_IF_SET = ("may_add", "about")
 
 
 def recorded():
@@ -51,7 +53,8 @@ def _plain(value, functions):
     if isinstance(value, float):
         return f"{value:.9g}"
     if dataclasses.is_dataclass(value):
-        return plain({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return plain({name: each for name, each in fields.items() if each or name not in _ONLY_IF_SET})
     if isinstance(value, Mapping):
         return [[plain(key), plain(item)] for key, item in value.items()]
     if isinstance(value, Set):

@@ -14,8 +14,6 @@ from spiderdesk.tasks.check_grader import checks_of, rules_of
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import METHODS, SOLUTION_FORM, Task
 
-UNPROVED = "it has no solution, so it runs but stays unproved"
-
 _BOUNDARY_SEEDS = 10
 _MOST_DIFFERENCES = 3
 
@@ -33,7 +31,8 @@ def review(suite: Suite, task_id: str, seed: int, network: bool = False) -> Revi
     here, request, solution, checks = (_found(part, task) for part in (_desktop, _request, _solution, _checks))
     fatal = [*filter(None, [task.obstacle(network)]), *here, *request, *solution, *checks]
     is_solved = bool(solution or task.steps())
-    others = _found(type(task).faults_of_design, task) if is_solved else [UNPROVED]
+    lack = "it has no solution" if task.defines_method("solution") else _lacks("solution")
+    others = _found(type(task).faults_of_design, task) if is_solved else [f"{lack}, so it runs but stays unproved"]
     if task.has_seeds and not (request or checks):
         others += _found(_faults_of_seeding, suite, task)
     others += _found(_unreached_boundaries, suite, task)
