@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import io
 import json
 import logging
@@ -90,14 +91,21 @@ def test_an_episode_is_played_graded_and_recorded(server, out):
     assert read_turns(folder_of(out, 1))[1]["details"] == {"note": [1]}
 
 
+def pixels(png):
+    """Two processes now and then compress one picture to other bytes."""
+    picture = Image.open(io.BytesIO(png))
+    return picture.size, hashlib.sha256(picture.tobytes()).hexdigest()
+
+
 def test_the_screen_comes_as_it_does_from_a_local_episode_and_other_settings_get_their_own_run(server, out):
     server.episode(TASK, seed=2).close()
     settings = {"seed": 2, "track": "hybrid", "screen": (1280, 720)}
     with server.episode(TASK, **settings) as remote, spiderdesk.Episode(TASK, suite=NOTES_SUITE, **settings) as local:
         there, here = remote.observe(), local.observe()
-        assert (there.elements, there.screenshot, there.table()) == (here.elements, here.screenshot, here.table())
-        assert remote.message.image == there.marked() == here.marked()
-        assert there.marked(64) == here.marked(64)
+        assert (there.elements, there.table()) == (here.elements, here.table())
+        assert pixels(there.screenshot) == pixels(here.screenshot)
+        assert pixels(remote.message.image) == pixels(there.marked()) == pixels(here.marked())
+        assert pixels(there.marked(64)) == pixels(here.marked(64))
         actions = [Shell("ls"), Click(mark=9999), Click(*there.find("push-button", "Terminal").box.center)]
         assert remote.step(actions).results == local.step(actions).results
         remote.step(Shell("(sleep 1; gnome-terminal -- sh -c 'echo later; cat') >/dev/null 2>&1 &"))
