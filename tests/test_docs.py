@@ -14,6 +14,8 @@ import typer.main
 from support.helpers import cli, report_of
 from support.serving import serving
 
+import spiderdesk
+from spiderdesk.actions import Shell
 from spiderdesk.cli import app
 from spiderdesk.tasks.suite import Suite
 
@@ -86,6 +88,30 @@ def test_the_tutorial_leads_to_a_proved_task(tmp_path):
         assert (report["passed"], report["total"]) == (1, 1)
         (facts,) = json.loads((tmp_path / "runs" / run / "run.json").read_text())["templates"].values()
         assert facts["apps"] == apps
+
+
+def test_unseen_data_from_ones_own_file_fails_a_pasted_total(tmp_path):
+    (source,) = (each for each in blocks("writing-tasks.md", "python") if "self.unseen" in each)
+    (tmp_path / "shop/project").mkdir(parents=True)
+    (tmp_path / "shop/project/total.sh").write_text(
+        "#!/bin/sh\nawk -F, '{n += $2} END {print n}' orders.csv > total.txt\n"
+    )
+    (tmp_path / "shop/orders.csv").write_text("id,units\n" + "".join(f"{n},{2**n}\n" for n in range(12)))
+    (tmp_path / "shop/total.py").write_text(f"""
+from pathlib import Path
+from spiderdesk.checks import compare_text, read_table
+from spiderdesk.company import csv_file
+from spiderdesk.tasks import Check, Rerun, Task
+{source}
+class Total(Task):
+    category, interface, apps, set_up, checks = "processing", "cli", ("terminal",), set_up, checks
+    def request(self): return "Total the units."
+""")
+    with spiderdesk.Episode("shop/total", suite=tmp_path, track="shell") as episode:
+        episode.step(Shell("cd shop && sh total.sh"))
+        assert episode.check().passed
+        episode.step(Shell("""printf '#!/bin/sh\\necho %s > total.txt' $(cat total.txt) > total.sh"""))
+        assert [each.name for each in episode.finish().checks if not each.passed] == ["It is right on other data"]
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -28,7 +28,7 @@ class _Watched(Listener):
 
     def outcome(self) -> dict[str, Any]:
         """For an episode that has ended. One that an error ended has no verdict."""
-        shown = {"title": str(self.key), "turns": self.episode.turns}
+        shown = {"title": str(self.key), "turns": self.episode.turns, "retry": self.key.retry}
         if not (verdict := self.verdict):
             return shown | {"status": _NO_VERDICT, "faults": []}
         faults = [f"{check.name}: {check.reason}"[:400] for check in verdict.checks if not check.passed]
@@ -61,14 +61,14 @@ class Watching:
             if each.episode.under_way
         ]
         outcomes = self._gather_outcomes()
-        counts = Counter(each["status"] for each in outcomes)
-        tally = f"Passed {counts['passed']} of {len(outcomes)}"
+        counts = Counter(each["status"] for each in outcomes if not each["retry"])
+        tally = f"Passed {counts['passed']} of {counts.total()}"
         tally += f", and {counts[_NO_VERDICT]} had no verdict" * bool(counts[_NO_VERDICT])
         return {
             "viewOnly": True,
             "screens": screens,
             "status": "" if screens else "Waiting for an episode…",
-            "tally": tally if outcomes else "",
+            "tally": tally if counts else "",
             "verdicts": outcomes[::-1][:_MOST_VERDICTS_SHOWN],
         }
 
