@@ -1,11 +1,13 @@
 """Where actions aim the pointer. Python is read, never run, so a point that code computes is not found."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from spiderdesk.actions.fences import syntax_tree
-from spiderdesk.actions.types import Action
+from spiderdesk.actions.types import Action, Invalid, Pointed, Python
 
 Point = tuple[int, int]
 Kind = Literal["click", "drag", "move", "scroll"]
@@ -35,6 +37,17 @@ def first_aim(actions: Sequence[Action], marks: Sequence[Point]) -> Point | None
 
 def named(marks: Sequence[Point]) -> dict[str, Point]:
     return {f"index_{mark}": point for mark, point in enumerate(marks, 1)}
+
+
+def unmarked(action: Action, marks: Sequence[Point]) -> Action:
+    """With the points that its marks stood for, since one more element on the screen would renumber the rest."""
+    points = named(marks)
+    if isinstance(action, Pointed) and action.mark is not None and points:
+        point = points.get(f"index_{action.mark}")
+        return replace(action, x=point[0], y=point[1], mark=None) if point else Invalid("", "there is no such mark")
+    if isinstance(action, Python) and (used := sorted(points.keys() & set(re.findall(r"index_\d+", action.code)))):
+        return Python("".join(f"{name} = {tuple(points[name])}\n" for name in used) + action.code)
+    return action
 
 
 def destination(use: Use, pointer: Point | None) -> Point | None:

@@ -8,8 +8,9 @@ from typing import Any
 
 from spiderdesk.audit import contents, coverage, pack, provenance, sampling, verdicts
 from spiderdesk.audit.claim import Claim
-from spiderdesk.audit.findings import Finding, counted, fault, note, unchecked
+from spiderdesk.audit.findings import Finding, fault, note, unchecked
 from spiderdesk.audit.replay import Permissions, Replayed, replay
+from spiderdesk.checks.tables.wording import counted
 from spiderdesk.errors import HostError, UsageError, account_of
 from spiderdesk.report import summarize
 from spiderdesk.runs import capacity

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from spiderdesk.audit.findings import Finding, counted, fault, note
+from spiderdesk.audit.findings import Finding, fault, note
+from spiderdesk.checks.tables.wording import counted
 from spiderdesk.runs.folder import RESULT_FILE, TURNS_FILE, Damaged, RunFolder, read_result
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.tasks.grader import EXPECTED_FILE

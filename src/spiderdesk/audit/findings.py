@@ -32,9 +32,5 @@ def one_line(text: object) -> str:
     return " ".join(str(text)[:_LONGEST].split())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _finding(kind: Kind, about: object, text: str) -> Finding:
     return Finding(kind, one_line(about), one_line(text))

@@ -5,7 +5,8 @@ from importlib import metadata
 from typing import Any
 
 from spiderdesk.audit.claim import Claim
-from spiderdesk.audit.findings import Finding, counted, fault, note, unchecked
+from spiderdesk.audit.findings import Finding, fault, note, unchecked
+from spiderdesk.checks.tables.wording import counted
 from spiderdesk.episodes.spec import EpisodeOptions
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.departures import set_record

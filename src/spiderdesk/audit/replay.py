@@ -1,14 +1,11 @@
 """Carries an episode's recorded actions out again, on a fresh desktop, and judges where they lead."""
 
-import re
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from spiderdesk.actions import Action, Invalid, Python, Wait
-from spiderdesk.actions.aim import named
-from spiderdesk.actions.types import Pointed
+from spiderdesk.actions import Action, Wait
+from spiderdesk.actions.aim import unmarked
 from spiderdesk.audit.claim import Claim
 from spiderdesk.audit.findings import Finding, fault
 from spiderdesk.audit.verdicts import first_failure
@@ -95,7 +92,7 @@ def _try(
                 break
             thought = _bounded(turn.seconds.get("agent", 0), pace.thinking)
             time.sleep(_bounded(max(left, 0) + thought * pace.stretch + pace.extra, _MOST_PAUSE_SECONDS))
-            actions = list(_as_aimed(stored, number))
+            actions = _as_aimed(stored, number)
             if pace.between_actions and spec.track != "shell":
                 actions = [each for action in actions for each in (Wait(1), action)][1:]
             began = time.monotonic()
@@ -105,19 +102,11 @@ def _try(
         return Secrets(task.secrets).hidden_in(episode.instruction), result.judged(episode.finish())
 
 
-def _as_aimed(stored: StoredEpisode, number: int) -> Iterator[Action]:
-    """A mark becomes the point that it stood for, since one more element on the screen would renumber the rest."""
+def _as_aimed(stored: StoredEpisode, number: int) -> list[Action]:
     actions = stored.turns[number].typed_actions()
     uses_marks = any(getattr(each, "mark", None) or "index_" in str(getattr(each, "code", "")) for each in actions)
-    marks = named([element.box.center for element in stored.elements(number).elements]) if uses_marks else {}
-    for action in actions:
-        if isinstance(action, Pointed) and action.mark is not None and marks:
-            point = marks.get(f"index_{action.mark}")
-            yield replace(action, x=point[0], y=point[1], mark=None) if point else Invalid("", "there is no such mark")
-        elif isinstance(action, Python) and (used := sorted(marks.keys() & set(re.findall(r"index_\d+", action.code)))):
-            yield Python("".join(f"{name} = {tuple(marks[name])}\n" for name in used) + action.code)
-        else:
-            yield action
+    marks = [element.box.center for element in stored.elements(number).elements] if uses_marks else []
+    return [unmarked(action, marks) for action in actions]
 
 
 def _agree(result: EpisodeResult, again: EpisodeResult) -> bool:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spiderdesk.desktop import Desktop
-from spiderdesk.desktop.connection import CommandResult, guest_path
+from spiderdesk.desktop.connection import guest_path
 from spiderdesk.errors import UsageError
 from spiderdesk.folder_tasks.spec import POSTGRES, Script, Spec, Variant
 from spiderdesk.suite.calc import resaving
@@ -58,7 +58,7 @@ def stages_of(spec: Spec, variant: Variant | None = None, runs: bool = True) -> 
     return stages
 
 
-def run(desktop: Desktop, command: str, what: str) -> CommandResult:
+def run(desktop: Desktop, command: str, what: str) -> None:
     """Off screen. A failure is the author's."""
     try:
         result = desktop.run(command, timeout=SECONDS)
@@ -66,7 +66,6 @@ def run(desktop: Desktop, command: str, what: str) -> CommandResult:
         raise UsageError(f"{what} did not finish: {error}") from None
     if result.returncode:
         raise UsageError(f"{what} ended with status {result.returncode}: {last_words(result, 1500)}")
-    return result
 
 
 def _writing(path: str, data: bytes) -> Iterator[str]:

@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,7 @@ from spiderdesk.guards import Change
 from spiderdesk.guards.watch import Watch
 from spiderdesk.sandbox import host
 from spiderdesk.tasks import File, plain_data
-from spiderdesk.tasks.evidence import Collection, Exhibit, Source
+from spiderdesk.tasks.evidence import Collection, Exhibit, RerunFile, Source
 
 if TYPE_CHECKING:
     from spiderdesk.folder_tasks.results import Result
@@ -77,9 +76,7 @@ def _stored(path: Path) -> Golden | None:
         fields = plain_data.decode(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError):
         return None
-    return Golden(
-        **fields | {"changes": [Change(**each | {"item": tuple(each["item"])}) for each in fields["changes"]]}
-    )
+    return Golden(**fields | {"changes": list(map(Change.from_json, fields["changes"]))})
 
 
 def _run(task: "FolderTask", today: str, earlier: Golden | None) -> Golden:
@@ -97,28 +94,33 @@ def _run(task: "FolderTask", today: str, earlier: Golden | None) -> Golden:
         collection.from_reruns(lambda: BareDesktop.like(desktop, task.apps))
         if (stored := collection.exhibits.get(database, Exhibit())).problem:
             raise UsageError(f"after the solution, {stored.problem}; `database` must name its file")
-        values: list[Any] = []
-        if faults := list(dict.fromkeys(_read_into(values, read, collection, folder))):
-            raise UsageError("\n".join(faults))
-        paths = [folder / str(collection.exhibits[source].path) for _, source in read]
-        for (result, _), path, before in zip(read, paths, earlier.values if earlier else (), strict=False):
-            if earlier and not (same := result.compare(path, before)):
-                cause = f"the solution gave other values on {earlier.day}, so it depends on the clock or on chance"
-                raise UsageError(f"{cause}; state a date in its place. For {result.subject}: {same.reason}")
+        values = _values_in(collection, read, folder)
+        if earlier:
+            _require_the_same(earlier, collection, read, folder)
         objects = read_database(folder / stored.path, seconds=SECONDS)["objects"] if stored.path else {}
     kinds = {name.lower(): each["kind"] for name, each in objects.items()}
     return Golden(today, earlier.values if earlier else values, changes, edited, kinds)
 
 
-def _read_into(
-    values: list[Any], read: list[tuple["Result", Source]], collection: Collection, folder: Path
-) -> Iterator[str]:
-    """Yields why each value that cannot be read is lacking."""
+def _values_in(collection: Collection, read: list[tuple["Result", Source]], folder: Path) -> list[Any]:
+    """The error names every value that cannot be read."""
+    values, faults = [], []
     for result, source in read:
-        where = "the solution" if source == result.evidence else "the solution and `rerun`"
         try:
             if (exhibit := collection.exhibits[source]).problem:
                 raise Unreadable(exhibit.problem)
             values.append(result.read(folder / str(exhibit.path)))
         except Unreadable as fault:
-            yield f"after {where}, {fault}"
+            faults.append(f"after the solution{' and `rerun`' * isinstance(source, RerunFile)}, {fault}")
+    if faults:
+        raise UsageError("\n".join(dict.fromkeys(faults)))
+    return values
+
+
+def _require_the_same(
+    earlier: Golden, collection: Collection, read: list[tuple["Result", Source]], folder: Path
+) -> None:
+    for (result, source), before in zip(read, earlier.values, strict=True):
+        if not (same := result.compare(folder / str(collection.exhibits[source].path), before)):
+            cause = f"the solution gave other values on {earlier.day}, so it depends on the clock or on chance"
+            raise UsageError(f"{cause}; state a date in its place. For {result.subject}: {same.reason}")

@@ -95,11 +95,10 @@ class FolderTask(Task):
 
     def evidence(self) -> list[tuple[Result, Source]]:
         """For each check, and then for each check of the rerun."""
-        seen: list[tuple[Result, Source]] = [(each, each.evidence) for each in self.results]
+        seen = [(each, each.evidence) for each in self.results]
         if not (rerun := inputs.rerun_of(self.spec)):
-            return seen
-        left = (each.evidence.path if isinstance(each.evidence, File) else each.evidence for each in self.results)
-        return seen + [(each, RerunFile(rerun, path)) for each, path in zip(self.results, left, strict=True)]
+            return [*seen]
+        return [*seen, *((each, RerunFile(rerun, it.path if isinstance(it, File) else it)) for each, it in seen)]
 
     def checks(self) -> Iterable[Check]:
         return self._checks
@@ -132,10 +131,10 @@ class FolderTask(Task):
         """Also the code that the solution edits, and whatever else it puts into a new database."""
         if not self.spec.solution:
             return self.spec.scratch
-        free = [_pattern(each.item) for each in self._unchecked() if each.item[-1] == "definition"]
+        free = [_pattern(each.item) for each in self._unchecked if each.item[-1] == "definition"]
         code = [path for path in self.golden.edited if not _is_data(item_of(path))]
         # Even where it only adds to a notebook, another right way would edit a cell.
-        edits = [*self._unchecked(), *(each for each in self.golden.changes if each.item[-1] == "new cells")]
+        edits = [*self._unchecked, *(each for each in self.golden.changes if each.item[-1] == "new cells")]
         free += [pattern_for(path) for path in code if any(_lies_in(each, path) for each in edits)]
         database = self.spec.database or ""
         if Change(item_of(database), "added", harmless=True) in self.golden.changes:
@@ -143,6 +142,7 @@ class FolderTask(Task):
             free += [f"{pattern_for(database)}/{glob.escape(name)}" for name in self.golden.kinds.keys() - checked]
         return [*self.spec.scratch, "**/*.ipynb/outputs", *free]
 
+    @cached_property
     def _unchecked(self) -> list[Change]:
         """What the solution changes that would otherwise be damage."""
         rules = Rules(list(self.may_change()), self.spec.scratch, list(self.may_add()))
@@ -171,7 +171,7 @@ class FolderTask(Task):
             yield "the unseen files give the seen ones' results; change them, or let `set_up` or `rerun.run` load them"
         rules = Rules(scratch=list(self.scratch()))
         # A table or a sheet is named, and not each of its cells.
-        damaged = list(dict.fromkeys(_owner(each.item) for each in self._unchecked() if not rules.allow(each)))
+        damaged = list(dict.fromkeys(_owner(each.item) for each in self._unchecked if not rules.allow(each)))
         for item in damaged[:_MOST_NAMED]:
             yield f'the solution changes {item}, which no check reads; add a [[check]], or list "{item}" in `scratch`'
 

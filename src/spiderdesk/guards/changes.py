@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Any, Literal
 
 from spiderdesk.checks.values import same_value, shown
 
@@ -19,6 +19,10 @@ class Change:
     detail: str = ""
     harmless: bool = False
     """Whether it is an addition that leaves all else as it was, such as a new file."""
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Change":
+        return cls(**{**stored, "item": tuple(stored["item"])})
 
     def under(self, *parent: str) -> "Change":
         return replace(self, item=(*parent, *self.item))

@@ -92,9 +92,7 @@ class CheckGrader:
             details = (guard, progress, found.quality, found.wrong_items)
             results.append(CheckResult(check.name, found.passed, found.reason, *details))
         if "changes" in record:
-            kept = rules_of(self._task).judge(
-                Change(**{**each, "item": tuple(each["item"])}) for each in record["changes"]
-            )
+            kept = rules_of(self._task).judge(map(Change.from_json, record["changes"]))
             results.append(CheckResult(NOTHING_ELSE, kept.passed, kept.reason, guard=True))
         for harm in self._task.episode_harms():
             done = record.get("harms", {}).get(harm.name)

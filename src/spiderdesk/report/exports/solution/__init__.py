@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spiderdesk.actions import Done, Fail, Invalid, Python, Shell, Wait
-from spiderdesk.actions.types import Pointed
+from spiderdesk.actions.aim import unmarked
 from spiderdesk.episodes import Episode, EpisodeSpec
 from spiderdesk.errors import UsageError
 from spiderdesk.folder_tasks.steps_file import Entry
@@ -67,9 +67,7 @@ def _replayed(stored: StoredEpisode, episode: Episode) -> Iterator[Act]:
                 action = replace(action, command=f"{action.command}\ntrue")
             elif not result.get("ok") or isinstance(action, Done | Fail | Invalid):
                 continue
-            if isinstance(action, Pointed) and action.mark and action.mark <= len(marks):
-                action = replace(action, mark=None, x=marks[action.mark - 1][0], y=marks[action.mark - 1][1])
-            for part in actions_in(action.code, marks) if isinstance(action, Python) else [action]:
+            for part in actions_in(action.code, marks) if isinstance(action, Python) else [unmarked(action, marks)]:
                 before = _look(episode)
                 if episode.desktop.has_screen or isinstance(part, Shell):
                     episode.desktop.act(part, confined=episode.spec.track == "gui")

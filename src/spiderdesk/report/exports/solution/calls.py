@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from spiderdesk.actions import Action, Click, Drag, Move, Press, Python, Scroll, Wait, Write
-from spiderdesk.actions.aim import Point, named
+from spiderdesk.actions.aim import Point, named, unmarked
 from spiderdesk.actions.fences import syntax_tree
 
 _PACE = ("duration", "interval")
@@ -42,7 +42,7 @@ def actions_in(code: str, marks: Sequence[Point]) -> list[Action]:
             return [action for statement in tree.body for action in _statement(statement, points)]
     except (ValueError, TypeError):
         pass
-    return [Python("".join(f"{name} = {point}\n" for name, point in points.items() if name in code) + code)]
+    return [unmarked(Python(code), marks)]
 
 
 def _statement(statement: ast.stmt, points: dict[str, Point]) -> list[Action]:
