@@ -26,7 +26,7 @@ def failed_after(task, command):
 
 
 def proved(suite):
-    result = cli("verify", "--suite", suite)
+    result = cli("verify", "--fresh", "--suite", suite)
     assert "1 of 1 templates proved" in result.stdout, result.stdout + result.stderr
     return result.stdout
 
@@ -92,7 +92,7 @@ def test_a_task_with_no_solution_runs_and_stays_unproved(made, tmp_path):
     assert failed_after(made.load(), RIGHT) == []
     result = cli("run", "--suite", made.suite, "--agent", "noop", "--track", "shell", "--out", tmp_path / "run")
     assert "unproved" in result.stdout and report_of(tmp_path / "run")["failed"] == 1
-    result = cli("verify", "--suite", made.suite)
+    result = cli("verify", "--fresh", "--suite", made.suite)
     assert result.returncode == 1 and "stays unproved" in result.stdout and "doing nothing scores 0" in result.stdout
 
 
@@ -144,7 +144,7 @@ def test_a_duckdb_view_of_a_file_is_read_with_its_types_and_its_order(tmp_path):
     table, ordered = (check.expected for check in task.checks())
     assert [type(value).__name__ for value in table.rows[0]] == "str str date datetime int float bool NoneType".split()
     assert [row[0] for row in ordered.rows] == ["West", "South", "North", "East", "Central"]
-    assert "1 of 1 templates proved" in cli("verify", "--suite", tmp_path).stdout
+    assert "1 of 1 templates proved" in cli("verify", "--fresh", "--suite", tmp_path).stdout
 
     def failed(sql):
         return failed_after(task, f"duckdb shop.duckdb <<'END'\n{sql}\nEND")
