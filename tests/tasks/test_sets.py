@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import shutil
+from collections import Counter
 
 import pytest
 from support import versions
@@ -17,6 +18,7 @@ from spiderdesk.tasks.task import CATEGORIES
 
 SETS = sets_in(Suite().folder)
 DIGESTS = {"v1": "8ceefc102765", "test": "b4e1a2e403d9", "train": "e0876eecd06a", "quick": "2ca2ffa4a227"}
+KINDS = {"template": 150, "incident": 64, "case": 36}
 OWN_SETS = """
 [all]
 seeds = [4]
@@ -52,6 +54,27 @@ def test_train_and_test_divide_v1_and_quick_is_held_out():
     assert (len(v1), len(quick), train & test, train | test) == (150, 30, set(), v1)
     assert quick <= test
     assert len(make_settings(agent="noop", **select_tasks(None, [], set_name="v1")).episodes()) == 300
+
+
+def test_v2_has_every_task_twice_and_each_has_a_seed_of_its_own():
+    settings = make_settings(agent="noop", **select_tasks(None, [], set_name="v2"))
+    seeds = {key.seed for key in settings.episodes()}
+    assert (len(settings.episodes()), len(seeds), 0 in seeds) == (500, 500, False)
+    assert Counter(Suite().load(task_id).task_kind for task_id in settings.tasks) == KINDS
+    assert {(each.track, each.screen) for name, each in SETS.items() if "v2" in name} == {("hybrid", (1920, 1080))}
+
+
+def test_v2_train_and_v2_test_share_no_template_fault_or_family():
+    def subjects(task_ids):
+        tasks = map(Suite().load, task_ids)
+        return {getattr(task, "fault_type", None) or task.summary().get("family", task.id) for task in tasks}
+
+    whole, train, test, quick, frontier = (
+        SETS[f"v2{part}"].templates.keys() for part in ("", "-train", "-test", "-quick", "-frontier")
+    )
+    assert (train | test, subjects(train) & subjects(test), len(subjects(test))) == (whole, set(), 50 + 21 + 4)
+    assert quick <= test and not test & SETS["train"].templates.keys()
+    assert frontier == {task_id for task_id in whole if task_id.startswith("case/")}
 
 
 def test_every_set_has_every_category():

@@ -60,10 +60,8 @@ class Claim:
         if strange := [task for task in settings.tasks if not _TASK_ID.fullmatch(task)]:
             raise Damaged(f"{path / RUN_FILE} is damaged: {strange[0]!r:.80} is no task's id")
         styles = max(len(settings.instructions), len(set(settings.own_styles.values())))
-        if (
-            max(len(settings.tasks), 1) * max(len(settings.seeds), 1) * max(styles, 1) * settings.attempts
-            > MOST_EPISODES
-        ):
+        seeds = len(settings.seeds) + bool(settings.own_seeds)
+        if max(len(settings.tasks), 1) * max(seeds, 1) * max(styles, 1) * settings.attempts > MOST_EPISODES:
             raise UsageError(f"the run calls for more than the limit of {MOST_EPISODES:,} episodes")
         if settings.suite and suite_path is None:
             raise UsageError(

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import Any
 
+from pydantic import ValidationError
+
 from spiderdesk.audit.claim import Claim
 from spiderdesk.audit.findings import Finding, fault, note, unchecked
 from spiderdesk.checks.tables.wording import counted
@@ -37,7 +39,7 @@ def check_set(claim: Claim) -> Iterator[Finding]:
     true = set_record(settings, named)
     if hidden := [each for each in true["departures"] if each not in stated.departures]:
         yield fault("", f"it does not state that it departs from the set {stated.name} with {'; '.join(hidden)}")
-    if stated.definition and stated.definition != true["definition"]:
+    if stated.definition and not _is_defined_as(stated.definition, named):
         yield fault("", f"its definition of the set {stated.name} is not this suite's")
     if settings.open_ended:
         yield fault("", "it states a set, but is open-ended, so that it owes none of the set's episodes")
@@ -65,6 +67,8 @@ def check_settings(claim: Claim) -> Iterator[Finding]:
         yield fault("", f"its spec has {name} {stated.spec[name]!r}, and its settings have {options[name]!r}")
     if settings.start_at or settings.handover or settings.grounding:
         yield note(f"the reference solution did {'all' if settings.grounding else 'the first steps'} of each task")
+    if settings.private_seeds:
+        yield note("its seeds are private, and only the holder of their secret can show that they were not picked")
     if settings.max_steps:
         yield note(f"every task had a limit of {counted(settings.max_steps, 'turn')}, and not its own")
     if settings.open_ended and stated.spec.get("max_steps", "task") is None:
@@ -97,6 +101,13 @@ def check_software(claim: Claim) -> Iterator[Finding]:
         yield note("it records no digests of its layers")
     elif absent := (own_keys & set(stated.layers)) - here.keys():
         yield note(f"the digests of {counted(len(absent), 'layer')} were not compared, since this machine lacks them")
+
+
+def _is_defined_as(definition: object, named: TaskSet) -> bool:
+    try:
+        return TaskSet.model_validate(definition) == named
+    except ValidationError:
+        return False
 
 
 def _named(claim: Claim) -> TaskSet | None:

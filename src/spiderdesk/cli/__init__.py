@@ -3,7 +3,7 @@
 import codecs
 import io
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -40,6 +40,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        print("spiderdesk", metadata.version("spiderdesk"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the release, and stop.")
+    ] = False,
+) -> None:
+    pass
+
+
 for command in (
     *(setup.setup, doctor.doctor, tasks.tasks, run.run, report.report, regrade.regrade),
     *(pack.pack, check.check, compare.compare, view.view, study.study, play.play, serve.serve, mcp.mcp),

@@ -35,10 +35,13 @@ ClonePath = Annotated[
     typer.Option("--suite", metavar="PATH", help="A clone of Spider2-V, to describe the tasks of its results folder."),
 ]
 SetName = Annotated[
-    str | None, typer.Option("--set", metavar="NAME", help="v1, quick, train or test, or one of your suite's.")
+    str | None, typer.Option("--set", metavar="NAME", help="Such as v2, v2-quick, v2-frontier, v2-train or v2-test.")
 ]
 Network = Annotated[bool, typer.Option("--network", help="Allow outbound network to the tasks that ask for it.")]
-Seeds = Annotated[str | None, option("0-9,20", "The seeds to run each template on. [default: 0]")]
+Seeds = Annotated[str | None, option("0-9,20", "The seeds to run each template on. [default: the set's, or 0]")]
+PrivateSeeds = Annotated[
+    Path | None, option("FILE", "Draw each task's seed from the secret in this file, which is made if it is missing.")
+]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Desktops at once. By default, from cores and memory.")
 ]

@@ -5,6 +5,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -44,10 +45,13 @@ class TaskGroup:
     set_name: SetName = None
     network: Network = False
 
-    def select(self, seeds: tuple[int, ...], instruction: str | None, track: str | None) -> dict[str, Any]:
+    def select(
+        self, seeds: tuple[int, ...], instruction: str | None, episode: "EpisodeGroup", secret_file: Path | None = None
+    ) -> dict[str, Any]:
         from spiderdesk.runs.selection import select_tasks
 
-        return select_tasks(self.suite, self.globs or [], seeds, instruction, self.set_name, self.network, track)
+        chosen = (self.suite, self.globs or [], seeds, instruction, self.set_name, self.network)
+        return select_tasks(*chosen, episode.track, episode.screen, secret_file)
 
 
 # The fields of the groups below have the names of a run's settings. None is an option that was not given.

@@ -43,7 +43,7 @@ def mcp(
         raise registry.unknown("instruction style", str(instruction), STYLES)
     # Stdout is the protocol's, and a template may print as it loads.
     with contextlib.redirect_stdout(sys.stderr):
-        chosen = tasks.select(() if seed is None else (seed,), instruction, episode.track)
+        chosen = tasks.select(() if seed is None else (seed,), instruction, episode)
     settings = make_settings(agent="mcp", **given_in(episode, view) | chosen)
     if index:
         Warehouse(index, "bm25").close()

@@ -29,7 +29,7 @@ def play(
 
     if not (tasks.globs or tasks.set_name):
         raise UsageError("name the templates to play, such as 'calc/*', or give --set")
-    given = {"max_steps": MOST_TURNS} | given_in(episode) | tasks.select(parse_seeds(seeds), instruction, episode.track)
+    given = {"max_steps": MOST_TURNS} | given_in(episode) | tasks.select(parse_seeds(seeds), instruction, episode)
     if given["track"] == "shell":
         raise UsageError("`play` shows a screen, which the shell track lacks; choose gui or hybrid")
     settings = make_settings(agent="human", observation="screenshot", **given)

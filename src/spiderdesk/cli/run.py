@@ -14,6 +14,7 @@ from spiderdesk.cli.arguments import (
     Index,
     Jobs,
     Port,
+    PrivateSeeds,
     RuntimeName,
     Seeds,
     choose_runtime,
@@ -36,6 +37,7 @@ _MOST_RETRIES = 100
 @dataclass(frozen=True)
 class _Repeats:
     seeds: Seeds = None
+    private_seeds: PrivateSeeds = None
     instruction: Annotated[str | None, option("STYLE", "abstract (the default), verbose, both, or outline.")] = None
     attempts: Attempts = None
     retry_failed: Annotated[bool, flag("--retry-failed", "Run each failed episode again. It is reported apart.")] = (
@@ -106,7 +108,7 @@ def run(
         raise UsageError("--retry-limit is for --retry-failed; give both")
     retries = (repeats.retry_limit or 1) * repeats.retry_failed
     choose_runtime(how.runtime)
-    chosen = tasks.select(parse_seeds(repeats.seeds), repeats.instruction, episode.track)
+    chosen = tasks.select(parse_seeds(repeats.seeds), repeats.instruction, episode, repeats.private_seeds)
     given = given_in(episode, view, model) | chosen
     if command is not None:
         given["agent_args"] = [*given.get("agent_args", ()), f"command={command}"]
@@ -151,10 +153,12 @@ def run(
     else:
         print_summary(summary)
     if summary["unfinished"]:
-        seeds, attempts = seeds_in_words(folder.settings.seeds), folder.settings.attempts
+        whole = folder.settings
+        seeds = f"--seeds {seeds_in_words(whole.seeds)} " * bool(whole.seeds)
+        again = ", and again with no --seeds" * bool(whole.seeds and whole.own_seeds)
         print(
             f"The folder has {summary['unfinished']:,} unfinished episodes that this command does not name. "
-            f"To run them, name all its tasks, with --seeds {seeds} --attempts {attempts}."
+            f"To run them, name all its tasks, with {seeds}--attempts {whole.attempts}{again}."
         )
     kept = "The records" if settings.track == "shell" else "Screenshots and records"
     print(f"{kept} are in {out / 'episodes'}")

@@ -1,11 +1,21 @@
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spiderdesk.cli.arguments import Attempts, Index, Jobs, RuntimeName, Seeds, choose_runtime, option, parse_seeds
+from spiderdesk.cli.arguments import (
+    Attempts,
+    Index,
+    Jobs,
+    PrivateSeeds,
+    RuntimeName,
+    Seeds,
+    choose_runtime,
+    option,
+    parse_seeds,
+)
 from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.terminal import print_table, printable, warn
 
@@ -25,6 +35,7 @@ def study(
     agent: Annotated[str | None, option("NAME", "paper (the default), computer-use, or your MODULE:CLASS.")] = None,
     out: Annotated[Path | None, option("DIR", "The same command resumes it. [default: runs/study-NAME]")] = None,
     seeds: Seeds = None,
+    private_seeds: PrivateSeeds = None,
     attempts: Attempts = None,
     index: Index = None,
     max_cost: Annotated[float | None, typer.Option(min=0, metavar="USD", help="For the whole study.")] = None,
@@ -44,8 +55,12 @@ def study(
 
     choose_runtime(runtime)
     design = design_named(name)
-    shared = given_in(episode, view, model) | tasks.select(parse_seeds(seeds) or design.seeds, None, episode.track)
-    shared |= {"agent": agent, "attempts": attempts}
+    usual = {name: getattr(episode, name) or design.base.get(name) for name in ("track", "screen")}
+    chosen_seeds = parse_seeds(seeds) or (() if private_seeds else design.seeds)
+    chosen = tasks.select(chosen_seeds, None, replace(episode, **usual), private_seeds)
+    # A set's track and screen give way to the arms', whereas an option that no arm obeys is refused.
+    chosen |= {name: None for name in usual if all(name in arm for arm in design.arms.values())}
+    shared = chosen | given_in(episode, view, model) | {"agent": agent, "attempts": attempts}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
     print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))
     print_estimates({arm.label: estimate(arm.settings, arm.folder, jobs) for arm in whole.arms})

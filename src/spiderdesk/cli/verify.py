@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from spiderdesk.verification.claims import Claim
     from spiderdesk.verification.proofs import Outcome
 
+_SeedsByTask = Mapping[str, Sequence[int]]
+
 
 def verify(
     globs: Globs = None,
@@ -42,11 +44,17 @@ def verify(
 ) -> None:
     """Prove templates: right end states pass, and doing nothing, near misses, damage and replayed actions fail."""
     from spiderdesk.runs.capacity import default_jobs
+    from spiderdesk.tasks.sets import set_named
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import recipes_of
 
-    templates, chosen_seeds, sandboxes = Suite(suite), parse_seeds(seeds) or (0,), choose_runtime(runtime)
-    tasks, unproved = _reviewed(templates, templates.select(globs or [], set_name), chosen_seeds[0], network)
+    templates, sandboxes = Suite(suite), choose_runtime(runtime)
+    named = set_named(set_name, templates.folder) if set_name else None
+    chosen_seeds = {
+        task_id: parse_seeds(seeds) or (named.seeds_of(task_id) if named else (0,))
+        for task_id in templates.select(globs or [], set_name)
+    }
+    tasks, unproved = _reviewed(templates, chosen_seeds, network)
     total = len(unproved | {task.id for task in tasks})
     claims = _claims(templates, tasks, chosen_seeds, only or [])
     if tasks:
@@ -70,33 +78,33 @@ def verify(
         raise typer.Exit(1)
 
 
-def _reviewed(suite: "Suite", ids: list[str], seed: int, network: bool) -> tuple[list["Task"], set[str]]:
+def _reviewed(suite: "Suite", seeds: _SeedsByTask, network: bool) -> tuple[list["Task"], set[str]]:
     """The tasks to try on a desktop, and the ids of those in which a fault was seen and printed."""
     from spiderdesk.runs.selection import available_among
     from spiderdesk.verification.review import review
 
     if suite.is_published:
-        return available_among([suite.load(task_id) for task_id in ids], network), set()
-    reviews = {task_id: review(suite, task_id, seed, network) for task_id in ids}
+        return available_among([suite.load(task_id) for task_id in seeds], network), set()
+    reviews = {task_id: review(suite, task_id, own[0], network) for task_id, own in seeds.items()}
     for task_id, (faults, _) in reviews.items():
         for fault in faults:
             _say(f"NOT PROVED {task_id}: {fault}", "red")
-    tasks = [suite.load(task_id, seed) for task_id in ids if reviews[task_id].can_be_tried]
+    tasks = [suite.load(task_id, own[0]) for task_id, own in seeds.items() if reviews[task_id].can_be_tried]
     for task in tasks:
         for expectation in task.expectations():
             _say(f"expects    {task.id}: {expectation}")
-    return tasks, {task_id for task_id in ids if reviews[task_id].faults}
+    return tasks, {task_id for task_id in seeds if reviews[task_id].faults}
 
 
 def _say(lines: str, style: str | None = None) -> None:
     console().print(printable(lines.replace("\n", "\n    ")), style=style, soft_wrap=True)
 
 
-def _claims(suite: "Suite", tasks: list["Task"], seeds: Sequence[int], only: list[str]) -> list["Claim"]:
+def _claims(suite: "Suite", tasks: list["Task"], seeds: _SeedsByTask, only: list[str]) -> list["Claim"]:
     from spiderdesk import registry
     from spiderdesk.verification.claims import GROUPS, claims_of
 
-    claims = [claim for task in tasks for claim in claims_of(suite, task.id, seeds)]
+    claims = [claim for task in tasks for claim in claims_of(suite, task.id, seeds[task.id])]
     known = {*GROUPS, *(claim.case for claim in claims if " " not in claim.case)}
     if tasks and (unknown := sorted(set(only) - known)):
         raise registry.unknown("claim", unknown[0], known)

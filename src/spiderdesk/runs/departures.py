@@ -37,11 +37,15 @@ def _departures(settings: Settings, named: TaskSet) -> Iterator[str]:
         yield f"{len(members)} of its {len(named.templates)} templates"
     if revised := sum(version != named.templates[task].version for task, version in members.items()):
         yield f"another version of {revised} of the templates"
+    has_its_seeds = set(settings.seeds) == set(named.seeds) and all(
+        settings.own_seeds.get(task, {}) == named.own_seeds(task, settings.instructions) for task in members
+    )
     differences = {
         "other templates": len(members) < len(settings.tasks),
-        "other seeds": set(settings.seeds) != set(named.seeds),
+        "private seeds" if settings.private_seeds else "other seeds": not has_its_seeds,
         "other instruction styles": set(settings.instructions) != set(named.instructions),
         "another track": named.track and settings.track != named.track,
+        "another screen": named.screen and settings.track != "shell" and settings.screen != named.screen,
         "other turn limits": settings.max_steps,
         "a start at the sign-in pages": settings.signed_out,
         "added latency": settings.latency_ms,

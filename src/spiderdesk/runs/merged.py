@@ -195,8 +195,7 @@ class MergedRun(RunFolder):
         if not (named := next(filter(None, definitions), None)):
             return {"name": self.settings.set_name, "departures": ["departures that only its suite can show"]}
         record = set_record(self.settings, named)
-        seeds = Counter(task for task, _ in {(key.task, key.seed) for key in self.planned()})
-        if any(seeds[task] < len(self.settings.seeds) for task in self.settings.tasks):
+        if {key for key in self.settings.episodes() if key.attempt == 1} - set(self.planned()):
             record["departures"].append("some templates on fewer seeds")
         elif self._is_uneven():
             record["departures"].append("more attempts at some templates")

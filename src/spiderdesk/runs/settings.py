@@ -32,7 +32,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 _OWN_FIELDS = {"model", "messages", "input", "contents", "system", "tools", "stream"}
 SCREEN_SETTINGS = ("screen", "observation", "action_space", "table_tokens", "feedback")
 """A run in the shell track records their defaults, and uses none of them."""
-_BY_TASK = ("tasks", "own_styles", "turn_limits")
+_BY_TASK = {"tasks": "version", "own_styles": "style", "turn_limits": "turn limit", "own_seeds": "choice of seeds"}
 EXTENT = (*_BY_TASK, "seeds", "attempts")
 """The settings that say how many episodes a run has, and change none of them."""
 
@@ -63,6 +63,11 @@ class Settings(AgentOptions):
     """Each template's version, by its id."""
     suite: str | None = None
     seeds: tuple[int, ...] = (0,)
+    """Every template runs on each of these."""
+    own_seeds: dict[str, dict[Style, int]] = Field(default_factory=dict)
+    """By id and style, the seeds that belong to one task each: a set's, or private ones."""
+    private_seeds: str | None = None
+    """A digest of the secret that `own_seeds` were drawn from. It does not give the secret away."""
     instructions: tuple[Style, ...] = ("abstract",)
     own_styles: dict[str, Literal["abstract", "verbose", "unknown"]] = Field(default_factory=dict)
     """By id, for published tasks, each of which has one instruction. They take no other."""
@@ -134,7 +139,7 @@ class Settings(AgentOptions):
         """What keeps the other's episodes from being one run with these, each with the value that it has here."""
         shared = (name for name in Settings.model_fields if name not in (*EXTENT, "api_key_env"))
         values = {name: getattr(self, name) for name in shared if getattr(self, name) != getattr(other, name)}
-        for name, what in zip(_BY_TASK, ("version", "style", "turn limit"), strict=True):
+        for name, what in _BY_TASK.items():
             ours, theirs = getattr(self, name), getattr(other, name)
             values |= {f"the {what} of {task}": own for task, own in ours.items() if theirs.get(task, own) != own}
         return [f"{name} was {value!r:.200}" for name, value in values.items()]
@@ -146,14 +151,16 @@ class Settings(AgentOptions):
         return self.model_copy(update={**by_task, "seeds": seeds, "attempts": attempts})
 
     def episodes(self) -> list[EpisodeKey]:
-        return [
-            EpisodeKey(task, seed, style, attempt)
-            for attempt in range(1, self.attempts + 1)
-            for seed in self.seeds
-            for style in sorted(set(self.own_styles.values())) or self.instructions
+        styles = sorted(set(self.own_styles.values())) or self.instructions
+        pairs = [(task, style) for style in styles for task in self.tasks if self.own_styles.get(task, style) == style]
+        own = [
+            (task, self.own_seeds[task][style], style)
+            for style in self.instructions
             for task in self.tasks
-            if self.own_styles.get(task, style) == style
+            if style in self.own_seeds.get(task, ())
         ]
+        once = dict.fromkeys([*own, *((task, seed, style) for seed in self.seeds for task, style in pairs)])
+        return [EpisodeKey(*each, attempt) for attempt in range(1, self.attempts + 1) for each in once]
 
 
 def make_settings(**given: Any) -> Settings:

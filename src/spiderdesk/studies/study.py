@@ -104,7 +104,9 @@ def _settings(shared: dict[str, Any], arm: dict[str, Any]) -> Settings:
         shared = {name: value for name, value in shared.items() if name not in SCREEN_SETTINGS}
     given = shared | arm
     style = given.pop("instruction", "abstract")
-    return make_settings(**{"agent": "paper", **given, "instructions": (style,)})
+    # Every arm takes a template's first seed, whatever its style, so that the arms can be paired.
+    own_seeds = {task: {style: next(iter(seeds.values()))} for task, seeds in given.get("own_seeds", {}).items()}
+    return make_settings(**{"agent": "paper", **given, "instructions": (style,), "own_seeds": own_seeds})
 
 
 def _with_sign_in(given: dict[str, Any]) -> dict[str, int]:

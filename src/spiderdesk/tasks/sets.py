@@ -1,12 +1,15 @@
 """A suite's named sets, which its sets.toml defines. See docs/running.md."""
 
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from spiderdesk import registry
 from spiderdesk.actions.types import Track
+from spiderdesk.desktop.screen import Screen, screen_of
 from spiderdesk.errors import UsageError
 from spiderdesk.seeds import Seeds
 from spiderdesk.tasks.task import Style
@@ -17,17 +20,37 @@ FILE = "sets.toml"
 class Member(BaseModel, extra="forbid"):
     version: PositiveInt
     turns: PositiveInt
+    seeds: dict[Style, NonNegativeInt] | None = None
+    """Its own seed for each style, in a set that has no seeds for all."""
 
 
 class TaskSet(BaseModel, extra="forbid"):
-    seeds: Seeds
+    seeds: Seeds = ()
     instructions: tuple[Style, ...]
     templates: dict[str, Member]
     track: Track | None = None
+    screen: Annotated[Screen, BeforeValidator(screen_of)] | None = None
+
+    @model_validator(mode="after")
+    def _each_task_has_seeds(self) -> Self:
+        for task_id, member in self.templates.items():
+            if self.seeds and member.seeds:
+                raise ValueError(f"both the set and {task_id} have seeds; remove one of them")
+            if not self.seeds and not (member.seeds and member.seeds.keys() >= set(self.instructions)):
+                raise ValueError(f"give the set `seeds`, or give {task_id} a seed for each of its instruction styles")
+        return self
+
+    def seeds_of(self, task_id: str) -> tuple[int, ...]:
+        return self.seeds or tuple(self.own_seeds(task_id, self.instructions).values())
+
+    def own_seeds(self, task_id: str, styles: Iterable[Style]) -> dict[Style, int]:
+        """By style, or nothing if the set has seeds for all. A style with no seed takes the template's first."""
+        own = self.templates[task_id].seeds or {}
+        return {style: own.get(style, next(iter(own.values()))) for style in styles if own}
 
 
 def sets_in(folder: Path) -> dict[str, TaskSet]:
-    """A set that is `within` an earlier one lists its templates by id, and takes their versions and turns from it."""
+    """A set that is `within` an earlier one lists its templates by id, and takes their entries from that one."""
     path = folder / FILE
     sets: dict[str, TaskSet] = {}
     try:

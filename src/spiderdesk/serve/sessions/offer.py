@@ -39,13 +39,21 @@ class Order:
 
 
 class Offer:
-    """`usual` has the settings of a client that gives none. Its methods load templates, so they block."""
+    """`usual` has the settings of a client that gives none. Its methods load templates, so they block.
+
+    `turns` has a set's turn limits, by id.
+    """
 
     def __init__(
-        self, suite: str | None, task_ids: Sequence[str], usual: Mapping[str, Any], network: bool = False
+        self,
+        suite: str | None,
+        task_ids: Sequence[str],
+        usual: Mapping[str, Any],
+        network: bool = False,
+        turns: Mapping[str, int] | None = None,
     ) -> None:
         self.suite, self.task_ids = Suite(suite), list(task_ids)
-        self._usual = usual
+        self._usual, self._turns = usual, turns or {}
         self._own = {"suite": suite and str(self.suite.folder), "network": network}
         self.usual_order = self._order(self.task_ids[0], 0, {})
 
@@ -70,7 +78,10 @@ class Offer:
             if unknown[0] in EpisodeSpec.model_fields:
                 raise UsageError(f"`{unknown[0]}` is not for a client to set")
             raise registry.unknown("setting", unknown[0][:80], _CLIENTS_MAY_SET)
-        settings = {"max_steps": "task", "episode_timeout": _EPISODE_SECONDS, **self._usual, **given}
+        settings = {"episode_timeout": _EPISODE_SECONDS, **self._usual, **given}
+        # A set's limits are for whole solutions.
+        is_whole = not (settings.get("signed_out") or settings.get("start_at"))
+        settings.setdefault("max_steps", (is_whole and self._turns.get(task)) or "task")
         try:
             view = AgentOptions(**{name: settings.pop(name) for name in _VIEW if name in settings})
         except ValidationError as error:
@@ -84,7 +95,10 @@ class Offer:
 def offer_of(
     suite: Path | None, globs: Sequence[str], set_name: str | None, network: bool, usual: Mapping[str, Any]
 ) -> Offer:
-    """A set gives its tasks, and its track if none is given."""
-    templates = Suite(suite)
-    track = set_named(set_name, templates.folder).track if set_name else None
-    return Offer(str(suite) if suite else None, templates.select(globs, set_name), {"track": track, **usual}, network)
+    """A set gives its tasks, and the track, screen and turn limits that are not given. Clients choose the seeds."""
+    templates, turns = Suite(suite), {}
+    if set_name:
+        named = set_named(set_name, templates.folder)
+        usual = {**named.model_dump(include={"track", "screen"}, exclude_none=True), **usual}
+        turns = {task_id: member.turns for task_id, member in named.templates.items()}
+    return Offer(str(suite) if suite else None, templates.select(globs, set_name), usual, network, turns)
