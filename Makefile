@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := calc/monthly-totals jupyter/rerun-report terminal/revert-bad-prices
+CORE := calc terminal jupyter
 FRAMEWORKS := inspect openenv verifiers trl
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadscope
 
-.PHONY: demo setup test test-all test-frameworks test-smolvlm lint lock catalogue versions host whole-host core-layers
+.PHONY: demo setup test prove-changed test-all test-frameworks test-smolvlm lint lock catalogue versions host whole-host core-layers
 
 demo: .venv/runs  ## Run three reference solutions on real desktops.
 	@$(BIN)/spiderdesk run $(DEMO) --agent reference --brief --out runs/demo-$$(date +%Y%m%d-%H%M%S)
@@ -14,6 +15,9 @@ setup: .venv/installed  ## Install what the host lacks, and leave .venv/bin/spid
 
 test: core-layers
 	$(PYTEST) -m "not slow"
+
+prove-changed: core-layers  ## Prove the core applications' templates that differ from BASE, a git revision.
+	$(BIN)/python scripts/prove_changed.py $(if $(BASE),--base $(BASE)) $(CORE)
 
 test-all: test-frameworks
 	$(BIN)/spiderdesk setup
@@ -47,7 +51,7 @@ whole-host:
 	@PYTHON=$(PYTHON) scripts/prepare-host --all
 
 core-layers: .venv/installed
-	$(BIN)/spiderdesk setup calc terminal jupyter pandas
+	$(BIN)/spiderdesk setup $(CORE) pandas
 
 define install
 @echo "Installing the Python packages of $< into .venv, which takes $1"

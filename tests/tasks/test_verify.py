@@ -5,6 +5,7 @@ import pytest
 from support.helpers import TINY_SUITE, cli
 
 from spiderdesk.desktop.off_screen import OffScreenDesktop
+from spiderdesk.tasks.sets import set_named
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.fingerprint import fingerprint, with_imports
 from spiderdesk.verification.review import review
@@ -34,8 +35,10 @@ def test_a_template_of_ours(task, only):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", Suite().select())
-def test_every_template(task):
-    result = cli("verify", task, "--jobs", 1)
+def test_every_task_is_proved(task):
+    """On its seeds of v2, if it has any. Proofs are cached, so `spiderdesk verify --set v2` does the same work."""
+    in_v2 = ("--set", "v2") * (task in set_named("v2", Suite().folder).templates)
+    result = cli("verify", task, *in_v2, "--jobs", 1, timeout=None)
     assert result.returncode == 0, result.stdout + result.stderr
 
 

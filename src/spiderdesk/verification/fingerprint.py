@@ -24,13 +24,17 @@ _LIBRARIES = ("duckdb", "openpyxl", "pyyaml")
 
 
 def fingerprint(suite: Suite, task: Task) -> str:
+    layers, code = [recipe.key for recipe in recipes_for(task.apps)], _digest(files_of(suite, task))
+    return hashlib.sha256(repr((layers, runtime.current().name, _harness(), code)).encode()).hexdigest()
+
+
+def files_of(suite: Suite, task: Task) -> set[Path]:
+    """Its own, its folder's shared ones, its applications' and all that these import, other than the harness."""
     files = {*suite.files_under_a_proof(task.id), *task.files_outside_its_suite()}
     for app in load_apps(task.apps).values():
         source = Path(sys.modules[type(app).__module__].__file__ or "").resolve()
         files.update(files_in(source.parent) if source.is_relative_to(_PACKAGE) else [source])
-    files |= with_imports(path for path in files if path.suffix == ".py")
-    layers = [recipe.key for recipe in recipes_for(task.apps)]
-    return hashlib.sha256(repr((layers, runtime.current().name, _harness(), _digest(files))).encode()).hexdigest()
+    return files | with_imports(path for path in files if path.suffix == ".py")
 
 
 def with_imports(sources: Iterable[Path]) -> set[Path]:
