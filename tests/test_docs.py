@@ -132,6 +132,7 @@ def test_the_pool_runs():
 
 def test_a_servers_clients_run(tmp_path):
     plain, grouped = blocks("serving.md", "python")
+    (requests,) = (each for each in blocks("serving.md", "sh") if each.startswith("curl"))
     with serving() as served:
 
         def run(*command):
@@ -141,7 +142,7 @@ def test_a_servers_clients_run(tmp_path):
         assert re.search(r"stock\.xlsx\n False\n0\.0\n$", run(sys.executable, "-c", plain))
         assert run(sys.executable, "-c", grouped) == "[0.0, 0.0, 0.0, 0.0]\n" * 2
         if shutil.which("curl"):
-            printed = run("bash", "-ec", blocks("serving-http.md", "sh")[0].replace("curl", "curl -s --noproxy '*'"))
+            printed = run("bash", "-ec", requests.replace("curl", "curl -s --noproxy '*'"))
             assert re.search(r'"output":"stock\.xlsx.*"status":"failed"', printed)
 
 

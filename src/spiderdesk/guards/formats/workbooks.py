@@ -1,6 +1,6 @@
 """Workbooks, cell by cell. A save by Calc or openpyxl is no change, and nor are panes or the selection.
 
-docs/checks.md lists the items.
+docs/guards.md lists the items.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The HTTP interface, which docs/serving-http.md describes. A session's own token opens only `SessionRoutes`."""
+"""The HTTP interface, which docs/serving.md describes. A session's own token opens only `SessionRoutes`."""
 
 import asyncio
 import json
