@@ -109,7 +109,7 @@ def test_malformed_rows_fail(rows):
         (None, {}, "expected rows"),
         ([{"a": 1}, {"b": 1}], {}, "row 2"),
         ([{"a": 1, "A": 2}], {}, "differ"),
-        (Table(["a"], [(1, 2)]), {}, "1 values in each row"),
+        (Table(["a"], [(1, 2)]), {}, "1 value in each row"),
         (column([1]), {}, "a list"),
         (column(1), {"tolerance": -1}, "tolerance"),
         (column(1), {"tolerance": float("nan")}, "tolerance"),

@@ -12,6 +12,7 @@ from spiderdesk.checks.answer_file import MIB, Unreadable, checked_path, judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.documents import text_within
 from spiderdesk.checks.values import composed, mismatch, require, shown, validated, verdict
+from spiderdesk.wording import counted
 
 MAX_TEXT_BYTES = 16 * MIB
 MAX_FOLDER_ENTRIES = 100_000
@@ -93,7 +94,7 @@ def compare_folder_unchanged(
         if not new_files and (added := sorted(present - kept.keys())):
             yield f"expected no new files, found {shown(added)}"
 
-    return verdict(next(filter(None, differences()), None), f"{len(kept)} files did not change")
+    return verdict(next(filter(None, differences()), None), f"{counted(len(kept), 'file')} did not change")
 
 
 def _file_difference(path: Path, name: str, original: bytes) -> str | None:

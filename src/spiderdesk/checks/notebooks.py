@@ -15,6 +15,7 @@ from spiderdesk.checks.answer_file import MIB, Unreadable, judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.documents import parse_json, read_json
 from spiderdesk.checks.values import TOLERANCE, check_tolerance, require, same_value, shown, validated, verdict
+from spiderdesk.wording import counted
 
 MAX_CELLS = 2000
 MAX_SOURCE = MIB // 2
@@ -132,7 +133,9 @@ def compare_notebook_unchanged(
     except Unreadable as fault:
         raise ValueError(str(fault)) from None
     free = set(validated(may_change, list[int], "may_change"))
-    require(all(0 <= index < len(original) for index in free), f"the original has only {len(original)} cells")
+    require(
+        all(0 <= index < len(original) for index in free), f"the original has only {counted(len(original), 'cell')}"
+    )
     cells = [cell for cell in read_cells(read_json(actual_path)) if cell.source.strip()]
     kept = [cell for index, cell in enumerate(original) if index not in free and cell.source.strip()]
     remaining = iter(cells)
@@ -142,8 +145,8 @@ def compare_notebook_unchanged(
                 f"expected cell {old.number} to stay {shown(old.source)}, found it edited, moved or gone", ""
             )
     if not new_cells and len(cells) > len(kept) + len(free):
-        return Comparison(False, f"expected at most {len(kept) + len(free)} cells, found {len(cells)}")
-    return Comparison(True, f"{len(kept)} cells did not change")
+        return Comparison(False, f"expected at most {counted(len(kept) + len(free), 'cell')}, found {len(cells)}")
+    return Comparison(True, f"{counted(len(kept), 'cell')} did not change")
 
 
 def _run_faults(cells: list[Cell], run: Run) -> Iterator[str]:
@@ -175,7 +178,7 @@ def _run_faults(cells: list[Cell], run: Run) -> Iterator[str]:
 def _cells_difference(cells: list[Cell], wanted: list[NotebookCell], only: bool, tolerance: float) -> str | None:
     cells = [cell for cell in cells if cell.source.strip()]
     if only and len(cells) != len(wanted):
-        return f"expected {len(wanted)} cells, found {len(cells)}"
+        return f"expected {counted(len(wanted), 'cell')}, found {len(cells)}"
     start = 0
     for index, goal in enumerate(wanted):
         candidates = range(index, index + 1) if only else range(start, len(cells))

@@ -7,6 +7,7 @@ from spiderdesk.episodes.spec import EpisodeSpec
 from spiderdesk.errors import UsageError
 from spiderdesk.tasks.steps import Finding, Step, click, press, write
 from spiderdesk.tasks.task import Task
+from spiderdesk.wording import counted
 
 
 class Plan:
@@ -22,7 +23,8 @@ class Plan:
         if start_at and (obstacle := task.solution_obstacle(spec.track)):
             raise UsageError(f"{task.id} cannot start at a later step: {obstacle}")
         if start_at and start_at >= len(steps):
-            raise UsageError(f"{task.id} has {len(steps)} steps, so start_at is 0 to {len(steps) - 1}, not {start_at}")
+            has = counted(len(steps), "step")
+            raise UsageError(f"{task.id} has {has}, so start_at is 0 to {len(steps) - 1}, not {start_at}")
         locked = apps_with_sign_in(task) if spec.signed_out else []
         signing_in = [step for app in locked for step in _signing_in(app)]
         self.done = [*signing_in, *steps[:start_at]] if start_at else []

@@ -12,7 +12,7 @@ from spiderdesk.desktop.connection import guest_path
 from spiderdesk.errors import UsageError
 from spiderdesk.folder_tasks.spec import POSTGRES, Script, Spec, Variant
 from spiderdesk.suite.calc import resaving
-from spiderdesk.tasks.evidence import last_words
+from spiderdesk.tasks.collection import last_words
 
 SECONDS = 600
 

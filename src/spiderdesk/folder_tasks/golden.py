@@ -20,7 +20,8 @@ from spiderdesk.guards import Change
 from spiderdesk.guards.watch import Watch
 from spiderdesk.sandbox import host
 from spiderdesk.tasks import File, plain_data
-from spiderdesk.tasks.evidence import Collection, Exhibit, RerunFile, Source
+from spiderdesk.tasks.collection import Collection, Exhibit
+from spiderdesk.tasks.evidence import RerunFile, Source
 
 if TYPE_CHECKING:
     from spiderdesk.folder_tasks.results import Result

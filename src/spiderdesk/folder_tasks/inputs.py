@@ -18,6 +18,7 @@ from spiderdesk.folder_tasks.spec import DATABASE_SUFFIXES, POSTGRES, Spec
 from spiderdesk.guards.files import pattern_for
 from spiderdesk.suite.calc import resaving
 from spiderdesk.tasks import Edits, Output, Rerun
+from spiderdesk.wording import counted
 
 _SERVERS = {"postgres": postgres, "mysql": mysql}
 _DUMP = Output(postgres.client_command("pg_dump", "--no-owner", "--no-privileges"), "dump.sql", postgres.SERVER_USER)
@@ -88,7 +89,7 @@ def _cells_for(spec: Spec, book: str, sheet: str, source: Path) -> dict[int, dic
     places = [headings[name.strip().casefold()] for name in table.columns]
     top = places[0][0]
     if len(table.rows) != seen.used.bottom - top:
-        counts = f"{len(table.rows):,} rows and the sheet {sheet} has {seen.used.bottom - top:,}"
+        counts = f"{counted(len(table.rows), 'row')} and the sheet {sheet} has {seen.used.bottom - top:,}"
         raise UsageError(f"{source.name} has {counts}; give it as many, since a right formula may end at the last one")
     for index, (_, column) in enumerate(places):
         text = next((row[index] for row in table.rows if isinstance(row[index], str) and row[index]), None)

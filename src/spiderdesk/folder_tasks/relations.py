@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk.apps import postgres
+from spiderdesk.apps.reversible import literal
 from spiderdesk.checks import Comparison, Table, Unreadable, compare_rows, judged, read_table
 from spiderdesk.checks.databases.reading import SECONDS, read_database
 from spiderdesk.checks.databases.worker import quoted
@@ -97,14 +98,14 @@ class InDuckDB(Relation):
         """SQL that lets a view find its files. It names one folder, since DuckDB would read the file of each."""
         projects = [each for each in self.spec.files_in(self.spec.files) if each.endswith("/dbt_project.yml")]
         folder = posixpath.dirname(guest_path([*projects, self.database][0]))
-        return f"SET home_directory = '{HOME}'; SET file_search_path = {_text(folder)}; SET TimeZone = 'UTC';\n"
+        return f"SET home_directory = '{HOME}'; SET file_search_path = {literal(folder)}; SET TimeZone = 'UTC';\n"
 
     def _of_its_kind(self) -> str:
         if not self.check.kind:
             return ""
         schema, _, name = self.table.rpartition(".")
         other = "view" if self.check.kind == "table" else "table"
-        where = f"lower(schema_name) = {_text(schema or 'main')} AND lower({other}_name) = {_text(name)}"
+        where = f"lower(schema_name) = {literal(schema or 'main')} AND lower({other}_name) = {literal(name)}"
         return f"SELECT error('it is a {other}, and not a {self.check.kind}') FROM duckdb_{other}s() WHERE {where};\n"
 
 
@@ -128,7 +129,3 @@ class InPostgres(Relation):
 
 def relation_of(check: Check, spec: Spec) -> Relation:
     return {"sqlite": InSQLite, "duckdb": InDuckDB, POSTGRES: InPostgres}[str(spec.engine)](check, spec)
-
-
-def _text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"

@@ -1,7 +1,6 @@
 """A file or an output that a [[check]] reads: how the golden solution's value is read, and how one is compared."""
 
 import glob
-import posixpath
 import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -29,6 +28,7 @@ from spiderdesk.guards.changes import covers
 from spiderdesk.guards.files import pattern_for
 from spiderdesk.protocol import HOME
 from spiderdesk.tasks import File, Output
+from spiderdesk.wording import counted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ods", ".xlsx")
 
@@ -75,10 +75,10 @@ class Result:
 
 class Document(Result):
     def read(self, path: Path) -> Any:
-        return _DOCUMENTS[_suffix(self.check)][0](path)
+        return _DOCUMENTS[self.check.suffix][0](path)
 
     def compare(self, path: Path, expected: Any) -> Comparison:
-        return _DOCUMENTS[_suffix(self.check)][1](path, expected, tolerance=self.check.tolerance)
+        return _DOCUMENTS[self.check.suffix][1](path, expected, tolerance=self.check.tolerance)
 
 
 class Rows(Result):
@@ -130,9 +130,9 @@ class Sheet(Rows):
 
 def result_of(check: Check) -> Result:
     """Of a `file` or a `command`."""
-    if _suffix(check) in TABLE_SUFFIXES:
+    if check.suffix in TABLE_SUFFIXES:
         return (Sheet if check.sheet else Rows)(check)
-    return (Document if _suffix(check) in _DOCUMENTS else Result)(check)
+    return (Document if check.suffix in _DOCUMENTS else Result)(check)
 
 
 def is_empty(value: Any) -> bool:
@@ -151,11 +151,7 @@ def in_brief(value: Any) -> str:
         return shown(value)
     rows = [", ".join("NULL" if cell is None else str(cell) for cell in row)[:200] for row in value.rows[:_ROWS_SHOWN]]
     more = ["…"] * (len(value.rows) > _ROWS_SHOWN)
-    return "\n".join([f"{len(value.rows):,} rows of {', '.join(value.columns)}", *rows, *more])
-
-
-def _suffix(check: Check) -> str:
-    return posixpath.splitext(check.file or "")[1].lower()
+    return "\n".join([f"{counted(len(value.rows), 'row')} of {', '.join(value.columns)}", *rows, *more])
 
 
 def one_line(text: str | None) -> str:

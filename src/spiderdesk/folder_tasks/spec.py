@@ -128,14 +128,17 @@ class Check(Part):
     extra_columns: bool = False
     strict: bool = True
 
+    @property
+    def suffix(self) -> str:
+        return posixpath.splitext(self.file or "")[1].lower()
+
     @model_validator(mode="after")
     def _reads_one_thing(self) -> Self:
-        suffix = posixpath.splitext(self.file or "")[1].lower()
         if sum(map(bool, (self.table, self.query, self.file, self.command))) != 1:
             raise ValueError("it needs just one of `table`, `query`, `file` and `command`")
-        if suffix in _NOT_COMPARED:
-            raise ValueError(f"a {suffix} file cannot be compared whole; check a table, a workbook or a text")
-        if (suffix == ".xlsx") != bool(self.sheet) or (self.cells and not self.sheet):
+        if self.suffix in _NOT_COMPARED:
+            raise ValueError(f"a {self.suffix} file cannot be compared whole; check a table, a workbook or a text")
+        if (self.suffix == ".xlsx") != bool(self.sheet) or (self.cells and not self.sheet):
             raise ValueError("an .xlsx `file` needs a `sheet`, and nothing else takes `sheet` or `cells`")
         if self.kind and not self.table:
             raise ValueError("`kind` goes with `table`")

@@ -57,7 +57,7 @@ def _is_in_grid(element: Element) -> bool:
 
 def _places(elements: Mapping[int, Element], inked: Bitmap) -> dict[int, _Point]:
     """The top left corner of each label. Outside its box it could be taken for a neighbour's, so that comes second."""
-    room = _Room(inked, {_width(mark) for mark in elements})
+    free = _FreeSpace(inked, {_width(mark) for mark in elements})
     # The smallest boxes have the fewest good places, so they choose first.
     order = sorted(elements, key=lambda mark: elements[mark].box.width * elements[mark].box.height)
     places: dict[int, _Point] = {}
@@ -66,9 +66,9 @@ def _places(elements: Mapping[int, Element], inked: Bitmap) -> dict[int, _Point]
             element, width = elements[mark], _width(mark)
             if mark in places or (areas is _beside and _is_in_grid(element)):
                 continue
-            if place := next(filter(None, (room.nearest(width, *area) for area in areas(element.box, width))), None):
+            if place := next(filter(None, (free.nearest(width, *area) for area in areas(element.box, width))), None):
                 places[mark] = place
-                room.take(place, width)
+                free.take(place, width)
     return places
 
 
@@ -95,7 +95,7 @@ def _beside(box: Box, width: int) -> Iterator[tuple[_Point, _Point]]:
     yield (right, top), (right + width + _AWAY, top - _HEIGHT - _AWAY)
 
 
-class _Room:
+class _FreeSpace:
     """For each width of label, the points at which its top left corner cannot go."""
 
     def __init__(self, inked: Bitmap, widths: set[int]) -> None:

@@ -35,13 +35,13 @@ def element_table(elements: Sequence[Element], notes: list[str], max_tokens: int
     lines = ["\t".join(COLUMNS[not marks :]), *notes]
     text_tokens = max_tokens and int(max_tokens * _SHARE_FOR_ONE_ROW)
     windows = [_Window(members, marks, text_tokens) for members in _by_window(elements)]
-    room = (
+    tokens_left = (
         None if max_tokens is None else max_tokens - count_tokens("\n".join([*lines, _LEFT_OUT.format(len(elements))]))
     )
     for join, detail in _FORMS:
         shown = [window.rows(join and (max_tokens or 0) >= _LEAST_TOKENS_TO_JOIN, detail) for window in windows]
         wanted = [row for window in shown for _, row in sorted(window, key=lambda ranked: ranked[0])]
-        kept = wanted[: _how_many_fit(wanted, room)]
+        kept = wanted[: _how_many_fit(wanted, tokens_left)]
         if len(kept) == len(wanted):
             break
     chosen, written = set(map(id, kept)), set()
@@ -66,13 +66,15 @@ def _by_window(elements: Sequence[Element]) -> list[list[Marked]]:
     return windows
 
 
-def _how_many_fit(rows: Sequence[Row], room: int | None) -> int:
-    if room is None:
+def _how_many_fit(rows: Sequence[Row], tokens_left: int | None) -> int:
+    if tokens_left is None:
         return len(rows)
     paid: set[str] = set()
     for count, row in enumerate(rows):
-        room -= sum(count_tokens(line) + 1 for line in (*(line for line in row.needs if line not in paid), row.text))
-        if room < 0:
+        tokens_left -= sum(
+            count_tokens(line) + 1 for line in (*(line for line in row.needs if line not in paid), row.text)
+        )
+        if tokens_left < 0:
             return count
         paid |= {*row.needs, row.text}
     return len(rows)

@@ -31,7 +31,7 @@ def present(recipes: Iterable[Recipe]) -> list[Layer]:
     """Those that this machine has, of these and all below them, lowest first."""
     found: dict[str, Layer] = {}
     for recipe in stacked(recipes):
-        if (not recipe.on or recipe.on.key in found) and (layer := _at_hand(recipe, found)):
+        if (not recipe.on or recipe.on.key in found) and (layer := _stored(recipe, found)):
             found[recipe.key] = layer
     return list(found.values())
 
@@ -44,7 +44,7 @@ def ensure(builder: Builder, recipes: Iterable[Recipe], progress: Progress | Non
         supply = _Supply(builder, missing, progress or silent)
         for recipe in missing:
             with store.locked(recipe.key):
-                found[recipe.key] = _at_hand(recipe, found) or supply.get(recipe, found)
+                found[recipe.key] = _stored(recipe, found) or supply.get(recipe, found)
             supply.estimate.finished(recipe)
     for layer in found.values():
         store.require_form(layer, builder.packed)
@@ -71,7 +71,7 @@ def _digest_below(recipe: Recipe, found: dict[str, Layer]) -> str:
     return found[recipe.on.key].digest if recipe.on else ""
 
 
-def _at_hand(recipe: Recipe, found: dict[str, Layer]) -> Layer | None:
+def _stored(recipe: Recipe, found: dict[str, Layer]) -> Layer | None:
     on, used = _digest_below(recipe, found), _used.get((host.layers_folder(), recipe.key))
     return used if used and used.on == on and used.is_here() else store.find(recipe.key, on)
 

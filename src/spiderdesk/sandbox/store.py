@@ -94,7 +94,7 @@ def staging() -> Iterator[Path]:
     with contextlib.ExitStack() as held:
         with locked("staging"):
             folder.mkdir()
-            _hold(folder, held)
+            _try_lock(folder, held)
         try:
             yield folder
         finally:
@@ -104,7 +104,7 @@ def staging() -> Iterator[Path]:
 def sweep() -> None:
     with contextlib.ExitStack() as held:
         with locked("staging"):
-            abandoned = [folder for folder in host.layers_folder().glob("*.partial") if _hold(folder, held)]
+            abandoned = [folder for folder in host.layers_folder().glob("*.partial") if _try_lock(folder, held)]
         for folder in abandoned:
             remove(folder)
 
@@ -192,7 +192,7 @@ def _label(key: str, on: str) -> Path:
     return host.layers_folder() / f"{key}.{on[-12:] or 'base'}.json"
 
 
-def _hold(folder: Path, held: contextlib.ExitStack) -> bool:
+def _try_lock(folder: Path, held: contextlib.ExitStack) -> bool:
     try:
         held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -15,6 +15,7 @@ from spiderdesk.sandbox.layer_tar import NoLayer
 from spiderdesk.sandbox.progress import News, Progress
 from spiderdesk.sandbox.skopeo import Registry
 from spiderdesk.sandbox.store import Layer
+from spiderdesk.wording import counted
 
 _MOST_FILES = 10_000
 _MOST_AT_ONCE = 8
@@ -40,7 +41,7 @@ def push(layers: Sequence[Layer], registry: Registry, progress: Progress) -> str
     with store.staging() as folder:
         (layout := oci.Layout()).add_index(_packed(layers, folder, progress))
         layout.write_folder(folder / "layout")
-        progress(News(f"sending {len(layers)} layers to {registry}", headline=True))
+        progress(News(f"sending {counted(len(layers), 'layer')} to {registry}", headline=True))
         return registry.push(folder / "layout")
 
 

@@ -18,8 +18,8 @@ from spiderdesk.guards.rules import Rules
 from spiderdesk.guards.watch import Watch
 from spiderdesk.tasks import plain_data
 from spiderdesk.tasks.check import Check
+from spiderdesk.tasks.collection import Collection
 from spiderdesk.tasks.events import Harms
-from spiderdesk.tasks.evidence import Collection
 from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.secrecy import Secrets
 from spiderdesk.tasks.verdict import CheckResult, Verdict

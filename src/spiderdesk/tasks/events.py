@@ -21,7 +21,7 @@ class Notice(str):
 
 @dataclass(frozen=True)
 class Event:
-    """It happens after the first turn, from `turn` on, at whose end `when` holds."""
+    """It happens after the first turn, from `turn` on, at whose end `when` is true."""
 
     happen: Callable[[Desktop], Sequence[str]]
     """Does it, and returns its notices, such as "New mail from Priya Raman: Tuesday's figures"."""
@@ -32,7 +32,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Harm:
-    """A guard that is tried after every turn, and stays broken. `name` says what must hold, as a check's does."""
+    """A guard that is tried after every turn, and stays broken. `name` says what must stay true, as a check's does."""
 
     name: str
     found: Callable[[Desktop], str | None]

@@ -11,7 +11,7 @@ class CheckResult:
     reason: str
     """For a failure, what was expected and what was found."""
     guard: bool = False
-    """Whether it held at the start. Any other check is a goal."""
+    """Whether it passed at the start. Any other check is a goal."""
     progress: float = 0
     """For a goal that failed, how far its items have come since the start, from 0 to 1."""
     quality: float | None = None

@@ -92,14 +92,14 @@ class _Trial:
 
     def _nothing(self) -> None:
         with self._episode(Episode) as episode:
-            self._photograph(episode)
+            self._take_screenshot(episode)
             if score := episode.grade(gave_up=not episode.task.feasible).score:
                 raise _Unproved(_LENIENT if score == 1 else f"it scored {score:g}")
 
     def _solution(self) -> None:
         with self._episode(Episode) as episode:
             task = episode.task
-            with self._photographed(episode):
+            with self._screenshot_after(episode):
                 self.faults += _unearned(episode.check(gave_up=not task.feasible), task.feasible)
                 self.played = play(episode.desktop, task.steps(), task.turn_limit(), episode.let_time_pass)
             _require_pass(episode.grade(gave_up=not task.feasible))
@@ -114,7 +114,7 @@ class _Trial:
         seeds = seeds_to_replay_on(self._suite, self._suite.load(self._claim.task, self._claim.seed))
         for seed in seeds:
             with self._episode(Episode, seed) as episode:
-                with self._photographed(episode):
+                with self._screenshot_after(episode):
                     replay(episode.desktop, turns, episode.let_time_pass)
                 if self._fails(episode, gave_up=False, leaving_out=episode.task.judges_only_the_answer):
                     return
@@ -143,7 +143,7 @@ class _Trial:
     def _end_state(self) -> None:
         with self._episode(_OffScreenEpisode) as episode:
             method = episode.task.end_states(self._claim.should_pass)[self._claim.case]
-            with self._photographed(episode):
+            with self._screenshot_after(episode):
                 said = method(episode.desktop)
             gave_up = said if isinstance(said, bool) else not episode.task.feasible
             if self._claim.should_pass:
@@ -177,13 +177,13 @@ class _Trial:
         )
 
     @contextmanager
-    def _photographed(self, episode: Episode) -> Iterator[None]:
+    def _screenshot_after(self, episode: Episode) -> Iterator[None]:
         try:
             yield
         finally:
-            self._photograph(episode)
+            self._take_screenshot(episode)
 
-    def _photograph(self, episode: Episode) -> None:
+    def _take_screenshot(self, episode: Episode) -> None:
         # As the screen is: an off-screen desktop opens no window for this.
         self.screenshot = Desktop.observe(episode.desktop, elements=False).screenshot
 

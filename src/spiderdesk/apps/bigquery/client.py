@@ -4,15 +4,13 @@ import json
 import shlex
 from typing import Any
 
+from spiderdesk.apps.scripts import run_script
 from spiderdesk.desktop import Desktop
-from spiderdesk.errors import GuestError
 
 PORT = 9050
 SERVER_USER = "bigquery"
 ASKED = "/opt/bigquery/state/asked.log"
 """The address and the start of each request, one a line, other than those of set-ups and evidence."""
-
-_REQUEST = "/tmp/bigquery-request.json"
 
 
 def await_server(desktop: Desktop) -> None:
@@ -22,12 +20,8 @@ def await_server(desktop: Desktop) -> None:
 def call(desktop: Desktop, method: str, path: str, body: object = None) -> Any:
     """Ask the REST API, as a set-up does. `path` follows the project's address. A refusal raises GuestError."""
     await_server(desktop)
-    desktop.write(_REQUEST, json.dumps(body, default=str))
-    result = desktop.run(f"{evidence_command('call', method, path)} < {_REQUEST}", user=SERVER_USER)
-    desktop.run(["rm", _REQUEST])
-    if result.returncode:
-        raise GuestError(f"BigQuery refused {method} {path}: {result.stderr[-1000:]}")
-    return json.loads(result.stdout)
+    client, request = evidence_command("call", method, path), json.dumps(body, default=str)
+    return json.loads(run_script(desktop, client, request, SERVER_USER, f"BigQuery refused {method} {path}"))
 
 
 def run_sql(desktop: Desktop, sql: str) -> None:

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from spiderdesk.apps.mysql import state as server_state
+from spiderdesk.apps.scripts import run_script
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
-from spiderdesk.errors import GuestError
 from spiderdesk.guards import Damage
 
 PORT = 3306
@@ -38,7 +38,6 @@ _INSTALL = f"""
 
 _CONNECTION = ("--no-defaults", "--no-login-paths", "--socket=/opt/mysql/run/mysql.sock")
 _LIMITS = "SET max_execution_time = 20000, lock_wait_timeout = 5"
-_SCRIPT = "/tmp/mysql-script.sql"
 # It opens its port a moment before its socket.
 _AWAIT = f"until /opt/mysql/bin/mysqladmin {shlex.join(_CONNECTION)} --user={AGENT} ping >&2; do sleep 0.02; done"
 
@@ -84,13 +83,8 @@ def await_server(desktop: Desktop) -> None:
 def run_sql(desktop: Desktop, script: str, *, account: str = AGENT) -> str:
     """Run a trusted script, as a set-up does, and return its rows. Any error in it raises GuestError."""
     await_server(desktop)
-    desktop.write(_SCRIPT, script)
     client = _client("mysql", account, "--skip-column-names", DATABASE)
-    result = desktop.run(f"{client} < {_SCRIPT}", user=SERVER_USER, timeout=180)
-    desktop.run(["rm", _SCRIPT])
-    if result.returncode:
-        raise GuestError(f"an SQL script ended with status {result.returncode}: {result.stderr[-1000:]}")
-    return result.stdout
+    return run_script(desktop, client, script, SERVER_USER, "MySQL refused a script")
 
 
 def query_command(query: str, *, account: str = INSPECTOR) -> str:

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from spiderdesk.apps.postgres import state as server_state
+from spiderdesk.apps.scripts import run_script
 from spiderdesk.desktop import App, Desktop
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
-from spiderdesk.errors import GuestError
 from spiderdesk.guards import Damage
 
 PORT = 5432
@@ -40,7 +40,6 @@ _INSTALL = f"""
 END
 """
 
-_SCRIPT = "/tmp/postgres-script.sql"
 # It listens a moment before it lets anyone in.
 _AWAIT = "until pg_isready --quiet; do sleep 0.02; done"
 
@@ -92,13 +91,8 @@ def await_server(desktop: Desktop) -> None:
 def run_sql(desktop: Desktop, script: str, *, role: str = AGENT, database: str = DATABASE) -> str:
     """Run a trusted psql script, as a set-up does, and return its rows. Any error in it raises GuestError."""
     await_server(desktop)
-    desktop.write(_SCRIPT, script)
-    psql = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-U", role, "-d", database, "-f", _SCRIPT]
-    result = desktop.run(psql, user=SERVER_USER, timeout=180)
-    desktop.run(["rm", _SCRIPT])
-    if result.returncode:
-        raise GuestError(f"an SQL script ended with status {result.returncode}: {result.stderr[-1000:]}")
-    return result.stdout
+    psql = shlex.join(["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-U", role, "-d", database, "-f", "-"])
+    return run_script(desktop, psql, script, SERVER_USER, "PostgreSQL refused a script")
 
 
 def client_command(program: str, *arguments: str, role: str = INSPECTOR, database: str = DATABASE) -> str:

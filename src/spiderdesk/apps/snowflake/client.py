@@ -4,15 +4,13 @@ import json
 import shlex
 from typing import Any
 
+from spiderdesk.apps.scripts import run_script
 from spiderdesk.desktop import Desktop
-from spiderdesk.errors import GuestError
 
 PORT = 8830
 SERVER_USER = "snowflake"
 ASKED = "/opt/snowflake/state/asked.log"
 """Each statement that came through the port, one a line. Set-ups and evidence go another way."""
-
-_SCRIPT = "/tmp/snowflake-script.sql"
 
 
 def await_server(desktop: Desktop) -> None:
@@ -22,12 +20,10 @@ def await_server(desktop: Desktop) -> None:
 def run_sql(desktop: Desktop, script: str, *, dialect: str = "snowflake") -> list[dict[str, Any]]:
     """Run a trusted script, as a set-up does, and return its last statement's rows. An error raises GuestError."""
     await_server(desktop)
-    desktop.write(_SCRIPT, script)
-    result = desktop.run(f"/opt/snowflake/libexec/sql {dialect} < {_SCRIPT}", user=SERVER_USER)
-    desktop.run(["rm", _SCRIPT])
-    if result.returncode:
-        raise GuestError(f"Snowflake refused a script: {result.stderr[-1000:]}")
-    rows: list[dict[str, Any]] = json.loads(result.stdout)
+    client = f"/opt/snowflake/libexec/sql {dialect}"
+    rows: list[dict[str, Any]] = json.loads(
+        run_script(desktop, client, script, SERVER_USER, "Snowflake refused a script")
+    )
     return rows
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from spiderdesk.apps.reversible import sqlite_damage
+from spiderdesk.apps.scripts import run_script
 from spiderdesk.apps.tracker import packages
 from spiderdesk.apps.tracker import state as desk_state
 from spiderdesk.desktop import Desktop, WebApp
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.desktop.layer import app_layer
-from spiderdesk.errors import GuestError
 from spiderdesk.guards import Damage
 from spiderdesk.observation import Observation
 
@@ -27,7 +27,6 @@ REQUESTS = "/opt/tracker/state/requests.log"
 
 _SERVER = ["/opt/tracker/libexec/perl", "/opt/tracker/etc/serve.pl", str(_PORT)]
 _STORE = "/opt/tracker/state/rt.db"
-_CALLS = "/tmp/tracker-calls.json"
 _PASSWORD = "harbour-lantern-58"
 
 
@@ -102,8 +101,5 @@ def await_server(desktop: Desktop) -> None:
 
 def apply(desktop: Desktop, calls: Iterable[Call]) -> None:
     """Make the calls in order, as a set-up does. It needs no server. A refusal raises GuestError."""
-    desktop.write(_CALLS, json.dumps(list(calls), default=str))
-    result = desktop.run(f"/opt/tracker/libexec/apply < {_CALLS}", user=SERVER_USER, timeout=180)
-    desktop.run(["rm", _CALLS])
-    if result.returncode:
-        raise GuestError(f"Request Tracker refused a call: {result.stderr[-1000:]}")
+    script = json.dumps(list(calls), default=str)
+    run_script(desktop, "/opt/tracker/libexec/apply", script, SERVER_USER, "Request Tracker refused a call")

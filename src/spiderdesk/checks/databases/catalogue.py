@@ -7,6 +7,7 @@ from spiderdesk.checks.answer_file import judged
 from spiderdesk.checks.comparison import Comparison
 from spiderdesk.checks.tables import read_table
 from spiderdesk.checks.values import require, shown, validated, verdict
+from spiderdesk.wording import counted
 
 # Privileges are those that a role can really use, whether granted to it, to a role that it is in, or to PUBLIC.
 POSTGRES_CATALOGUE = """
@@ -71,7 +72,7 @@ def compare_catalogue(
     table = read_table(actual_path)
     columns = [str(name).lower() for name in table.columns]
     if not table.rows or not {*names, *scope} <= set(columns):
-        found = f"{len(table.rows):,} rows with {shown(columns)}"
+        found = f"{counted(len(table.rows), 'row')} with {shown(columns)}"
         return verdict(f"expected a catalogue with the columns {shown([*scope, *names])}, found {found}", "")
     allowed = {name: [values] if isinstance(values, str) else values for name, values in scope.items()}
     records = (dict(zip(columns, map(_text, row), strict=True)) for row in table.rows)

@@ -11,6 +11,7 @@ from spiderdesk.checks.answer_file import Unreadable, read_text
 from spiderdesk.checks.tables.table import Grid
 from spiderdesk.checks.tables.values import Value
 from spiderdesk.checks.tables.wording import show
+from spiderdesk.wording import counted
 
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _CURRENCIES = {
@@ -56,7 +57,9 @@ def require_decimals(name: str, column: Sequence[Value], places: int) -> None:
     for value in column:
         # 0.1 + 0.2 is a sum of rounded amounts.
         if isinstance(value, float) and abs(value - round(value, places)) > 1e-13 * max(abs(value), 1000):
-            raise Unreadable(f"expected column {show(name)} to be rounded to {places} places, found {show(value)}")
+            raise Unreadable(
+                f"expected column {show(name)} to be rounded to {counted(places, 'place')}, found {show(value)}"
+            )
 
 
 def require_currency(name: str, cells: Sequence[Any], stated: str | None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spiderdesk.checks.answer_file import Unreadable
+from spiderdesk.wording import counted
 
 MAX_CELLS = 30_000_000
 MAX_COLUMNS = 16_384
@@ -93,5 +94,5 @@ def grid_of_rows(header: Sequence[Any], rows: Sequence[Any], budget: Budget, *, 
         is_row = type(row) is tuple or (isinstance(row, Sequence) and not isinstance(row, str))
         if not is_row or len(row) != len(header):
             found = len(row) if is_row else f"a {type(row).__name__}"
-            raise Unreadable(f"expected {len(header)} values in each row, found {found} in row {number}")
+            raise Unreadable(f"expected {counted(len(header), 'value')} in each row, found {found} in row {number}")
     return Grid(rows, range(1, len(rows) + 1), header, is_json=is_json)

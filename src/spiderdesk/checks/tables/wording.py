@@ -7,6 +7,7 @@ from enum import Enum
 from itertools import islice
 
 from spiderdesk.checks.tables.table import Unusable
+from spiderdesk.wording import counted as counted
 
 _MAX_CHARACTERS = 40
 _MAX_ITEMS = 8
@@ -39,7 +40,3 @@ def listed(items: Iterable[str]) -> str:
 
 def show_all(values: Iterable[object]) -> str:
     return f"[{listed(map(show, values))}]"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

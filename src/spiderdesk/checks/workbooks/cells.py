@@ -20,6 +20,7 @@ from spiderdesk.checks.workbooks.book import Sheet, read_workbook
 from spiderdesk.checks.workbooks.formulas import depends_on, inputs, tokens
 from spiderdesk.checks.workbooks.ranges import Position, Range, address, parse_place, parse_range
 from spiderdesk.checks.workbooks.styles import CellFormat, check_format, first_unlike
+from spiderdesk.wording import counted
 
 _SHOWS_ANOTHER_NUMBER = ("scaled", "percent", "scientific")
 
@@ -37,7 +38,8 @@ def compare_cells(
     check_tolerance(tolerance)
     found = read_workbook(actual_path).sheet(sheet)
     differences = (_value_difference(found, position, value, tolerance) for position, value in values.items())
-    return verdict(next(filter(None, differences), None), f"all {len(values)} cells hold the expected values")
+    success = f"found the expected values in {counted(len(values), 'cell')}"
+    return verdict(next(filter(None, differences), None), success)
 
 
 @judged
@@ -63,7 +65,8 @@ def compare_formulas(
         _formula_difference(found, position, source, calls) or _value_difference(found, position, value, tolerance)
         for position, value in values.items()
     )
-    return verdict(next(filter(None, differences), None), f"all {len(values)} formulas give the expected values")
+    success = f"found the expected values from {counted(len(values), 'formula')}"
+    return verdict(next(filter(None, differences), None), success)
 
 
 @judged

@@ -16,6 +16,7 @@ from spiderdesk.checks.databases.reading import SECONDS, read_database
 from spiderdesk.checks.databases.worker import quoted
 from spiderdesk.guards.changes import Change, differences, digest
 from spiderdesk.guards.damage import Edit
+from spiderdesk.wording import counted
 
 
 def changes(before: Path, after: Path) -> Iterator[Change]:
@@ -49,7 +50,7 @@ def _state(objects: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name.lower(): {
             "definition": " ".join(bare_sql(each["sql"])),
-            "rows": f"{len(rows := sorted(map(repr, each.get('rows', []))))} rows, {digest(rows)}",
+            "rows": _summary(each.get("rows", [])),
             "indexes": {
                 f"{kind} {', '.join(columns)}": True
                 for kind, key in (("unique", "unique"), ("index", "indexes"))
@@ -58,6 +59,10 @@ def _state(objects: Mapping[str, Any]) -> dict[str, Any]:
         }
         for name, each in objects.items()
     }
+
+
+def _summary(rows: list[Any]) -> str:
+    return f"{counted(len(rows), 'row')}, {digest(sorted(map(repr, rows)))}"
 
 
 def _after(files: Mapping[str, bytes], name: str, statement: str) -> bytes:
