@@ -19,8 +19,8 @@ class Serving(NamedTuple):
 
 
 @contextlib.contextmanager
-def serving(*arguments, prefix=(), **options):
-    command = [*prefix, sys.executable, "-m", "spiderdesk", "serve", *map(str, arguments)]
+def serving(*arguments, prefix=(), python=sys.executable, **options):
+    command = [*prefix, python, "-m", "spiderdesk", "serve", *map(str, arguments)]
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True, **options) as process,

@@ -1,12 +1,14 @@
 import contextlib
 import gc
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from spiderdesk.cli.arguments import AsJson, ClonePath, flag, option
+from spiderdesk.cli.study import print_findings
 from spiderdesk.cli.terminal import console, print_table, printable, warn, warn_of_further
 from spiderdesk.errors import UsageError
 
@@ -20,7 +22,7 @@ _COLUMN_GAP = 3
 
 
 def report(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders, or the folder of one study.")],
     suite: ClonePath = None,
     format: Format = None,
     as_json: AsJson = False,
@@ -35,8 +37,16 @@ def report(
     from spiderdesk.report.leaderboard import table_of
     from spiderdesk.runs.merged import distinct, merge_equal
     from spiderdesk.runs.published_results import open_any_run
+    from spiderdesk.studies.study import STUDY_FILE
 
     format = chosen_format(format, as_json)
+    if len(folders) == 1 and (folders[0] / STUDY_FILE).exists():
+        if episodes or apart or format not in ("terminal", "json"):
+            raise UsageError(
+                f"a study is reported in the terminal or as JSON; for more, name its arms: {folders[0]}/*/"
+            )
+        _print_study(folders[0], format)
+        return
     with contextlib.ExitStack() as held:
         # The collector would walk a large run's results again and again, and they hold no cycles.
         gc.disable()
@@ -49,6 +59,18 @@ def report(
             raise UsageError("--episodes lists the episodes of one run; for those of several, add --json")
         else:
             _print_runs(table_of(runs, opened), format, episodes)
+
+
+def _print_study(folder: Path, format: str) -> None:
+    from spiderdesk.studies.findings import findings_of
+    from spiderdesk.studies.stored import stored_study
+
+    findings = findings_of(stored_study(folder), warn)
+    if format == "json":
+        print(json.dumps(asdict(findings), indent=2))
+    else:
+        print(printable(findings.question))
+        print_findings(findings)
 
 
 def _print_run(summary: dict[str, Any], format: str, episodes: bool) -> None:

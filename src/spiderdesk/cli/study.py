@@ -71,13 +71,13 @@ def study(
     findings = findings_of(whole, warn)
     write_json(whole.folder / "findings.json", asdict(findings))
     (whole.folder / "plot.svg").write_text(plot(findings), "utf-8")
-    _print(findings)
+    print_findings(findings)
     print(f"The plot is {whole.folder / 'plot.svg'}, and each arm is a run folder beside it.")
     if any(row.errors for row in findings.rows):
         raise typer.Exit(1)
 
 
-def _print(findings: "Findings") -> None:
+def print_findings(findings: "Findings") -> None:
     rows = []
     for row in findings.rows:
         rate, change = row.rate, row.difference

@@ -9,6 +9,7 @@ from spiderdesk.report.tracks import track_facts, with_counts
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import Damaged, EpisodeResult, RunFolder
 from spiderdesk.studies import compounding
+from spiderdesk.studies.stored import StoredStudy
 from spiderdesk.studies.study import Study
 
 _Outcomes = dict[tuple[str | int, ...], bool]
@@ -36,7 +37,7 @@ class Findings:
     compounding: compounding.Compounding | None
 
 
-def findings_of(study: Study, on_damage: OnDamage = lambda _: None) -> Findings:
+def findings_of(study: Study | StoredStudy, on_damage: OnDamage = lambda _: None) -> Findings:
     """Of the arms that have begun. An episode that ended in an error counts as not passed."""
     rows: list[Row] = []
     first: _Outcomes = {}
