@@ -12,7 +12,7 @@ from spiderdesk.checks import Comparison, judged
 from spiderdesk.checks.documents import text_within
 from spiderdesk.checks.files import MAX_TEXT_BYTES
 from spiderdesk.company import Company, Customer, json_lines
-from spiderdesk.company.files import Records
+from spiderdesk.company.files import Records, as_dicts
 from spiderdesk.desktop import Desktop
 from spiderdesk.protocol import HOME
 from spiderdesk.suite.editor import dedented
@@ -158,7 +158,7 @@ class DbtTask(Task):
 
     def staged_orders(self) -> dict[str, object]:
         """The view stg_orders, for `compare_database`. After `dbt run --empty` it would be there with no rows."""
-        orders = _rows(self.raw(self.company)["orders"])
+        orders = as_dicts(self.raw(self.company)["orders"])
         return table([{"ordered_on": row.pop("date"), **row} for row in orders], "view")
 
 
@@ -194,7 +194,7 @@ def source(name: str) -> str:
 
 def table(rows: Records, kind: str = "table") -> dict[str, object]:
     """For `compare_database`: just these columns and rows."""
-    return {"kind": kind, "columns": list(_rows(rows)[0]), "rows": _rows(rows)}
+    return {"kind": kind, "columns": list(as_dicts(rows)[0]), "rows": as_dicts(rows)}
 
 
 def logged(name: str, pattern: str) -> Check:
@@ -226,16 +226,12 @@ def _load_files(tables: Mapping[str, Records]) -> dict[str, str]:
     """Each table as JSON, and the script that reads them. A column's type is that of its first value."""
     files, script = {}, "CREATE SCHEMA IF NOT EXISTS raw;\n"
     for name, records in tables.items():
-        rows, path = _rows(records), f"/tmp/raw/{name}.json"
+        rows, path = as_dicts(records), f"/tmp/raw/{name}.json"
         firsts = {key: next((row[key] for row in rows if row[key] is not None), "") for key in rows[0]}
         columns = {key: _TYPES.get(type(value), "VARCHAR") for key, value in firsts.items()}
         files[path] = json_lines(records).decode()
         script += f"CREATE OR REPLACE TABLE raw.{name} AS FROM read_json('{path}', columns = {columns});\n"
     return files | {_LOAD_SCRIPT: script}
-
-
-def _rows(records: Records) -> list[dict[str, object]]:
-    return [dict(record) if isinstance(record, Mapping) else dict(vars(record)) for record in records]
 
 
 def _dedented(files: Mapping[str, str]) -> dict[str, str]:
