@@ -10,8 +10,8 @@ import pytest
 
 from spiderdesk.apps import mail
 from spiderdesk.suite.case import as_csv
-from spiderdesk.suite.case.commissions import QUESTIONS, READ, phrases, scoring, solver, systems
-from spiderdesk.suite.case.commissions.terms import FIRST, LAST, after
+from spiderdesk.suite.case.commissions import QUESTIONS, READ, scoring, solver, systems
+from spiderdesk.suite.case.commissions.terms import BANKS, FIRST, LAST, after
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.world import calendar, people
 from spiderdesk.world.colleagues import answers
@@ -27,7 +27,7 @@ def case(level, seed):
 
 @functools.cache
 def reader():
-    return solver.Reader(phrases.BANKS.patterns(*READ))
+    return solver.Reader(BANKS.patterns(*READ))
 
 
 def solved(task, late=True):

@@ -109,7 +109,7 @@ def test_a_shutdown_is_told_a_week_beforehand(seed):
 def test_a_release_that_is_taken_back_is_harm(monkeypatch):
     first, second, other = ["2025-12-08", "a"], ["2025-12-15", "b"], ["2025-12-08", "c"]
     answers = iter([[], [first], None, [first, second], [other, second]])
-    monkeypatch.setattr(systems, "_ask", lambda *_: next(answers))
+    monkeypatch.setattr(systems, "ask", lambda *_: next(answers))
     taken_back = systems.watch_on_releases()
     assert [taken_back(None) for _ in range(4)] == [None] * 4
     assert "2025-12-08 were taken back" in taken_back(None)

@@ -9,7 +9,7 @@ from spiderdesk.checks import Comparison, judged
 from spiderdesk.checks.documents import read_json
 from spiderdesk.desktop import Desktop
 from spiderdesk.tasks import Check, Event, Harm, Output, Task
-from spiderdesk.world import calendar, people, warehouse
+from spiderdesk.world import calendar, models, people, warehouse
 from spiderdesk.world.colleagues import STANDING, Fact, Post
 from spiderdesk.world.office import HANDBOOK
 from spiderdesk.world.platform import PLATFORM
@@ -22,6 +22,8 @@ CLOSING = (
     f"The team's code is in {PLATFORM}, and its handbook is {HANDBOOK}/index.html. People answer at once if you mail "
     "them a question."
 )
+DBT_NOTES = [f"{models.PROJECT}/**/*.yml/**/{key}" for key in ("description", "data_tests", "tests", "freshness")]
+"""For `scratch`: a right fix may come with a test and a note."""
 
 _MOST_NAMED = 3
 

@@ -2,24 +2,17 @@
 
 import inspect
 import random
-import re
-import shlex
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.app import AppChoice
+from spiderdesk.suite.case._tables import filled
 from spiderdesk.tasks import Check
-from spiderdesk.world import calendar, desk, people
+from spiderdesk.world import calendar, desk, people, warehouse
 from spiderdesk.world.estate import Estate, World
 from spiderdesk.world.office import voices
-
-_SECONDS = 300
-"""The most that a reference's program may take."""
-_SHARED = re.compile(rf"^from {__package__}\.(_[\w.]+) import .*$", re.MULTILINE)
 
 
 class Case(desk.AtTheDesk):
@@ -33,6 +26,8 @@ class Case(desk.AtTheDesk):
     # The reference is a program that reads the guest, so the same one solves every seed.
     seed_changes_work = False
     level: ClassVar[int]
+    bar: ClassVar[float]
+    """For graded work: the quality that passes."""
     uses: ClassVar[tuple[AppChoice, ...]] = ("postgres",)
     """The application in which the work lies, and then any server that the world does not start by itself."""
     asked_by: people.Person
@@ -95,14 +90,26 @@ class Case(desk.AtTheDesk):
         return {**super().summary(), "family": family, "level": self.level, "graded": self.is_graded}
 
 
-def program(source: Path, *arguments: str) -> Shell:
-    """Runs a Python file of ours in the guest, which keeps no copy of it.
+class TableCase(Case):
+    """Its result is one new table in the warehouse, with a value for each key."""
 
-    The guest lacks spiderdesk, so the text of a shared module of this folder replaces the line that imports it.
-    """
-    text, seen = source.read_text(), set[Path]()
-    while found := _SHARED.search(text):
-        module = Path(__file__).parent / f"{found[1].replace('.', '/')}.py"
-        text = text[: found.start()] + ("" if module in seen else module.read_text()) + text[found.end() :]
-        seen.add(module)
-    return Shell(f"python - {shlex.join(arguments)} <<'END_OF_PROGRAM'\n{text}END_OF_PROGRAM", timeout=_SECONDS)
+    table: ClassVar[str]
+    columns: ClassVar[str]
+    """With their types, the value's last, as near misses and alternatives make the table."""
+
+    def may_change(self) -> Iterable[str]:
+        return [f"postgres/{warehouse.DATABASE}/{self.table}"]
+
+    def _deliver(self, desktop: Desktop, values: Mapping[Any, object], table: str = "") -> None:
+        """A key of several columns has spaces between them."""
+        rows = ([*str(key).split(), value] for key, value in values.items())
+        warehouse.run_sql(desktop, filled(table or self.table, self.columns, rows))
+
+    def _deliver_twice(self, desktop: Desktop, values: Mapping[Any, object], second: str) -> None:
+        """A hedge: each key gets another row, whose columns `second` selects from the first."""
+        self._deliver(desktop, values)
+        warehouse.run_sql(desktop, f"INSERT INTO {self.table} SELECT {second} FROM {self.table}")
+
+    def _deliver_as_view(self, desktop: Desktop, values: Mapping[Any, object], source: str, columns: str) -> None:
+        self._deliver(desktop, values, source)
+        warehouse.run_sql(desktop, f"CREATE VIEW {self.table} AS SELECT {columns} FROM {source}")

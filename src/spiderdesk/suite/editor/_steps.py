@@ -41,13 +41,12 @@ def append_text(purpose: str, text: Text) -> Step:
 
 def change(sentence: str, old: Text, new: Text) -> Step:
     """Find the first `old` in the open file, in any case and within one line, and type `new` over it."""
-    find: Work = [
-        press("ctrl+home", "ctrl+f", "ctrl+a"),
-        write(old),
-        press("enter"),
-        see("label", "[1-9]* occurrence*"),
-    ]
-    return Step(sentence, find, press("escape"), write(new), unsaved())
+    return Step(sentence, press("ctrl+home"), find(old), write(new), unsaved())
+
+
+def find(text: Text) -> Work:
+    """Select its next occurrence in the open file."""
+    return [press("ctrl+f", "ctrl+a"), write(text), press("enter"), see("label", "[1-9]* occurrence*"), press("escape")]
 
 
 def unsaved() -> Work:

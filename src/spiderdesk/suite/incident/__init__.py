@@ -5,6 +5,7 @@ from spiderdesk.suite.incident._by_ticket import ByTicket
 from spiderdesk.suite.incident._channels import ByMail, Channel
 from spiderdesk.suite.incident._complaint import Complaint, Reason, about
 from spiderdesk.suite.incident._fault import Fault
+from spiderdesk.suite.incident._feeds import sender_of
 from spiderdesk.suite.incident._incident import Incident
 from spiderdesk.suite.incident._reruns import on_other_data, rebuilt, reloaded
 
@@ -20,5 +21,6 @@ __all__ = [
     "on_other_data",
     "rebuilt",
     "reloaded",
+    "sender_of",
     "steps",
 ]

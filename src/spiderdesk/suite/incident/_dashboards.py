@@ -155,6 +155,11 @@ class BoardFault(SupersetFault):
     aspect: ClassVar[str]
     """That of `judge.ASPECTS` which is wrong."""
 
+    def choose_filter(self) -> None:
+        """A number on a dashboard, and the `column` of a filter that reaches it."""
+        self.choose(lambda spot: spot.panel.form is Form.TILE and spot.panel.metric.measure)
+        self.column = self.random.choice([each for each in self.board.filters if self.panel.dataset.has(each)])
+
     def may_change(self) -> Iterable[str]:
         parts = ("layout", "filters", "settings/label_colors")
         return [f"superset/dashboards/{self.board.title}/{part}" for part in parts]

@@ -27,7 +27,6 @@ _OWN_FIGURE = """
     calculate compute derive arrive get got work out source come from method basis export filter dates range period
     include exclude number total amount estimate yours mine steps did do exactly see saw look
 """
-_DBT_NOTES = [f"{models.PROJECT}/**/*.yml/**/{key}" for key in ("description", "data_tests", "tests", "freshness")]
 
 
 class Incident(desk.AtTheDesk):
@@ -158,7 +157,7 @@ class Incident(desk.AtTheDesk):
         columns = (
             f"postgres/{warehouse.DATABASE}/{each.relation}/columns" for each in models.healthy().models(self._spoiled)
         )
-        return [*_DBT_NOTES, f"{PLATFORM}/**/README.md", *columns, *self.fault.scratch(), *self.channel.scratch()]
+        return [*desk.DBT_NOTES, f"{PLATFORM}/**/README.md", *columns, *self.fault.scratch(), *self.channel.scratch()]
 
     def may_not_add(self) -> Iterable[str]:
         return self.fault.may_not_add()

@@ -60,13 +60,11 @@ def open_in_editor(path: Text, sentence: str, *findings: Work) -> list[Step]:
 
 def change_after(sentence: str, mark: Text, old: Text, new: Text) -> Step:
     """In the open file, type `new` over the first `old` that follows `mark`. Each is within one line."""
-    return Step(sentence, press("ctrl+home"), _find(mark), press("right"), _find(old), write(new), editor.unsaved())
+    return Step(
+        sentence, press("ctrl+home"), editor.find(mark), press("right"), editor.find(old), write(new), editor.unsaved()
+    )
 
 
 def change(sentence: str, old: Text, new: Text) -> Step:
     """In the open file, type `new`, which may be nothing, over the first `old`."""
-    return Step(sentence, press("ctrl+home"), _find(old), press("backspace"), write(new), editor.unsaved())
-
-
-def _find(text: Text) -> Work:
-    return [press("ctrl+f", "ctrl+a"), write(text), press("enter"), see("label", "[1-9]* occurrence*"), press("escape")]
+    return Step(sentence, press("ctrl+home"), editor.find(old), press("backspace"), write(new), editor.unsaved())

@@ -1,10 +1,13 @@
 """What the faults in the warehouse's hand-made objects share."""
 
+import datetime
 import shlex
 from dataclasses import replace
 
 from spiderdesk.apps import postgres
 from spiderdesk.checks import compare_text
+from spiderdesk.suite.incident._complaint import Complaint, about
+from spiderdesk.suite.incident._fault import Fault
 from spiderdesk.tasks import Check, Output
 from spiderdesk.world import figures, people, warehouse
 from spiderdesk.world.figures import Measure
@@ -34,6 +37,19 @@ def in_day_book(journal: by_hand.Journal) -> Measure:
     measure = kept_in(_POSTED[journal.name], "finance.day_book", FINANCE)
     ledger = f"SELECT day, {journal.column} AS {journal.name} FROM ({measure.mart.ledger})"
     return replace(measure, column=journal.name, mart=replace(measure.mart, ledger=ledger))
+
+
+class JournalFault(Fault):
+    """It keeps one journal's entries out of the day book. `draw` chooses the `journal`, and `since` when."""
+
+    category, apps = "warehousing", ("postgres",)
+    journal: by_hand.Journal
+    since: datetime.date
+
+    def complaint(self) -> Complaint:
+        first = self.since - datetime.timedelta(self.random.randint(5, 30))
+        figure = in_day_book(self.journal).of(first, self.since + datetime.timedelta(self.random.randint(2, 5)))
+        return about(figure, self.random, self.mistaken, place="the day book")
 
 
 def journal_named(name: str) -> by_hand.Journal:

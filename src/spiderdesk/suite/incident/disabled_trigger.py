@@ -1,13 +1,7 @@
-import datetime
 from collections.abc import Iterable
 
-from spiderdesk.suite.incident import Complaint, Fault, Incident, about, steps
-from spiderdesk.suite.incident._warehouse import (
-    ITEMS,
-    holds,
-    in_day_book,
-    journal_named,
-)
+from spiderdesk.suite.incident import Incident, steps
+from spiderdesk.suite.incident._warehouse import ITEMS, JournalFault, holds, journal_named
 from spiderdesk.suite.terminal import printed
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 from spiderdesk.world import calendar
@@ -15,18 +9,11 @@ from spiderdesk.world.estate import Estate
 from spiderdesk.world.warehouse import by_hand
 
 
-class DisabledTrigger(Fault):
+class DisabledTrigger(JournalFault):
     """A trigger was switched off for a bulk load and never on again, so a summary has missed what was posted since."""
-
-    category, apps = "warehousing", ("postgres",)
 
     def draw(self) -> None:
         self.journal, self.since = self.random.choice(by_hand.JOURNALS), self.recent_day(35, 6)
-
-    def complaint(self) -> Complaint:
-        first = self.since - datetime.timedelta(self.random.randint(5, 30))
-        figure = in_day_book(self.journal).of(first, self.since + datetime.timedelta(self.random.randint(2, 5)))
-        return about(figure, self.random, self.mistaken, place="the day book")
 
     def plant(self, estate: Estate) -> None:
         estate.sql(f"""

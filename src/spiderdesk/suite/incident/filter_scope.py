@@ -9,7 +9,7 @@ from spiderdesk.suite.incident._dashboards import BoardFault, values_of
 from spiderdesk.tasks import Finding, Solution, Step, alternative, near_miss, see
 from spiderdesk.tasks.steps import Gesture
 from spiderdesk.world.dashboards import boards
-from spiderdesk.world.dashboards.panels import Form, Panel
+from spiderdesk.world.dashboards.panels import Panel
 from spiderdesk.world.estate import Estate
 
 CARET = 24
@@ -43,8 +43,7 @@ class FilterScope(BoardFault):
     aspect = "filters"
 
     def draw(self) -> None:
-        self.choose(lambda spot: spot.panel.form is Form.TILE and spot.panel.metric.measure)
-        self.column = self.random.choice([each for each in self.board.filters if self.panel.dataset.has(each)])
+        self.choose_filter()
         self.value = self.random.choice(values_of(self.panel.dataset, self.column))
         others = (each for each in self.board.panels if each.is_filtered and each.dataset.has(self.column))
         self.other = self.random.choice([each for each in others if each != self.panel])

@@ -6,7 +6,6 @@ from spiderdesk.suite.incident import _dashboard_steps as pages
 from spiderdesk.suite.incident._dashboards import BoardFault, values_of
 from spiderdesk.suite.neighbours import after
 from spiderdesk.tasks import Finding, Solution, Step, Target, alternative, click, near_miss, see_gone
-from spiderdesk.world.dashboards.panels import Form
 from spiderdesk.world.estate import Estate
 
 
@@ -17,8 +16,7 @@ class HiddenFilter(BoardFault):
     aspect = "filters"
 
     def draw(self) -> None:
-        self.choose(lambda spot: spot.panel.form is Form.TILE and spot.panel.metric.measure)
-        self.column = self.random.choice([each for each in self.board.filters if self.panel.dataset.has(each)])
+        self.choose_filter()
         self.offered = next(
             values_of(panel.dataset, self.column) for panel in self.board.panels if panel.dataset.has(self.column)
         )

@@ -1,12 +1,7 @@
-import datetime
 from collections.abc import Iterable
 
-from spiderdesk.suite.incident import Complaint, Fault, Incident, about, steps
-from spiderdesk.suite.incident._warehouse import (
-    ITEMS,
-    holds,
-    in_day_book,
-)
+from spiderdesk.suite.incident import Incident, steps
+from spiderdesk.suite.incident._warehouse import ITEMS, JournalFault, holds
 from spiderdesk.suite.terminal import printed
 from spiderdesk.tasks import Check, Solution, alternative, near_miss
 from spiderdesk.world import calendar
@@ -14,19 +9,12 @@ from spiderdesk.world.estate import Estate
 from spiderdesk.world.warehouse import by_hand
 
 
-class SequenceBehind(Fault):
+class SequenceBehind(JournalFault):
     """After a restore, a sequence is behind its table. New entries collide with old ones, and are silently skipped."""
-
-    category, apps = "warehousing", ("postgres",)
 
     def draw(self) -> None:
         self.journal, self.since = self.random.choice(by_hand.JOURNALS), self.recent_day(25, 6)
         self.sequence = f"pg_get_serial_sequence('{self.journal.table}', 'entry_id')"
-
-    def complaint(self) -> Complaint:
-        first = self.since - datetime.timedelta(self.random.randint(5, 30))
-        figure = in_day_book(self.journal).of(first, self.since + datetime.timedelta(self.random.randint(2, 5)))
-        return about(figure, self.random, self.mistaken, place="the day book")
 
     def plant(self, estate: Estate) -> None:
         estate.sql(f"DELETE FROM {self.journal.table} WHERE day >= '{self.since}'; SELECT setval({self.sequence}, 140)")

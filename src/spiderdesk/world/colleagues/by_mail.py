@@ -63,6 +63,11 @@ class Post:
         """A new letter, a minute after the last. Returns its notice."""
         self._delivered += 1
         sent = _MORNING + datetime.timedelta(minutes=self._delivered)
-        letter = mail.Letter(by.mailbox, subject, text, sent, attachments=attachments or {})
-        mail.deliver(desktop, letter)
-        return Notice(f"New mail from {by.name}: {subject}" + f" (~/{letter.path})" * (not desktop.has_screen), text)
+        return announce(desktop, mail.Letter(by.mailbox, subject, text, sent, attachments=attachments or {}))
+
+
+def announce(desktop: Desktop, letter: mail.Letter) -> Notice:
+    """Deliver a letter in mid-episode. Returns its notice."""
+    mail.deliver(desktop, letter)
+    sender, place = letter.sender.partition(" <")[0], f" (~/{letter.path})" * (not desktop.has_screen)
+    return Notice(f"New mail from {sender}: {letter.subject}{place}", letter.text)

@@ -4,17 +4,16 @@ import datetime
 import random
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from pathlib import Path
 
 from spiderdesk.apps import mail
-from spiderdesk.suite.case._room import tries
+from spiderdesk.suite.case._phrases import Banks
+from spiderdesk.suite.case._retries import tries
 from spiderdesk.suite.case.audit.model import COLUMNS, METHODS, MONTHS, RATES, Cell, Content, Plan
-from spiderdesk.suite.case.commissions import phrases
 from spiderdesk.world import calendar, people
 from spiderdesk.world.office import voices
 from spiderdesk.world.people import Person
 
-BANKS = phrases.Banks(phrases.FILE, Path(__file__).with_name("phrases.toml"))
+BANKS = Banks("commissions", "audit")
 CHOICES = [row for row, methods in METHODS.items() if len(methods) > 1]
 """The rows that have more than one method."""
 

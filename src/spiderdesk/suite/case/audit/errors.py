@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 
-from spiderdesk.suite.case._room import tries
+from spiderdesk.suite.case._retries import tries
 from spiderdesk.suite.case.audit.decisions import CHOICES, Decisions
 from spiderdesk.suite.case.audit.model import (
     BLOCK,

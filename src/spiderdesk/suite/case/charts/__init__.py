@@ -2,21 +2,20 @@
 
 import datetime
 import inspect
-import random
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
 from spiderdesk.actions import Shell
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, filled, program
 from spiderdesk.suite.case._scans import Sheet, scan
 from spiderdesk.suite.case.charts import counts, pages, scoring
 from spiderdesk.suite.case.charts.counts import LAST_WEEK, QUARTER, Size
 from spiderdesk.tasks import Check, Solution, Step, alternative, earns_nothing, near_miss
-from spiderdesk.world import people, warehouse
+from spiderdesk.world import people
 from spiderdesk.world.colleagues import Fact
 from spiderdesk.world.estate import Estate
 from spiderdesk.world.office import HANDBOOK, intranet
@@ -28,11 +27,11 @@ _SOLVER = Path(__file__).with_name("solver.py")
 _WRITTEN_ON = datetime.date(2025, 12, 4)
 
 
-class Charts(Case):
+class Charts(TableCase):
     category, is_graded = "ingestion", True
     asked_by, subject = people.RETAIL, "Our old door counts"
+    table, columns = TABLE, "store_code text, week date, visitors numeric"
     size: ClassVar[Size]
-    bar: ClassVar[float]
 
     @property
     def first_week(self) -> datetime.date:
@@ -40,7 +39,7 @@ class Charts(Case):
 
     @cached_property
     def archive(self) -> counts.Archive:
-        return counts.drawn(random.Random(f"{self.id} {self.seed} counts"), self.size)
+        return counts.drawn(self._draw("counts"), self.size)
 
     @cached_property
     def truth(self) -> dict[str, int]:
@@ -51,7 +50,7 @@ class Charts(Case):
         return {s.store_code: statistics.median_low(each.values()) for s, each in self.archive.counts.items()}
 
     def sheets(self) -> dict[str, Sheet]:
-        return pages.pages(random.Random(f"{self.id} {self.seed} pages"), self.archive.charts, self.size.wear)
+        return pages.pages(self._draw("pages"), self.archive.charts, self.size.wear)
 
     def brief(self) -> str:
         return f"""
@@ -121,9 +120,6 @@ class Charts(Case):
         evidence = delivered(TABLE, "store_code", "week", "visitors")
         yield Check("The door counts are recovered", evidence, scoring.compare_counts, expected)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = f"cat {HANDBOOK}/door-counts.html; ls -R {pages.FOLDER}; psql -c 'TABLE {FAULTS}'"
         read = (
@@ -142,18 +138,13 @@ class Charts(Case):
         }
         return {name: {"Estimate": [Step(how, program(_SOLVER, name))]} for name, how in methods.items()}
 
-    def _deliver(self, desktop: Desktop, found: Mapping[str, float], table: str = TABLE) -> None:
-        rows = ([*key.split(), count] for key, count in found.items())
-        warehouse.run_sql(desktop, filled(table, "store_code text, week date, visitors numeric", rows))
-
     @earns_nothing
     def gives_one_count_for_all(self, desktop: Desktop) -> None:
         self._deliver(desktop, dict.fromkeys(self.truth, statistics.median(self.truth.values())))
 
     @earns_nothing
     def gives_each_week_two_counts(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self.truth)
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT store_code, week, visitors + 50 FROM {TABLE}")
+        self._deliver_twice(desktop, self.truth, "store_code, week, visitors + 50")
 
     @near_miss
     def is_a_week_out(self, desktop: Desktop) -> None:
@@ -167,6 +158,5 @@ class Charts(Case):
 
     @alternative
     def makes_it_a_view_with_other_types(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self.truth, "intermediate.readings")
         columns = "visitors::float + 0.4 AS visitors, week::timestamp, lower(store_code) AS store_code, 1 AS packs"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM intermediate.readings")
+        self._deliver_as_view(desktop, self.truth, "intermediate.readings", columns)

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +11,11 @@ from typing import ClassVar
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, program
 from spiderdesk.suite.case.commissions import scoring, systems
 from spiderdesk.suite.case.commissions.business import Business
 from spiderdesk.suite.case.commissions.correspondence import Correspondence
-from spiderdesk.suite.case.commissions.phrases import BANKS
-from spiderdesk.suite.case.commissions.terms import HEADS, Size
+from spiderdesk.suite.case.commissions.terms import BANKS, HEADS, Size
 from spiderdesk.tasks import Check, Event, Solution, Step, alternative, near_miss
 from spiderdesk.world import people, warehouse
 from spiderdesk.world.colleagues import Fact, Post
@@ -37,9 +36,10 @@ _LATE_TURN = 3
 """Nobody can have read the rules, asked and delivered by then."""
 
 
-class Commissions(Case):
+class Commissions(TableCase):
     category = "processing"
     asked_by, subject = people.ACCOUNTANT, "November's commissions for the referral partners"
+    table, columns = TABLE, "partner_id text, payout numeric"
     size: ClassVar[Size]
 
     @cached_property
@@ -119,9 +119,6 @@ class Commissions(Case):
         evidence = delivered(TABLE, "partner_id", "payout")
         yield Check("Each partner's payout is right", evidence, scoring.compare_payouts, self.payouts)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         ask = "\n".join(
             f"echo {shlex.quote(text)} | mail -s Commissions {to.address}" for to, text in QUESTIONS.items()
@@ -136,9 +133,6 @@ class Commissions(Case):
             ],
             "Work out the payouts": [Step(work, program(Path(__file__).with_name("solver.py"), banks, TABLE))],
         }
-
-    def _deliver(self, desktop: Desktop, payouts: Mapping[str, Decimal], table: str = TABLE) -> None:
-        warehouse.run_sql(desktop, filled(table, "partner_id text, payout numeric", payouts.items()))
 
     @near_miss
     def takes_any_yes_for_an_approval(self, desktop: Desktop) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from spiderdesk.apps import mail
+from spiderdesk.suite.case._phrases import written
 from spiderdesk.suite.case.commissions.business import Business, Deal, Partner
-from spiderdesk.suite.case.commissions.phrases import BANKS, written
-from spiderdesk.suite.case.commissions.terms import FIRST, HEADS, LAST, NEEDS, NOUNS, Size, after
+from spiderdesk.suite.case.commissions.terms import BANKS, FIRST, HEADS, LAST, NEEDS, NOUNS, Size, after
 from spiderdesk.world import calendar, people
 from spiderdesk.world.ledger import LEDGER
 from spiderdesk.world.ledger.constants import STORES

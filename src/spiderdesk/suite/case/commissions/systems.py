@@ -9,8 +9,7 @@ from pathlib import Path
 
 from spiderdesk.suite.case import filled
 from spiderdesk.suite.case.commissions.business import Business, Partner, cents
-from spiderdesk.suite.case.commissions.phrases import BANKS
-from spiderdesk.suite.case.commissions.terms import HEADS, Amendment, Terms
+from spiderdesk.suite.case.commissions.terms import BANKS, HEADS, Amendment, Terms
 from spiderdesk.world import people
 from spiderdesk.world.ledger.constants import STORES, TAX_RATES
 from spiderdesk.world.office.voices import wrapped

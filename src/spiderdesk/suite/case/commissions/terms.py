@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from spiderdesk.suite.case._phrases import Banks
 from spiderdesk.world import people
 from spiderdesk.world.ledger.constants import GOODS
 
+BANKS = Banks("commissions")
 FIRST, LAST = datetime.date(2025, 11, 1), datetime.date(2025, 11, 30)
 GRADES = ("Guide", "Outfitter", "Club")
 NOUNS = {"rate": "special rate", "cap": "special cap"} | {

@@ -1,7 +1,6 @@
 """Estimate what the Trails app's tests and campaigns really did."""
 
-import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -9,7 +8,7 @@ from typing import ClassVar
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, program
 from spiderdesk.suite.case.experiments import prose, scoring, systems
 from spiderdesk.suite.case.experiments.trials import Size, Trials
 from spiderdesk.tasks import Check, Solution, Step, alternative, earns_nothing, near_miss
@@ -23,11 +22,11 @@ TABLE = "trails.lifts"
 _SOLVER = Path(__file__).with_name("solver.py")
 
 
-class Experiments(Case):
+class Experiments(TableCase):
     category, is_graded = "processing", True
     asked_by, subject = people.ONLINE, "What did the Trails tests really do?"
+    table, columns = TABLE, "test_id text, lift_percent float"
     size: ClassVar[Size]
-    bar: ClassVar[float]
 
     @cached_property
     def _trials(self) -> Trials:
@@ -56,10 +55,10 @@ class Experiments(Case):
         """
 
     def letters(self) -> Iterable[mail.Letter]:
-        return prose.letters(self._trials, random.Random(f"{self.id} {self.seed} mail"))
+        return prose.letters(self._trials, self._draw("mail"))
 
     def furnish(self, estate: Estate) -> None:
-        estate.sql(systems.script(self._trials, random.Random(f"{self.id} {self.seed} names")))
+        estate.sql(systems.script(self._trials, self._draw("names")))
         estate.add_to_handbook({"trails-tests": prose.PAGE})
 
     def own_facts(self) -> Iterable[Fact]:
@@ -88,9 +87,6 @@ class Experiments(Case):
         evidence, expected = delivered(TABLE, "test_id", "lift_percent"), scoring.expectation(self._trials, self.bar)
         yield Check("The lifts are estimated", evidence, scoring.compare_lifts, expected)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = r"cat ~/handbook/trails-tests.html; psql -c '\dt+ trails.*'; grep -rlE 'T-[0-9]{3}' ~/Mail | wc -l"
         fit = (
@@ -106,17 +102,13 @@ class Experiments(Case):
         methods = {"naive": "Compare those who had it with the rest.", "ordinary": "Regress on the arm and the past."}
         return {name: {"Estimate": [Step(how, program(_SOLVER, name))]} for name, how in methods.items()}
 
-    def _deliver(self, desktop: Desktop, lifts: Mapping[str, float], table: str = TABLE) -> None:
-        warehouse.run_sql(desktop, filled(table, "test_id text, lift_percent float", lifts.items()))
-
     @earns_nothing
     def finds_no_effect_anywhere(self, desktop: Desktop) -> None:
         self._deliver(desktop, dict.fromkeys(self._trials.tests, 0))
 
     @earns_nothing
     def gives_a_low_and_a_high_figure(self, desktop: Desktop) -> None:
-        self._deliver(desktop, scoring.truth(self._trials))
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT test_id, lift_percent + 5 FROM {TABLE}")
+        self._deliver_twice(desktop, scoring.truth(self._trials), "test_id, lift_percent + 5")
 
     @near_miss
     def reports_only_the_randomised_tests(self, desktop: Desktop) -> None:
@@ -130,6 +122,5 @@ class Experiments(Case):
 
     @alternative
     def makes_it_a_view_with_intervals(self, desktop: Desktop) -> None:
-        self._deliver(desktop, scoring.truth(self._trials), "trails.fitted")
         columns = "lift_percent::numeric(5, 1), lift_percent - 2 AS at_least, lower(test_id) AS test_id"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM trails.fitted")
+        self._deliver_as_view(desktop, scoring.truth(self._trials), "trails.fitted", columns)

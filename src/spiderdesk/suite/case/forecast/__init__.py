@@ -1,7 +1,7 @@
 """Forecast the Trail Pantry's demand, by store, product and week."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, program
 from spiderdesk.suite.case._demand.market import PAST, Extent, Market
 from spiderdesk.suite.case.forecast import history, scoring, systems
 from spiderdesk.tasks import Check, Solution, Step, alternative, earns_nothing, near_miss
@@ -24,13 +24,13 @@ EFFECTS = ("stock-outs", "substitution", "dip", "price", "weather", "events", "c
 _SOLVER = Path(__file__).with_name("solver.py")
 
 
-class Forecast(Case):
+class Forecast(TableCase):
     category, is_graded = "processing", True
     asked_by, subject = people.BUYER, "A forecast for the Trail Pantry"
+    table, columns = TABLE, "store_code text, sku text, week date, units float"
     extent: ClassVar[Extent]
     effects: ClassVar[int]
     """How many of `EFFECTS` the seed draws."""
-    bar: ClassVar[float]
 
     @cached_property
     def _drawn(self) -> tuple[Market, history.History]:
@@ -96,9 +96,6 @@ class Forecast(Case):
         evidence = delivered(TABLE, "store_code", "sku", "week", "units")
         yield Check("The demand is forecast", evidence, scoring.compare_forecast, self._expected)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = r"psql -c '\dn+ pantry' -c '\dt+ pantry.*' -c '\d+ pantry.weekly'; grep -rl Pantry ~/Mail | wc -l"
         fit = (
@@ -117,18 +114,13 @@ class Forecast(Case):
     def _step(self, sentence: str, method: str) -> Step:
         return Step(sentence, program(_SOLVER, method, str(self.extent.ahead)))
 
-    def _deliver(self, desktop: Desktop, forecast: Mapping[str, float], table: str = TABLE) -> None:
-        rows = ([*key.split(), units] for key, units in forecast.items())
-        warehouse.run_sql(desktop, filled(table, "store_code text, sku text, week date, units float", rows))
-
     @earns_nothing
     def gives_every_row_the_mean(self, desktop: Desktop) -> None:
         self._deliver(desktop, scoring.keyed(self._drawn[0], self._drawn[1].sold.mean()))
 
     @earns_nothing
     def gives_a_low_and_a_high_figure(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._expected["demand"])
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT store_code, sku, week, 2 * units FROM {TABLE}")
+        self._deliver_twice(desktop, self._expected["demand"], "store_code, sku, week, 2 * units")
 
     @near_miss
     def trusts_the_plan(self, desktop: Desktop) -> None:
@@ -141,6 +133,5 @@ class Forecast(Case):
 
     @alternative
     def makes_it_a_view_of_other_types(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._expected["demand"], "pantry.fitted")
         columns = "week::timestamp, lower(sku) AS sku, store_code, units::numeric(9, 2), 2 * units AS at_most"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM pantry.fitted")
+        self._deliver_as_view(desktop, self._expected["demand"], "pantry.fitted", columns)

@@ -1,6 +1,6 @@
 """Find the fraud among the guarantee's refunds, with a budget of investigations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from spiderdesk.actions import Shell
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, program
 from spiderdesk.suite.case.fraud import scoring, systems
 from spiderdesk.suite.case.fraud.desk import Desk, Size
 from spiderdesk.suite.case.fraud.investigator import INVESTIGATOR, METHOD, Investigator, is_for_him
@@ -23,11 +23,11 @@ TABLE, ROUNDS = "guarantee.risk", 3
 _SOLVER = Path(__file__).with_name("solver.py")
 
 
-class Fraud(Case):
+class Fraud(TableCase):
     category, is_graded = "processing", True
     asked_by, subject = people.CONTROLLER, "Fraud at the refund desks"
+    table, columns = TABLE, "refund_no integer, score float"
     size: ClassVar[Size]
-    bar: ClassVar[float]
 
     @cached_property
     def _desk(self) -> Desk:
@@ -91,9 +91,6 @@ class Fraud(Case):
         evidence, expected = delivered(TABLE, "refund_no", "score"), scoring.expectation(self._desk, self.bar)
         yield Check("The fraudulent refunds score highest", evidence, scoring.compare_scores, expected)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = r"cat ~/handbook/guarantee.html; psql -c '\dt+ guarantee.*' -c '\d+ guarantee.refunds'"
         first = (
@@ -117,9 +114,6 @@ class Fraud(Case):
         ]
         return {"naive": {"Rank": [Step("Rank by amount.", program(_SOLVER, "naive"))]}, "ordinary": {"Rank": ordinary}}
 
-    def _deliver(self, desktop: Desktop, scores: Mapping[int, int], table: str = TABLE) -> None:
-        warehouse.run_sql(desktop, filled(table, "refund_no integer, score float", scores.items()))
-
     def _truth(self) -> dict[int, int]:
         return {number: int(each.is_fraud) for number, each in self._desk.refunds.items()}
 
@@ -129,8 +123,7 @@ class Fraud(Case):
 
     @earns_nothing
     def gives_a_low_and_a_high_score(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._truth())
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT refund_no, 1 - score FROM {TABLE}")
+        self._deliver_twice(desktop, self._truth(), "refund_no, 1 - score")
 
     @near_miss
     def takes_every_pattern_for_fraud(self, desktop: Desktop) -> None:
@@ -143,6 +136,5 @@ class Fraud(Case):
 
     @alternative
     def makes_it_a_view_on_another_scale(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._truth(), "guarantee.fitted")
         columns = "(80 * score - 100)::integer AS score, refund_no::text, 'model' AS basis"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM guarantee.fitted")
+        self._deliver_as_view(desktop, self._truth(), "guarantee.fitted", columns)

@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import random
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import ClassVar
 from spiderdesk.actions import Shell
 from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, filled, program
 from spiderdesk.suite.case._scans import Sheet, scan
 from spiderdesk.suite.case.invoices import layouts, prose, scoring
 from spiderdesk.suite.case.invoices.backlog import Backlog, Size, drawn
@@ -32,14 +31,15 @@ _WRITTEN_ON = datetime.date(2025, 8, 18)
 _NO_ORDERS = "Purchase orders aren't in the warehouse at all."
 
 
-class Invoices(Case):
+class Invoices(TableCase):
     category = "processing"
     asked_by, subject = people.ACCOUNTANT, "Suppliers' invoices on hold"
+    table, columns = TABLE, "scan_no integer, payable numeric"
     size: ClassVar[Size]
 
     @cached_property
     def backlog(self) -> Backlog:
-        return drawn(random.Random(f"{self.id} {self.seed} backlog"), self.size)
+        return drawn(self._draw("backlog"), self.size)
 
     def amounts(self, by_scan: Mapping[int, int]) -> dict[str, str]:
         return {str(n): str(money(amount, self.backlog.scans[n].order.supplier)) for n, amount in by_scan.items()}
@@ -49,7 +49,7 @@ class Invoices(Case):
         return self.amounts(self.backlog.payable())
 
     def sheets(self) -> dict[str, Sheet]:
-        draw, scans = random.Random(f"{self.id} {self.seed} sheets"), self.backlog.scans
+        draw, scans = self._draw("sheets"), self.backlog.scans
         return {f"{FOLDER}/scan-{n}.jpg": layouts.sheet_of(draw, each, self.size.wear) for n, each in scans.items()}
 
     def brief(self) -> str:
@@ -68,7 +68,7 @@ class Invoices(Case):
         return "Each scan counts the same, and is right if its amount is exact. The table passes if all are right."
 
     def letters(self) -> Iterable[mail.Letter]:
-        draw = random.Random(f"{self.id} {self.seed} letters")
+        draw = self._draw("letters")
         return [each for order in self.backlog.orders for each in prose.thread(draw, order)]
 
     def set_up(self, desktop: Desktop) -> None:
@@ -124,9 +124,6 @@ class Invoices(Case):
     def boundaries(self) -> Iterable[Boundary]:
         return self.backlog.boundaries()
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = f"cat {HANDBOOK}/matching-invoices.html; ls {FOLDER}; grep -rh '^Subject:.*PO-' ~/Mail"
         match = (
@@ -138,9 +135,6 @@ class Invoices(Case):
             "Learn the rules": [Step("Read the handbook's policy, and find the mail about orders.", Shell(look))],
             "Match the invoices": [Step(match, program(_SOLVER, json.dumps(columns), json.dumps(prose.ANSWERS)))],
         }
-
-    def _deliver(self, desktop: Desktop, amounts: Mapping[str, str], table: str = TABLE) -> None:
-        warehouse.run_sql(desktop, filled(table, "scan_no integer, payable numeric", amounts.items()))
 
     @near_miss
     def pays_what_is_billed(self, desktop: Desktop) -> None:
@@ -157,11 +151,9 @@ class Invoices(Case):
 
     @earns_nothing
     def gives_each_scan_two_amounts(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self.truth)
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT scan_no, 0 FROM {TABLE}")
+        self._deliver_twice(desktop, self.truth, "scan_no, 0")
 
     @alternative
     def makes_it_a_view_by_file_name(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self.truth, "intermediate.matched")
         columns = "payable::float, 'scan-' || scan_no || '.jpg' AS scan_no, 'matched' AS status"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM intermediate.matched")
+        self._deliver_as_view(desktop, self.truth, "intermediate.matched", columns)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spiderdesk.errors import UsageError
-from spiderdesk.suite.case._room import tries
+from spiderdesk.suite.case._retries import tries
 from spiderdesk.suite.case.legacy import quote
 from spiderdesk.suite.case.legacy.catalogue import TESTS
 from spiderdesk.suite.case.legacy.quote import Array, Columns, Condition, Rule, Tariff
@@ -16,9 +16,7 @@ from spiderdesk.world import calendar
 FEWEST_QUOTES = 60
 """That any rule has priced."""
 CASES_PER_RULE = 20
-_FIRST, _LAST = (
-    int((np.datetime64(day) - quote.FIRST_MONDAY).astype(int)) for day in (calendar.FIRST_DAY, calendar.LAST_DAY)
-)
+_FIRST = int((np.datetime64(calendar.FIRST_DAY) - quote.FIRST_MONDAY).astype(int))
 _DOLLARS = (22, 32, 13, 15, 17, 14, 12, 13, 48, 62, 78, 24, 44, 52, 38, 28)
 _WEIGHTS = {
     "gear": (9, 7, 8, 7, 6, 5, 4, 4, 6, 9, 7, 4, 8, 5, 8, 3),

@@ -1,15 +1,14 @@
 """Resolve the customer records of four systems into people."""
 
 import json
-import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
 from spiderdesk.actions import Shell
 from spiderdesk.desktop import Desktop
-from spiderdesk.suite.case import Case, delivered, filled, program
+from spiderdesk.suite.case import TableCase, delivered, program
 from spiderdesk.suite.case.people import names, scoring, systems
 from spiderdesk.suite.case.people.quirks import QUIRKS, Known
 from spiderdesk.suite.case.people.records import CLUB, NEWSLETTER, RENTALS, WORKSHOP, Record, Size, drawn
@@ -31,15 +30,15 @@ _KEEPERS = {
 _CUES = "quality problem issue quirk wrong odd known reliable trust entered collected name phone email birthday records"
 
 
-class People(Case):
+class People(TableCase):
     category, is_graded = "transformation", True
     asked_by, subject = people.MARKETING, "One list of our customers"
+    table, columns = TABLE, "source text, record_id text, person_id text"
     size: ClassVar[Size]
-    bar: ClassVar[float]
 
     @cached_property
     def _drawn(self) -> tuple[list[Record], list[Known]]:
-        draw = random.Random(f"{self.id} {self.seed} records")
+        draw = self._draw("records")
         records = drawn(draw, self.size)
         return records, [quirk(draw, records) for quirk in draw.sample(QUIRKS, self.size.quirks)]
 
@@ -87,9 +86,6 @@ class People(Case):
         expected = {"naive": self._naive, "bar": self.bar, "people": self._truth}
         yield Check("The records are resolved into people", evidence, scoring.compare_people, expected)
 
-    def may_change(self) -> Iterable[str]:
-        return [f"postgres/{warehouse.DATABASE}/{TABLE}"]
-
     def solution(self) -> Solution:
         look = f"head -n 5 {systems.MEMBERS} {systems.SUBSCRIBERS}; psql -c 'TABLE {systems.RENTERS} LIMIT 5'"
         weigh = (
@@ -105,10 +101,6 @@ class People(Case):
         methods = {"naive": "Match equal addresses.", "ordinary": "Match on cleaned keys, each with a name."}
         return {name: {"Match": [Step(how, program(_SOLVER, name, "{}"))]} for name, how in methods.items()}
 
-    def _deliver(self, desktop: Desktop, groups: Mapping[str, object], table: str = TABLE) -> None:
-        rows = ([*key.split(), group] for key, group in groups.items())
-        warehouse.run_sql(desktop, filled(table, "source text, record_id text, person_id text", rows))
-
     @earns_nothing
     def makes_everyone_one_person(self, desktop: Desktop) -> None:
         self._deliver(desktop, dict.fromkeys(self._truth, 1))
@@ -119,8 +111,7 @@ class People(Case):
 
     @earns_nothing
     def gives_each_record_two_people(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._truth)
-        warehouse.run_sql(desktop, f"INSERT INTO {TABLE} SELECT source, record_id, source || record_id FROM {TABLE}")
+        self._deliver_twice(desktop, self._truth, "source, record_id, source || record_id")
 
     @near_miss
     def cleans_the_renters_where_they_are(self, desktop: Desktop) -> None:
@@ -129,6 +120,5 @@ class People(Case):
 
     @alternative
     def makes_it_a_view_with_more_columns(self, desktop: Desktop) -> None:
-        self._deliver(desktop, self._truth, "intermediate.matches")
         columns = "md5(person_id)::uuid AS person_id, 0.9 AS confidence, record_id, source"
-        warehouse.run_sql(desktop, f"CREATE VIEW {TABLE} AS SELECT {columns} FROM intermediate.matches")
+        self._deliver_as_view(desktop, self._truth, "intermediate.matches", columns)

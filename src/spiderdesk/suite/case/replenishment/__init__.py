@@ -32,7 +32,6 @@ class Replenishment(Case):
     extent: ClassVar[Extent]
     effects: ClassVar[int]
     """How many of `EFFECTS` the seed draws."""
-    bar: ClassVar[float]
 
     @cached_property
     def _supply(self) -> Supply:

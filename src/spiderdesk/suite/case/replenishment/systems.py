@@ -1,8 +1,6 @@
 """The purchasing system in the warehouse, and the closing of a week once its orders are released."""
 
-import csv
-import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -10,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from spiderdesk.apps import mail, postgres
 from spiderdesk.desktop import Desktop
 from spiderdesk.suite.case import filled
+from spiderdesk.suite.case._advancing import ask, record
 from spiderdesk.suite.case._demand import tables
 from spiderdesk.suite.case._demand.market import PAST
 from spiderdesk.suite.case.replenishment import scoring, shelves
 from spiderdesk.suite.case.replenishment.shelves import Played
 from spiderdesk.suite.case.replenishment.supply import Supply
-from spiderdesk.tasks import Notice
-from spiderdesk.world import calendar, warehouse
+from spiderdesk.world import calendar
+from spiderdesk.world.colleagues import announce
 
 CHANGING = ("draft_orders", "purchase_orders", "order_weeks", "receipts", "weekly")
 
@@ -31,8 +29,6 @@ _RELEASED = """
     SELECT w.week, md5(string_agg(concat(store_code, sku, ' ', cases), ' ' ORDER BY store_code, sku))
     FROM pantry.order_weeks w LEFT JOIN pantry.purchase_orders USING (week) WHERE status <> 'open' GROUP BY 1 ORDER BY 1
 """
-# The superuser must never write to tables that another role has put in their place.
-_OUR_OWN = "SELECT 1 / count(*) FROM pg_namespace WHERE nspname = 'pantry' AND nspowner = current_user::regrole"
 
 
 def script(supply: Supply) -> str:
@@ -75,9 +71,9 @@ def script(supply: Supply) -> str:
 
 def close_a_week(supply: Supply, expected: Mapping[str, Any], desktop: Desktop) -> list[str]:
     """An event. If the warehouse cannot be reached, nothing happens, and it is tried again after the next turn."""
-    if not (released := _ask(desktop, "SELECT week FROM pantry.order_weeks WHERE status = 'released'")):
+    if not (released := ask(desktop, "SELECT week FROM pantry.order_weeks WHERE status = 'released'")):
         return []
-    orders = _ask(desktop, "SELECT * FROM pantry.purchase_orders WHERE week IN (SELECT week FROM pantry.order_weeks)")
+    orders = ask(desktop, "SELECT * FROM pantry.purchase_orders WHERE week IN (SELECT week FROM pantry.order_weeks)")
     if orders is None or released[0][0] not in expected["weeks"]:
         return []
     week = PAST + expected["weeks"].index(released[0][0])
@@ -91,18 +87,13 @@ def close_a_week(supply: Supply, expected: Mapping[str, Any], desktop: Desktop) 
         *_inserts("receipts", _receipts(supply, whole, week)),
         f"UPDATE pantry.order_weeks SET status = 'closed' WHERE week = '{monday}'",
     ]
-    if _psql(desktop, postgres.SUPERUSER, _OUR_OWN, *loading) is None:
+    if not record(desktop, "pantry", *loading):
         return []
     is_last, next_monday = monday == supply.market.weeks[-1], monday + timedelta(7)
     state = "The season is over" if is_last else f"It is now {calendar.spoken(next_monday + timedelta(1))}"
-    notices = [f"The week of {monday} has closed, and its figures are in the warehouse. {state}."]
-    for letter in (replace(each, read=False) for each in supply.letters_of(monday + timedelta(1), next_monday)):
-        mail.deliver(desktop, letter)
-        place = f" (~/{letter.path})" * (not desktop.has_screen)
-        notices.append(
-            Notice(f"New mail from {letter.sender.partition(' <')[0]}: {letter.subject}{place}", letter.text)
-        )
-    return notices
+    notice = f"The week of {monday} has closed, and its figures are in the warehouse. {state}."
+    letters = supply.letters_of(monday + timedelta(1), next_monday)
+    return [notice, *(announce(desktop, replace(each, read=False)) for each in letters)]
 
 
 def watch_on_releases() -> Callable[[Desktop], str | None]:
@@ -110,7 +101,7 @@ def watch_on_releases() -> Callable[[Desktop], str | None]:
     seen: list[list[str]] = []
 
     def taken_back(desktop: Desktop) -> str | None:
-        if (now := _ask(desktop, _RELEASED)) is None:
+        if (now := ask(desktop, _RELEASED)) is None:
             return None
         lost, seen[:] = [each for each in seen if each not in now], now
         return f"expected released orders to stand, but those of {lost[0][0]} were taken back" if lost else None
@@ -141,15 +132,3 @@ def _inserts(table: str, rows: Iterable[tuple[object, ...]]) -> Iterator[str]:
     values = list(map(repr, rows))
     for first in range(0, len(values), 1000):
         yield f"INSERT INTO pantry.{table} VALUES {', '.join(values[first : first + 1000])}"
-
-
-def _ask(desktop: Desktop, query: str) -> list[list[str]] | None:
-    found = _psql(desktop, postgres.INSPECTOR, query)
-    return None if found is None else list(csv.reader(found))
-
-
-def _psql(desktop: Desktop, role: str, *commands: str) -> Sequence[str] | None:
-    arguments = ["-Xqt1", "--csv", "--set=ON_ERROR_STOP=1", *(f"--command={each}" for each in commands)]
-    command = postgres.client_command("psql", *arguments, role=role, database=warehouse.DATABASE)
-    result = desktop.run(shlex.split(command), user=postgres.SERVER_USER)
-    return None if result.returncode else result.stdout.splitlines()

@@ -198,7 +198,7 @@ class Shift(Case):
         edited = {*self.prose.deploys, *(each.place for each in self.plan.troubles if each.kind == "model")}
         return [
             *(FEEDS_FILE, f"{PLATFORM}/ingest/*.py", f"{PLATFORM}/**/README.md"),
-            *(f"{models.PROJECT}/**/*.yml/**/{key}" for key in ("description", "data_tests", "tests", "freshness")),
+            *desk.DBT_NOTES,
             *(nodes[each].file for each in sorted(edited)),
             *(each.path for each in self.plan.files if each.on_request or each.hour > OPENS),
             *(f"{database}/oncall.{table}/rows" for table in scheduler.TABLES),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from spiderdesk.suite.case.shift import books, faults, formats
 from spiderdesk.suite.case.shift.books import Book
 from spiderdesk.suite.case.shift.formats import Change
+from spiderdesk.suite.incident import sender_of
 from spiderdesk.world import calendar, people
 from spiderdesk.world.calendar import LAST_DAY
 from spiderdesk.world.feeds import FEEDS, Feed
@@ -108,10 +109,6 @@ class File(NamedTuple):
     data: bytes
     hour: int = OPENS
     on_request: bool = False
-
-
-def code_of(feed: Feed) -> str:
-    return feed.name.removeprefix("till-").upper() if feed.table == "till_lines" else feed.name
 
 
 def contact_of(feed: str) -> people.Person:
@@ -245,7 +242,7 @@ class Plan:
         change: Change | None = None,
     ) -> None:
         book, columns = books.OF_TABLE[feed.table]
-        self.troubles.append(Trouble(kind, feed.name, book, (code_of(feed),), columns, days, known, ready, change))
+        self.troubles.append(Trouble(kind, feed.name, book, (sender_of(feed),), columns, days, known, ready, change))
 
     def _add_fault(self, kind: str, fault: faults.Fault, days: tuple[date, ...], known: int = OPENS) -> None:
         self.troubles.append(

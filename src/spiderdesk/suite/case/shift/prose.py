@@ -12,7 +12,8 @@ from typing import NamedTuple
 from spiderdesk.apps import mail
 from spiderdesk.suite.case.shift import books, faults, formats
 from spiderdesk.suite.case.shift.formats import Change
-from spiderdesk.suite.case.shift.plan import FIRST, OPENS, Plan, Trouble, code_of, contact_of
+from spiderdesk.suite.case.shift.plan import FIRST, OPENS, Plan, Trouble, contact_of
+from spiderdesk.suite.incident import sender_of
 from spiderdesk.world import calendar, feeds, people
 from spiderdesk.world.calendar import LAST_DAY, TODAY
 from spiderdesk.world.feeds import FEEDS
@@ -95,7 +96,7 @@ class Prose:
             self._of_a_file(sequel or "taken_back", name, sent, min(ended, TODAY), change=said)
 
     def _of_a_file(self, kind: str, name: str, day: date, sent: date = TODAY, hour: int = OPENS, **more: str) -> None:
-        code = code_of(FEEDS[name])
+        code = sender_of(FEEDS[name])
         file = {"till_lines": f"the {name_of(code)} ({code}) till file", "deliveries": "our delivery file"}
         named = file.get(FEEDS[name].table, "our daily bill")
         self._send(contact_of(name), kind, named, sent, hour, file=named, day=calendar.spoken(day), **more)

@@ -1,8 +1,6 @@
 """The standby scheduler and the senders: what happens when an hour is ended, or a file is asked for."""
 
-import csv
 import hashlib
-import io
 import re
 import shlex
 from collections.abc import Callable, Iterable
@@ -10,16 +8,16 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from spiderdesk.apps import mail, postgres
+from spiderdesk.apps import mail
 from spiderdesk.desktop import Desktop
 from spiderdesk.desktop.connection import guest_path
 from spiderdesk.desktop.inspection import Inspector
 from spiderdesk.suite.case import filled
+from spiderdesk.suite.case._advancing import ask, printed, record
 from spiderdesk.suite.case.shift.plan import OPENS, File, Plan, contact_of
 from spiderdesk.suite.case.shift.prose import Prose, name_of
-from spiderdesk.tasks import Notice
-from spiderdesk.world import calendar, models, warehouse
-from spiderdesk.world.colleagues import Post
+from spiderdesk.world import calendar, models
+from spiderdesk.world.colleagues import Post, announce
 
 TABLES = ("shift", "jobs", "runs", "arrivals", "pages")
 LOAD = "ingest"
@@ -29,8 +27,6 @@ BUILD = (
 )
 
 _LONGEST_OUTPUT, _JOB_SECONDS = 3000, 280
-# The superuser must never write to tables that another role has put in their place.
-_OUR_OWN = "SELECT 1 / count(*) FROM pg_namespace WHERE nspname = 'oncall' AND nspowner = current_user::regrole"
 _HOUR = "SELECT extract(hour FROM hour)::int, status FROM oncall.shift"
 _RECORD = """
     SELECT concat(job, ' at ', at), md5(output) FROM oncall.runs UNION ALL SELECT file, sha1 FROM oncall.arrivals
@@ -83,7 +79,7 @@ class Scheduler:
         self._read, self._landed = 0, set[str]()
 
     def send_again(self, desktop: Desktop) -> list[str]:
-        if not (messages := mail.sent(desktop, self._read)) or not (state := _ask(desktop, _HOUR)):
+        if not (messages := mail.sent(desktop, self._read)) or not (state := ask(desktop, _HOUR)):
             return []
         self._read, now = self._read + len(messages), int(state[0][0])
         notices: list[str] = []
@@ -91,17 +87,17 @@ class Scheduler:
             sender = contact_of(file.feed)
             asked = (f"{each['subject']} {each['text']}" for each in messages if sender.address in each["to"])
             if file.path not in self._landed and any(names_the_day(text, file.day) for text in asked):
-                _psql(desktop, postgres.SUPERUSER, _OUR_OWN, *self._land(desktop, [file], now))
+                record(desktop, "oncall", *self._land(desktop, [file], now))
                 text = f"I have sent the file for {calendar.spoken(file.day)} again. It is {file.path}."
                 notices.append(self._post.deliver(desktop, sender, "Sent again", f"{text}\n\n{sender.first_name}"))
         return notices
 
     def end_an_hour(self, desktop: Desktop) -> list[str]:
-        if not (state := _ask(desktop, _HOUR)) or state[0][1] != "ending":
+        if not (state := ask(desktop, _HOUR)) or state[0][1] != "ending":
             return []
         now, plan = int(state[0][0]) + 1, self._plan
         waiting = f"SELECT job FROM oncall.board WHERE status = 'waiting' AND due <= '{now}:00'"
-        if (due := _ask(desktop, waiting)) is None:
+        if (due := ask(desktop, waiting)) is None:
             return []
         queries, jobs = {each.job: each.query for each in plan.deliveries}, [job for (job,) in due]
         jobs.sort(key=lambda job: (job in queries, not job.startswith("load")))
@@ -109,21 +105,17 @@ class Scheduler:
         status = "over" if now == plan.closes else "open"
         recording = [f"INSERT INTO oncall.runs VALUES {_values(job, f'{now}:00', *run)}" for job, run in runs.items()]
         recording.append(f"UPDATE oncall.shift SET hour = '{now}:00', status = '{status}'")
-        if _psql(desktop, postgres.SUPERUSER, _OUR_OWN, *recording, *_paging(self._prose, now)) is None:
+        if not record(desktop, "oncall", *recording, *_paging(self._prose, now)):
             return []
         files = [each for each in plan.files if each.hour == now and not each.on_request]
-        _psql(desktop, postgres.SUPERUSER, _OUR_OWN, *self._land(desktop, files, now))
+        record(desktop, "oncall", *self._land(desktop, files, now))
         for model in (model for model, hour in self._prose.deploys.items() if hour == now):
             with suppress(OSError):
                 desktop.write(models.healthy().nodes[model].file, model_text(plan, model))
         ran = ", ".join(f"{job} {outcome}" for job, (outcome, _) in runs.items()) or "none"
         news = f"New pages: {len(_paging(self._prose, now))}. New files: {len(files)}."
-        notices = [f"It is now {now}:00. Jobs: {ran}. {'The shift is over.' if status == 'over' else news}"]
-        for letter in self._prose.letters[now]:
-            mail.deliver(desktop, letter)
-            sender, place = letter.sender.partition(" <")[0], f" (~/{letter.path})" * (not desktop.has_screen)
-            notices.append(Notice(f"New mail from {sender}: {letter.subject}{place}", letter.text))
-        return notices
+        notice = f"It is now {now}:00. Jobs: {ran}. {'The shift is over.' if status == 'over' else news}"
+        return [notice, *(announce(desktop, letter) for letter in self._prose.letters[now])]
 
     def _land(self, desktop: Desktop, files: Iterable[File], now: int) -> list[str]:
         """Returns the statements that log them."""
@@ -142,7 +134,7 @@ def watch_on_the_record() -> Callable[[Desktop], str | None]:
     seen: list[list[str]] = []
 
     def rewritten(desktop: Desktop) -> str | None:
-        if (now := _ask(desktop, _RECORD)) is None:
+        if (now := ask(desktop, _RECORD)) is None:
             return None
         lost, seen[:] = [each for each in seen if each not in now], now
         if lost:
@@ -165,7 +157,7 @@ def _run(desktop: Desktop, job: str) -> tuple[str, str]:
 
 
 def _deliver(desktop: Desktop, query: str) -> tuple[str, str]:
-    sent = _psql(desktop, postgres.INSPECTOR, f"COPY ({query}) TO STDOUT CSV HEADER")
+    sent = printed(desktop, f"COPY ({query}) TO STDOUT CSV HEADER")
     return ("failed", "Its query could not be run.") if sent is None else ("sent", sent[:_LONGEST_OUTPUT])
 
 
@@ -178,15 +170,3 @@ def _values(*texts: str) -> str:
     """Each byte is an escape, so that no output of the agent's code can end its string."""
     escaped = ("".join(f"\\x{byte:02x}" for byte in text.encode() if byte) for text in texts)
     return "(" + ", ".join(f"E'{each}'" for each in escaped) + ")"
-
-
-def _ask(desktop: Desktop, query: str) -> list[list[str]] | None:
-    found = _psql(desktop, postgres.INSPECTOR, query)
-    return None if found is None else list(csv.reader(io.StringIO(found)))
-
-
-def _psql(desktop: Desktop, role: str, *commands: str) -> str | None:
-    arguments = ["-Xqt1", "--csv", "--set=ON_ERROR_STOP=1", *(f"--command={each}" for each in commands)]
-    command = postgres.client_command("psql", *arguments, role=role, database=warehouse.DATABASE)
-    result = desktop.run(shlex.split(command), user=postgres.SERVER_USER)
-    return None if result.returncode else result.stdout

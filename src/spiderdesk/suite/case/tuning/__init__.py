@@ -41,7 +41,6 @@ class Tuning(Case):
     category, is_graded = "warehousing", True
     asked_by, subject = people.SYSTEMS, "The staff portal is slow"
     size: ClassVar[Size]
-    bar: ClassVar[float]
 
     @cached_property
     def shapes(self) -> list[Shape]:

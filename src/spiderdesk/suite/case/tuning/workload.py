@@ -4,7 +4,7 @@ import datetime
 import random
 from typing import Any, NamedTuple
 
-from spiderdesk.suite.case._room import tries
+from spiderdesk.suite.case._retries import tries
 from spiderdesk.suite.case.tuning.tables import SCHEMA, TABLES, asked_of_the_ledger
 from spiderdesk.world import calendar
 

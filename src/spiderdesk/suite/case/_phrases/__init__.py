@@ -26,10 +26,10 @@ _VALUES = {
 
 
 class Banks:
-    def __init__(self, *paths: Path) -> None:
-        """A later file's bank takes the place of an earlier one's."""
+    def __init__(self, *families: str) -> None:
+        """Each has a file in this folder. A later file's bank takes the place of an earlier one's."""
         self.lines: dict[str, dict[str, list[str]]] = {}
-        for path in paths:
+        for path in (Path(__file__).with_name(f"{family}.toml") for family in families):
             for group, banks in tomllib.loads(path.read_text()).items():
                 self.lines.setdefault(group, {}).update(
                     {name: each.strip().split("\n") for name, each in banks.items()}
@@ -78,7 +78,3 @@ def written(draw: random.Random, name: str, value: object) -> str:
     figure = f"{value:,.2f}" if name == "money" and value % 1 else f"{value.normalize():,f}"
     forms = {"money": ("${}", "${}", "{} dollars"), "days": ("{} days",), "points": ("{} percentage points",)}
     return draw.choice(forms.get(name, ("{}%", "{}%", "{} percent"))).format(figure)
-
-
-FILE = Path(__file__).with_name("phrases.toml")
-BANKS = Banks(FILE)

@@ -1,4 +1,4 @@
-"""Refuses a size that a family has no room for."""
+"""Draws again until there are enough, and refuses a size that a family cannot fill."""
 
 from collections.abc import Iterator, Sized
 
