@@ -1,1 +1,1 @@
-"""A live desktop in a person's browser: `play`, and `run --watch`. See docs/playing.md."""
+"""A live desktop in a person's browser: `play`, and `run --watch`. See docs/viewer.md."""
