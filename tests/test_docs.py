@@ -11,15 +11,24 @@ from pathlib import Path
 
 import pytest
 import typer.main
+from support import manual
 from support.helpers import cli, report_of
 from support.serving import serving
 
 import spiderdesk
 from spiderdesk.actions import Shell
 from spiderdesk.cli import app
+from spiderdesk.sandbox import store
 from spiderdesk.tasks.suite import Suite
 
 DOCS = Path(__file__).parent.parent / "docs"
+PAGES = [DOCS.parent / "README.md", DOCS.parent / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
+RUN_ELSEWHERE = {
+    "README.md": "its `make test` is CI, and hosts.md has its `make demo`",
+    "frameworks.md": "tests/frameworks runs each in that framework's environment",
+    "performance.md": "they take hours; give support.manual --benchmarks",
+    "your-own-stack.md": "the tutorial has a test of its own",
+}
 
 
 def blocks(page, language):
@@ -33,21 +42,45 @@ def run_as_written(line, folder):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def commands():
-    for page in ("../README.md", *sorted(path.name for path in DOCS.glob("*.md"))):
-        for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-            if re.match(r"(\.venv/bin/)?spiderdesk ", line):
-                yield shlex.split(line.partition(" > ")[0], comments=True)[1:]
+def commands(page):
+    for line in manual.commands_of(page).replace("\\\n", "").splitlines():
+        if re.match(r"(\.venv/bin/)?spiderdesk [a-z]", line):
+            yield shlex.split(line.partition(" > ")[0], comments=True)[1:]
 
 
-@pytest.mark.parametrize("arguments", list(commands()), ids=" ".join)
-def test_every_command_has_real_options_and_tasks(arguments):
-    """Also those that no test can run, for want of a model, a cluster or a person."""
-    command = typer.main.get_command(app)
-    while hasattr(command, "commands"):
-        command, arguments = command.commands[arguments[0]], arguments[1:]
-    given = command.make_context("spiderdesk", arguments).params
-    assert given.get("suite") or Suite().select(given.get("globs") or [])
+def follow(page, folder):
+    try:
+        subprocess.run([sys.executable, "-m", "support.manual", page, folder], cwd=DOCS.parent / "tests", check=True)
+    finally:
+        if (folder / "d").exists():
+            store.remove(folder)
+
+
+@pytest.mark.parametrize("page", [*PAGES, DOCS.parent / "tests/released/examples.md"], ids=lambda page: page.name)
+def test_every_command_has_real_options_and_tasks(page):
+    """It is quick, and covers the commands of the last release's manual too."""
+    for arguments in commands(page):
+        command = typer.main.get_command(app)
+        while hasattr(command, "commands"):
+            command, arguments = command.commands[arguments[0]], arguments[1:]
+        given = command.make_context("spiderdesk", arguments).params
+        assert given.get("suite") or Suite().select(given.get("globs") or [], given.get("set_name"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page",
+    [each for each in PAGES if manual.commands_of(each) and each.name not in RUN_ELSEWHERE],
+    ids=lambda p: p.name,
+)
+def test_every_command_runs_as_written(page, tmp_path_factory):
+    written = manual.commands_of(page)
+    if manual.PUBLISHED in written and manual.PUBLISHED_CLONE not in os.environ:
+        pytest.skip(f"{manual.PUBLISHED_CLONE} names no clone of Spider2-V")
+    if re.search("--ray|docker", written) and (os.geteuid() or not shutil.which("dockerd")):
+        pytest.skip("it starts Ray or Docker in namespaces of its own, which needs root and docker.io")
+    # A short name leaves room for a socket's.
+    follow(page, tmp_path_factory.mktemp("p"))
 
 
 def test_the_custom_agent_is_short_and_runs(tmp_path):
@@ -72,16 +105,8 @@ def test_the_shell_runs():
 
 @pytest.mark.slow
 def test_the_tutorial_leads_to_a_proved_task(tmp_path):
-    """Each block is a command to run, or the file that the sentence before it names."""
-    page = (DOCS / "your-own-stack.md").read_text()
-    for name, language, content in re.findall(r"(?:`(acme/\S+)`[\w ]*:\n\n)?```(\w+)\n(.*?)```", page, re.DOTALL):
-        if content.startswith("spiderdesk"):
-            for line in content.splitlines():
-                run_as_written(line, tmp_path)
-        elif language == "sh":
-            subprocess.run(["sh", "-ec", content], cwd=tmp_path, check=True)
-        else:
-            (tmp_path / name).write_text(content)
+    follow(DOCS / "your-own-stack.md", tmp_path)
+    tmp_path /= "work"
     assert not list((tmp_path / "acme/shop").rglob("*.py"))
     for run, apps in (("shop", ["dbt", "vscode", "duckdb"]), ("stock", ["stock"])):
         report = report_of(tmp_path / "runs" / run)
@@ -114,10 +139,26 @@ class Total(Task):
         assert [each.name for each in episode.finish().checks if not each.passed] == ["It is right on other data"]
 
 
-def test_every_link_between_pages_leads_somewhere():
-    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [*PAGES, DOCS.parent / "CHANGELOG.md"]:
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / (name or page.name)
+            assert target.exists(), f"{page.name} links to {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                assert anchor in anchors, f"{page.name} links to {name}#{anchor}"
+
+
+def test_the_contents_list_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)", (DOCS / "README.md").read_text()))
+    assert listed == {page.name for page in DOCS.glob("*.md")} - {"README.md"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["actions.md", "observations.md"])
+def test_a_pages_first_program_runs(page, tmp_path):
+    subprocess.run([sys.executable, "-c", blocks(page, "python")[0]], cwd=tmp_path, check=True)
 
 
 def test_the_catalogue_is_that_of_the_suite():

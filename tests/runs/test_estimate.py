@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from report.made_runs import add_episode, new_run
+from report.made_runs import add_episode, new_run, turn
 from support.helpers import TINY_SUITE, cli
 from support.model_server import ModelServer, Says, environment_with_dummy_keys
 
@@ -34,6 +34,17 @@ def test_it_needs_no_key_no_layer_and_no_folder(tmp_path):
     assert "4 episodes to run (0 finished): roughly 12 to 60 turns" in said
     assert all(words in said for words in (" tokens, and $", "with 2 at a time", "rests on assumptions"))
     assert not os.listdir(tmp_path)
+
+
+def test_a_finished_task_that_the_command_does_not_name_counts_with_its_own_turn_limit(tmp_path):
+    def settings(*tasks):
+        return make_settings(agent="noop", **select_tasks(None, tasks))
+
+    finished = settings("incident/resent-batch")
+    run = new_run(tmp_path, {task: {"version": version} for task, version in finished.tasks.items()}, agent="noop")
+    add_episode(run, "incident/resent-batch", "passed", [turn()] * 12, seconds=60)
+    alone, beside = settings("calc/sort-stock"), settings("calc/sort-stock", "incident/resent-batch")
+    assert estimate(alone, tmp_path).turns == estimate(beside, tmp_path).turns
 
 
 @pytest.mark.slow

@@ -64,6 +64,12 @@ def test_each_task_gets_its_seed_and_each_departure_is_stated(suite, given, seed
     assert set_record(settings, set_named("own", suite))["departures"] == departures
 
 
+@pytest.mark.parametrize("arm", [{}, {"handover": 0.5}, {"start_at": 1}, {"signed_out": True}])
+def test_a_sets_turn_limit_is_the_same_in_every_arm_of_a_study(suite, arm):
+    settings = settings_of(suite).model_copy(update=arm)
+    assert settings.spec_for(settings.episodes()[0]).max_steps == 7
+
+
 def test_a_run_of_such_a_set_grows_and_its_shards_are_one_run(suite, tmp_path):
     def run(out, *more):
         return cli("run", "--suite", suite, "--set", "own", "--agent", "noop", "--out", tmp_path / out, *more)

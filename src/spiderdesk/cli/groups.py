@@ -63,7 +63,7 @@ class EpisodeGroup:
         str | None, option("NAME", "gui, hybrid or shell. With none, the whole desktop and any Python.")
     ] = None
     screen: Annotated[str | None, option("WxH", "From 1280x720 to 2560x1440. [default: 1920x1080]")] = None
-    max_steps: Annotated[int | None, option("N", "Turns. [default: 3 times the solution's steps, at least 15]")] = None
+    max_steps: Annotated[int | None, option("N", "The turn limit. [default: the set's, or the task's own]")] = None
     episode_timeout: Annotated[
         float | None, option("SECONDS", "After these, an episode is graded as it stands. [default: 14400]")
     ] = None

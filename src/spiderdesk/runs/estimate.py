@@ -14,6 +14,7 @@ from spiderdesk.runs.folder import RUN_FILE, EpisodeResult, RunFolder, refuse_un
 from spiderdesk.runs.growth import due
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.tasks.suite import Suite
+from spiderdesk.tasks.task import Task
 
 Range = tuple[float, float]
 
@@ -58,7 +59,7 @@ def estimate(settings: Settings, folder: Path | None, jobs: int | None = None, r
     memory_mb = min(tasks[key.task].expected_memory_mb() for key in keys)
     jobs = min(len(keys), jobs or capacity.default_jobs(memory_mb, settings.traits.thinks))
     if run and sample:
-        limits = {task: _limit_in(run, task) for task in run.settings.tasks}
+        limits = {task: _limit_in(run, suite, task) for task in run.settings.tasks}
         low, high = _measured(keys, sample, limits | {task: plan.turn_limit or 1 for task, plan in plans.items()})
         most = sum(plans[key.task].turn_limit or 0 for key in keys)
         low, high = (each._replace(turns=min(each.turns, most)) for each in (low, high))
@@ -97,10 +98,11 @@ def total(estimates: Sequence[Estimate]) -> Estimate:
     )
 
 
-def _limit_in(run: RunFolder, task: str) -> int:
+def _limit_in(run: RunFolder, suite: Suite, task: str) -> int:
     """For a task that the command does not name, and that may be gone from the suite."""
     steps = run.record.get("templates", {}).get(task, {}).get("steps") or 0
-    return run.settings.max_steps or run.settings.turn_limits.get(task) or max(15, 3 * int(steps))
+    own = suite.load(task).turn_limit() if task in suite.files else max(Task.least_turns, 3 * int(steps))
+    return run.settings.max_steps or run.settings.turn_limits.get(task) or own
 
 
 def _assumed(keys: Sequence[EpisodeKey], plans: Mapping[str, Plan], assumptions: Assumptions) -> Use:

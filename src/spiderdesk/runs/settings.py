@@ -116,14 +116,12 @@ class Settings(AgentOptions):
         options = self.episode_options()
         if self.handover:
             options["start_at"] = self.steps_done_of(len(Suite(self.suite).load(key.task, key.seed).steps()))
-        # A set's limits are for whole solutions.
-        of_set = None if self.signed_out or self.handover or self.start_at else self.turn_limits.get(key.task)
         return EpisodeSpec(
             task=key.task,
             seed=key.seed,
             suite=self.suite,
             instruction=key.instruction,
-            max_steps=(not self.grounding and (self.max_steps or of_set)) or "task",
+            max_steps=(not self.grounding and (self.max_steps or self.turn_limits.get(key.task))) or "task",
             allow_python=self.allows_python,
             elements=self.observation_kind != "screenshot",
             network=self.network,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from spiderdesk.report.splits import family_of
 from spiderdesk.report.statistics import Difference, Rate, paired_difference, rate
 from spiderdesk.report.stored import OnDamage, StoredEpisode
 from spiderdesk.report.summary import action_totals
@@ -46,7 +47,7 @@ def findings_of(study: Study | StoredStudy, on_damage: OnDamage = lambda _: None
         if not (run := arm.run()):
             continue
         results = [result for result in run.results(on_damage) if not result.retry]
-        outcomes = _probes(run, results, on_damage) if arm.settings.grounding else _episodes(results)
+        outcomes = _probes(run, results, on_damage) if arm.settings.grounding else _episodes(run, results)
         first = first if rows else outcomes
         facts = track_facts(run)
         actions = action_totals([with_counts(StoredEpisode(run, result.key), result) for result in results])
@@ -71,8 +72,11 @@ def findings_of(study: Study | StoredStudy, on_damage: OnDamage = lambda _: None
     return Findings(study.design.name, study.design.question, measure, rows, fitted)
 
 
-def _episodes(results: list[EpisodeResult]) -> _Outcomes:
-    return {(result.task, result.seed, result.attempt): result.status == "passed" for result in results}
+def _episodes(run: RunFolder, results: list[EpisodeResult]) -> _Outcomes:
+    """A key's first item is what the intervals cluster by."""
+    return {
+        (family_of(run, each.task), each.task, each.seed, each.attempt): each.status == "passed" for each in results
+    }
 
 
 def _probes(run: RunFolder, results: list[EpisodeResult], on_damage: OnDamage) -> _Outcomes:

@@ -78,10 +78,8 @@ class Offer:
             if unknown[0] in EpisodeSpec.model_fields:
                 raise UsageError(f"`{unknown[0]}` is not for a client to set")
             raise registry.unknown("setting", unknown[0][:80], _CLIENTS_MAY_SET)
-        settings = {"episode_timeout": _EPISODE_SECONDS, **self._usual, **given}
-        # A set's limits are for whole solutions.
-        is_whole = not (settings.get("signed_out") or settings.get("start_at"))
-        settings.setdefault("max_steps", (is_whole and self._turns.get(task)) or "task")
+        limits = {"max_steps": self._turns.get(task, "task"), "episode_timeout": _EPISODE_SECONDS}
+        settings = {**limits, **self._usual, **given}
         try:
             view = AgentOptions(**{name: settings.pop(name) for name in _VIEW if name in settings})
         except ValidationError as error:
