@@ -6,7 +6,9 @@ import random
 
 from PIL import Image
 
+from spiderdesk.report.leaderboard import table_of
 from spiderdesk.runs.folder import FORMAT, EpisodeResult, RunFolder, write_json
+from spiderdesk.runs.merged import distinct, merge_equal
 from spiderdesk.runs.settings import Settings
 
 HOSTILE = '<img src=x onerror="document.title=\'owned\'"></script><script>document.title="owned"</script>\x1b[2J'
@@ -196,3 +198,7 @@ def run_of_cases(path):
     add("case/people-2", "error", 2, None)
     add("calc/sort", "passed", 6, None)
     return run
+
+
+def leaderboard(folders, apart=False):
+    return table_of(distinct(folders) if apart else merge_equal(folders), folders)

@@ -110,9 +110,9 @@ def test_a_cache_is_not_used_by_other_code_nor_in_a_folder_that_others_can_write
     first = report(path)
     (file,) = kept.iterdir()
     forged = file.read_bytes()[32:].replace(b"idle_clicks", b"unparseable")
-    file.write_bytes(cache._seal(forged) + forged)
+    file.write_bytes(cache._checksum(forged) + forged)
     assert report(path) != first
-    file.write_bytes(cache._seal(forged) + forged)
+    file.write_bytes(cache._checksum(forged) + forged)
     kept.chmod(0o777)
     assert report(path) == first
     kept.chmod(0o700)

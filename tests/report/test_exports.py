@@ -100,7 +100,7 @@ def test_an_export_that_cannot_be_made_says_why_and_leaves_nothing(run, tmp_path
         (["video", run.path, "calc/total", "--out", out / "a.webp"], "002.png is damaged"),
         (["video", FORMAT_1, "--out", out / "a.gif"], "no screenshots"),
         (["atif", run.path, "--out", out], "exists already"),
-        (["chat", run.path, "dbt/*", "--out", out / "a.jsonl"], "none of the 1 episodes passed"),
+        (["chat", run.path, "dbt/*", "--out", out / "a.jsonl"], "no episode passed, of 1"),
         (["chat", FORMAT_1, "--out", out / "a.jsonl"], "lacks the screenshot 000.png"),
     ]:
         with pytest.raises(UsageError, match=cause):

@@ -9,13 +9,13 @@ import subprocess
 
 import pytest
 from report.commands import printed
-from report.made_runs import HOSTILE, add_episode, new_run, run_of_cases
+from report.made_runs import HOSTILE, add_episode, leaderboard, new_run, run_of_cases
 from support.helpers import cli
 
 from spiderdesk.report import summarize
 from spiderdesk.report.document import Table
 from spiderdesk.report.latex import as_latex, escaped
-from spiderdesk.report.leaderboard import flips, leaderboard
+from spiderdesk.report.leaderboard import flips
 
 TASKS = {f"a/t{n}": {"category": "ingestion" if n < 2 else "warehousing"} for n in range(5)}
 TEX = r"\input{/etc/hostname} 50% $x_1^2$ & #3 ~ <a|b> --flag !` [1] *" + ' "é ç 中 😀'

@@ -5,10 +5,9 @@ import shutil
 
 import pytest
 from report.commands import printed
-from report.made_runs import add_episode, new_run
+from report.made_runs import add_episode, leaderboard, new_run
 
 from spiderdesk.report import summarize
-from spiderdesk.report.leaderboard import leaderboard
 from spiderdesk.runs.departures import set_record
 from spiderdesk.runs.folder import RunFolder, write_json
 from spiderdesk.runs.merged import merge_equal

@@ -116,7 +116,7 @@ def test_only_its_own_pages_may_ask(server):
 
 def test_nothing_outside_the_run_is_served_or_exported(server, run, tmp_path):
     secret = tmp_path / "secret.txt"
-    secret.write_text("private\n")
+    secret.write_text("outside the run\n")
     folder = run.path / FAILED
     for name in ("001.png", "evidence/1/page.html", "001.elements.json"):
         (folder / name).unlink()
@@ -137,7 +137,7 @@ def test_nothing_outside_the_run_is_served_or_exported(server, run, tmp_path):
     printed("view", run.path, "--export", tmp_path / "site")
     exported = [path for path in (tmp_path / "site").rglob("*") if path.is_file()]
     assert tmp_path / "site" / FAILED / "002.png" in exported
-    assert not [path for path in exported if b"private" in path.read_bytes()]
+    assert not [path for path in exported if b"outside the run" in path.read_bytes()]
 
 
 def test_an_episode_cannot_be_elsewhere(server, run, tmp_path):

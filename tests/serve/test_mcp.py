@@ -18,7 +18,8 @@ from serve.peers import REAL_TASK, SUITE, WRITE_A, WRITE_B, commands, descendant
 from spiderdesk.report import summarize
 from spiderdesk.runs.folder import RunFolder, read_turns
 from spiderdesk.runs.regrading import regrade
-from spiderdesk.serve.mcp.session import Refusal, Session
+from spiderdesk.serve.mcp.session import Session
+from spiderdesk.serve.sessions.refusal import Refusal
 from spiderdesk.tasks.suite import Suite
 
 COMMAND = [sys.executable, "-m", "spiderdesk", "mcp"]

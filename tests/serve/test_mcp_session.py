@@ -11,7 +11,8 @@ from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import RunFolder, locked, open_for_writing
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.serve.mcp import session as module
-from spiderdesk.serve.mcp.session import Refusal, Session
+from spiderdesk.serve.mcp.session import Session
+from spiderdesk.serve.sessions.refusal import Refusal
 from spiderdesk.tasks.suite import Suite
 
 SETTINGS = make_settings(agent="mcp", tasks={"notes/two-words": 1}, suite=str(SUITE), observation="screenshot")

@@ -10,7 +10,7 @@ from support.published import EXAMPLES, add_task, script
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.folder import EpisodeResult, open_for_writing
 from spiderdesk.runs.selection import select_tasks
-from spiderdesk.runs.settings import Settings
+from spiderdesk.runs.settings import make_settings
 from spiderdesk.spider2v.faulty import FAULTY
 from spiderdesk.tasks.suite import Suite
 
@@ -142,7 +142,7 @@ def test_a_report_marks_stand_ins_and_scores_without_the_faulty_tasks(tmp_path):
     add_task(clone, faulty)
     add_task(clone, "airflow/one", dag("docker ps")[1], **dag("")[0])
     tasks = [Suite(clone).load(each) for each in (faulty, "airflow/one")]
-    settings = Settings(agent="noop", **select_tasks(clone, [], [0]))
+    settings = make_settings(agent="noop", **select_tasks(clone, [], [0]))
     with open_for_writing(tmp_path / "run", settings, {"templates": {t.id: t.summary() for t in tasks}}) as run:
         for key in settings.episodes():
             run.fresh_episode_folder(key)

@@ -22,6 +22,8 @@ class Traits:
     """Its default."""
     needs_elements: bool = False
     """Whatever the observation's kind."""
+    uses_computer_tool: bool = False
+    """Whether its prompt has a computer tool and all its replies, and drops only screenshots. Estimates use this."""
     ignores: tuple[str, ...] = ()
     """Options that are refused, although it takes `options`."""
     check: Callable[[AgentOptions], object] = lambda _: None

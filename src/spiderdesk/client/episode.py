@@ -26,7 +26,7 @@ class Message(NamedTuple):
     """A PNG, with marks if the episode's observation is `som`."""
 
 
-class Held:
+class BaseEpisode:
     """What both kinds share. Its coroutines run on the link's thread."""
 
     def __init__(self, link: Link, sent: Json, owned: bool) -> None:
@@ -96,7 +96,7 @@ class Held:
         return await self._link.request(method, f"{self._path}/{path}", fields)
 
 
-class RemoteEpisode(Held):
+class RemoteEpisode(BaseEpisode):
     def __enter__(self) -> Self:
         return self
 
@@ -127,7 +127,7 @@ class RemoteEpisode(Held):
             self._link.run(self.release())
 
 
-class AsyncEpisode(Held):
+class AsyncEpisode(BaseEpisode):
     """As `RemoteEpisode`."""
 
     async def __aenter__(self) -> Self:

@@ -9,14 +9,14 @@ from collections.abc import Callable, Coroutine, Generator
 from typing import Any, Generic, Self, TypeVar
 from urllib.parse import urlencode
 
-from spiderdesk.client.episode import AsyncEpisode, Held, RemoteEpisode
+from spiderdesk.client.episode import AsyncEpisode, BaseEpisode, RemoteEpisode
 from spiderdesk.client.link import VARIABLE, Link
 from spiderdesk.client.wire import PROTOCOL, Json
 from spiderdesk.errors import ServerError, SpiderdeskError, UsageError
 
 LEASE_SECONDS = 60.0
 
-_E = TypeVar("_E", bound=Held)
+_E = TypeVar("_E", bound=BaseEpisode)
 _T = TypeVar("_T", "AsyncEpisode", "AsyncGroup")
 
 
@@ -38,7 +38,7 @@ class Connection:
             raise UsageError(f"a lease is 1 second or more, not {lease!r}")
         self.link, self._lease = Link(address, lease), lease
         # An episode that the program has dropped gets no more heartbeats.
-        self._held = weakref.WeakSet[Held]()
+        self._episodes = weakref.WeakSet[BaseEpisode]()
         self._starting: set[str] = set()
         self._about: Json = {}
         self.link.submit(self._keep_alive())
@@ -65,7 +65,7 @@ class Connection:
         finally:
             self._starting -= names
         episodes = [kind(self.link, each, owned=True) for each in sent["sessions"]]
-        self._held.update(episodes)
+        self._episodes.update(episodes)
         return episodes
 
     async def attach(self, kind: type[_E]) -> _E:
@@ -83,7 +83,7 @@ class Connection:
 
     async def _release_all(self) -> None:
         # Closing the link would cut short a cancelled start's own withdrawal.
-        await asyncio.gather(self._withdraw(self._starting), *(each.release() for each in list(self._held)))
+        await asyncio.gather(self._withdraw(self._starting), *(each.release() for each in list(self._episodes)))
 
     async def _withdraw(self, names: set[str]) -> None:
         leaving = [self.link.request("DELETE", f"/sessions/{each}", retry=False) for each in names]
@@ -92,7 +92,7 @@ class Connection:
     async def _keep_alive(self) -> None:
         while True:
             await asyncio.sleep(min(self._lease / 4, 10))
-            if names := [*self._starting, *(each.id for each in self._held if not each.closed)]:
+            if names := [*self._starting, *(each.id for each in self._episodes if not each.closed)]:
                 with contextlib.suppress(SpiderdeskError, TimeoutError):
                     # Not `wait_for`, which before Python 3.12 can swallow the cancellation that ends this loop.
                     async with asyncio.timeout(self._lease / 2):
@@ -140,7 +140,7 @@ class Server:
         await AsyncServer(self._connection).close()
 
     def episode(self, task: str, *, seed: int = 0, **settings: Any) -> RemoteEpisode:
-        """It waits for room on the server, and for the set-up."""
+        """It waits in the server's queue, and for the set-up."""
         return self.group(task, seed=seed, size=1, **settings)[0]
 
     def group(self, task: str, *, seed: int = 0, size: int, **settings: Any) -> Group:
@@ -149,7 +149,7 @@ class Server:
         return Group(self._link.run(self._connection.start(RemoteEpisode, wanted, size)))
 
     def warm(self, task: str, *, seed: int = 0, size: int = 1, **settings: Any) -> None:
-        """Have `size` such episodes set up ahead, in the room that no other needs. It returns at once."""
+        """Have `size` such episodes set up ahead, in memory that no other needs. It returns at once."""
         self._link.run(self._link.request("PUT", "/warm", {"task": task, "seed": seed, "size": size, **settings}))
 
     def attach(self) -> RemoteEpisode:

@@ -9,6 +9,7 @@ from spiderdesk.errors import UsageError, missing_extra
 from spiderdesk.frameworks import chat
 from spiderdesk.frameworks.address import address_of
 from spiderdesk.frameworks.cases import Seeds, cases
+from spiderdesk.wording import counted
 
 try:
     from inspect_ai import Task, task
@@ -161,7 +162,7 @@ async def _verdict(state: TaskState) -> dict[str, Any]:
         episode = current_episode()
         verdict = await episode.finish(reasons=True)
         failures = [f"- {check.name}: {check.reason}" for check in verdict.checks if not check.passed]
-        ending = f"The episode ended after {episode.turns} turns: {episode.ending or 'the solver stopped'}."
+        ending = f"The episode ended after {counted(episode.turns, 'turn')}: {episode.ending or 'the solver stopped'}."
         explanation = chat.sendable("\n".join([ending, *failures]))
         scores = {"passed": verdict.passed, "partial": verdict.partial, "quality": verdict.quality_or_partial}
         state.store.set(_VERDICT, {**scores, "explanation": explanation})

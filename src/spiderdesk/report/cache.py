@@ -85,7 +85,7 @@ class Cache:
             return
         self._is_changed, content = False, json.dumps(self._used, separators=(",", ":")).encode()
         with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=self._path.parent) as scratch:
-            (draft := Path(scratch, "draft")).write_bytes(_seal(content) + content)
+            (draft := Path(scratch, "draft")).write_bytes(_checksum(content) + content)
             draft.replace(self._path)
             for old in sorted(self._path.parent.glob("*.cache"), key=os.path.getmtime)[:-_MOST_RUNS]:
                 old.unlink()
@@ -114,12 +114,12 @@ def _load(path: Path) -> dict[str, list[Any]]:
         stored = path.read_bytes()
     except OSError:
         return {}
-    seal, content = stored[:32], stored[32:]
-    return cast(dict[str, list[Any]], json.loads(content)) if seal == _seal(content) else {}
+    checksum, content = stored[:32], stored[32:]
+    return cast(dict[str, list[Any]], json.loads(content)) if checksum == _checksum(content) else {}
 
 
-def _seal(content: bytes) -> bytes:
-    """It no longer fits once the content is damaged, or spiderdesk is changed."""
+def _checksum(content: bytes) -> bytes:
+    """It no longer matches once the content is damaged, or spiderdesk is changed."""
     return hashlib.sha256(_code().encode() + content).digest()
 
 

@@ -12,6 +12,7 @@ from spiderdesk.report.statistics import mean_change, paired_difference, rate
 from spiderdesk.report.tracks import track_facts, track_label
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
 from spiderdesk.runs.settings import SCREEN_SETTINGS
+from spiderdesk.wording import some_of
 
 _NAMES_SHOWN = 8
 _SIDES = attrgetter("a"), attrgetter("b")
@@ -122,7 +123,14 @@ def _both_have_screens(a: RunFolder, b: RunFolder) -> bool:
 
 
 def _differences(a: RunFolder, b: RunFolder) -> Iterator[str]:
-    left_out = ("tasks", "turn_limits", "track", "screen", *SCREEN_SETTINGS * (not _both_have_screens(a, b)))
+    left_out = (
+        "tasks",
+        "turn_limits",
+        "own_seeds",
+        "track",
+        "screen",
+        *SCREEN_SETTINGS * (not _both_have_screens(a, b)),
+    )
     # A setting that an older folder lacks has its default.
     ours, theirs = (run.settings.model_dump(mode="json") | run.record["settings"] for run in (a, b))
     for name in {**ours, **theirs}:
@@ -133,14 +141,10 @@ def _differences(a: RunFolder, b: RunFolder) -> Iterator[str]:
         yield f"{task} is {versions}, so its episodes may not be the same task."
     ours, theirs = (_software(run) for run in (a, b))
     if changed := _changed(ours, theirs):
-        yield f"The software differs: {_some_of(changed)}."
+        yield f"The software differs: {some_of(changed, _NAMES_SHOWN)}."
     yield from _other_content(a, b)
     if _changed(*({"warehouse": found} if (found := run.record.get("warehouse")) else {} for run in (a, b))):
         yield "The document warehouses differ."
-
-
-def _some_of(names: list[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
 
 
 def _other_content(a: RunFolder, b: RunFolder) -> Iterator[str]:
@@ -151,7 +155,8 @@ def _other_content(a: RunFolder, b: RunFolder) -> Iterator[str]:
             digests.setdefault(key, set()).add(digest)
     if names := list(dict.fromkeys(key.rpartition("-")[0] for key, found in digests.items() if len(found) > 1)):
         remedy = "`spiderdesk layers export` gives two machines the same"
-        yield f"The layers' content digests differ, since they were built apart: {_some_of(names)}. {remedy}."
+        listed = some_of(names, _NAMES_SHOWN)
+        yield f"The layers' content digests differ, since they were built apart: {listed}. {remedy}."
 
 
 def _software(run: RunFolder) -> dict[str, object]:

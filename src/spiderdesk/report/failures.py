@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spiderdesk.errors import UsageError
+from spiderdesk.report.screenshots import same_picture
 from spiderdesk.report.stored import StoredEpisode, Turn
 from spiderdesk.runs.folder import EpisodeResult
 
@@ -42,7 +43,7 @@ def tags_of(episode: StoredEpisode, result: EpisodeResult) -> list[str]:
         "unparseable": any(map(is_unparseable, turns)),
         "idle_clicks": sum(is_idle_click(episode, screen) for screen in range(len(turns))) >= _IDLE_CLICKS,
     }
-    return [ending, *(tag for tag, holds in found.items() if holds)]
+    return [ending, *(tag for tag, applies in found.items() if applies)]
 
 
 def is_unparseable(turn: Turn) -> bool:
@@ -56,11 +57,11 @@ def is_idle_click(episode: StoredEpisode, screen: int) -> bool:
     """Elements are compared where there are any, since a screenshot differs as soon as the pointer moves."""
     if not any(_clicks(action) and result.get("ok") for action, result in episode.turns[screen].outcomes()):
         return False
-    for kind in ("elements.json", "png"):
-        before, after = f"{screen:03}.{kind}", f"{screen + 1:03}.{kind}"
-        if (first := episode.status_of(before)) and (second := episode.status_of(after)):
-            return first.st_size == second.st_size and episode.read(before) == episode.read(after)
-    return False
+    before, after = (f"{each:03}.elements.json" for each in (screen, screen + 1))
+    if (first := episode.status_of(before)) and (second := episode.status_of(after)):
+        return first.st_size == second.st_size and episode.read(before) == episode.read(after)
+    earlier, later = (episode.file(f"{each:03}.png") for each in (screen, screen + 1))
+    return bool(earlier and later and same_picture(earlier, later))
 
 
 def _clicks(action: dict[str, Any]) -> bool:

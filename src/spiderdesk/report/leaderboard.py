@@ -12,19 +12,13 @@ from spiderdesk.report.summary import bill_for, mean_quality
 from spiderdesk.report.tracks import track_facts
 from spiderdesk.runs import billing
 from spiderdesk.runs.folder import EpisodeResult, RunFolder
-from spiderdesk.runs.merged import distinct, merge_equal
 from spiderdesk.tasks.task import CATEGORIES
 
 Row = dict[str, Any]
 
 
-def leaderboard(folders: Sequence[RunFolder], apart: bool = False) -> dict[str, Any]:
-    """Folders with equal settings share a row, unless they are kept `apart`. Retries are in no figure."""
-    return table_of(distinct(folders) if apart else merge_equal(folders), folders)
-
-
 def table_of(runs: Sequence[RunFolder], folders: Sequence[RunFolder]) -> dict[str, Any]:
-    """With a row for each of `runs`, which are made of the `folders`."""
+    """With a row for each of `runs`, which are made of the `folders`. Retries are in no figure."""
     labels = dict(zip(runs, labels_for(runs), strict=True))
     rows = [_row(run, label, folders) for run, label in labels.items()]
     found = {category for row in rows for category in row["categories"]}

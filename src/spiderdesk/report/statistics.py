@@ -3,17 +3,16 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from spiderdesk.errors import UsageError
 
 _Z = 1.959963984540054
 _FEW_CHANGED = 2
 """So few templates say nothing of how much the changes vary."""
-_Key = TypeVar("_Key", bound=Hashable)
+_Key = TypeVar("_Key", bound=tuple[Hashable, ...])
 
 
 @dataclass(frozen=True)
@@ -70,14 +69,12 @@ def mean_share(shares: Iterable[tuple[Hashable, float]]) -> tuple[float, float, 
     return value, (middle - half if value > 0 else 0.0), (middle + half if value < 1 else 1.0)
 
 
-def paired_difference(
-    first: Mapping[_Key, bool], second: Mapping[_Key, bool], cluster: Callable[[Any], Hashable] = itemgetter(0)
-) -> Difference:
+def paired_difference(first: Mapping[_Key, bool], second: Mapping[_Key, bool]) -> Difference:
     """Each set says whether an episode passed, by its key. Keys that only one set has are left out.
 
-    `cluster` gives a key's template: by default its first item, as in an `EpisodeKey`.
+    A key's first item is its template, as in an `EpisodeKey`.
     """
-    changes = [(cluster(key), second[key] - first[key]) for key in first if key in second]
+    changes = [(key[0], second[key] - first[key]) for key in first if key in second]
     clusters = _grouped(changes)
     pairs, gained, lost = len(changes), sum(c > 0 for _, c in changes), sum(c < 0 for _, c in changes)
     value = (gained - lost) / pairs if pairs else 0.0

@@ -88,6 +88,12 @@ class StoredEpisode:
         with open(f"{self.folder}/{name}", "rb") as file:
             return file.read()
 
+    def screenshot(self, screen: int) -> bytes:
+        """For an export that cannot do without it."""
+        if not (picture := self.read(name := f"{screen:03}.png")):
+            raise UsageError(f"{self.id} lacks the screenshot {name}")
+        return picture
+
     def record(self, name: str) -> dict[str, Any]:
         """Empty if the file is missing or half written."""
         try:
@@ -174,7 +180,7 @@ def passed_among(episodes: Sequence[StoredEpisode]) -> list[StoredEpisode]:
     """Of which there must be one."""
     passed = [each for each in episodes if (result := each.run.result(each.key)) and result.status == "passed"]
     if not passed:
-        raise UsageError(f"there is nothing to export: none of the {len(episodes)} episodes passed")
+        raise UsageError(f"there is nothing to export: no episode passed, of {len(episodes):,}")
     return passed
 
 

@@ -1,1 +1,1 @@
-"""Episodes served to other programs: over MCP, and as a Gymnasium environment."""
+"""Episodes served to other programs: over HTTP, OpenEnv and MCP, to Gymnasium, and to a browser."""

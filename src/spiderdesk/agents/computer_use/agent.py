@@ -28,7 +28,12 @@ def _check(options: AgentOptions) -> None:
 
 class ComputerUseAgent:
     traits = Traits(
-        uses_python=False, tracks=("gui", "hybrid"), observation="screenshot", ignores=("table_tokens",), check=_check
+        uses_python=False,
+        uses_computer_tool=True,
+        tracks=("gui", "hybrid"),
+        observation="screenshot",
+        ignores=("table_tokens",),
+        check=_check,
     )
 
     def __init__(self, options: AgentOptions, search: Search) -> None:

@@ -21,7 +21,7 @@ _Chance = TypeAliasType("_Chance", Annotated[float, Field(ge=0, le=1)])
 
 
 class SlippingAgent:
-    """`slips` is the chance of one in each turn that offers any, while the episode's turn limit leaves room."""
+    """`slips` is the chance of one in each turn that offers any, while the episode has turns to spare."""
 
     traits = ReferenceAgent.traits
 
@@ -44,14 +44,14 @@ class SlippingAgent:
             # By the place in the solution, so that a wait on a busy host does not change the later slips.
             chance = random.Random(f"{self._policy.seed} {instruction} {len(before)}")
             is_work = turn.awaited is None and not turn.searching
-            wanted = is_work and chance.random() < self._chance and self._has_room()
+            wanted = is_work and chance.random() < self._chance and self._has_turns_to_spare()
             if wanted and (slip := draw_slip(Situation(turn, before[-1] if before else None, seen, chance))):
                 seen = yield from self._detour(turn, slip, seen)
             else:
                 seen = yield Reply(turn.actions, turn.sentence, details=details_of(turn))
             before += [turn] * is_work
 
-    def _has_room(self) -> bool:
+    def _has_turns_to_spare(self) -> bool:
         limit = self._policy.turn_limit
         return limit is None or self._turns + _SPARE_TURNS + self._policy.most_turns_left() <= limit
 

@@ -55,11 +55,9 @@ def _examples(episode: StoredEpisode) -> Iterator[tuple[bytes, dict[str, Any]]]:
         sentence = _own_sentence(moment, seen_as) if len(aiming) == 1 else ""
         if not moment.seen.settled or not (sentence or named(seen_as)) or _has_a_twin(target, moment):
             continue
-        if not (picture := episode.read(name := f"{moment.screen:03}.png")):
-            raise UsageError(f"{episode.id} lacks the screenshot {name}")
         x, y, width, height = target.box
         yield (
-            picture,
+            episode.screenshot(moment.screen),
             {
                 "sentence": sentence or f"{capital(doings([action], seen_as))}.",
                 "box": [x, y, x + width, y + height],

@@ -23,7 +23,7 @@ from spiderdesk.client import wire
 from spiderdesk.errors import UsageError
 from spiderdesk.serve import wording
 from spiderdesk.serve.mcp.calls import Calls, Content
-from spiderdesk.serve.mcp.session import START_SECONDS
+from spiderdesk.serve.mcp.session import START_SECONDS, STILL_STARTING
 from spiderdesk.serve.mcp.tools import LIMITS_REACHED, as_block
 from spiderdesk.serve.sessions import bodies
 from spiderdesk.serve.sessions.bodies import Body, TakeTurn
@@ -39,7 +39,6 @@ _OWN_WORDS = {
     "instruction": "Get the task, and how many turns it allows.",
 }
 _INSTRUCTIONS = "Call `instruction` for the task, do it with the other tools, and call `finish` when all is saved."
-_STILL_STARTING = "The desktop is still starting, which can take minutes. Call `instruction` again."
 
 
 class _Start(Body):
@@ -165,7 +164,7 @@ async def _carry_out(session: Session, tool: str, sent: TakeTurn | None) -> Cont
     try:
         shown = await asyncio.wait_for(session.latest(), START_SECONDS if session.state == "starting" else None)
     except TimeoutError:
-        raise Refusal(_STILL_STARTING) from None
+        raise Refusal(STILL_STARTING) from None
     printed = ""
     if sent and session.state == "running":
         shown = await session.step(secrets.token_hex(8), sent)

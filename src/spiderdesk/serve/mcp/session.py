@@ -27,6 +27,8 @@ from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.runner import TRIES
 from spiderdesk.runs.settings import EpisodeKey, Settings
 from spiderdesk.sandbox.progress import headlines
+from spiderdesk.serve.sessions.refusal import Refusal
+from spiderdesk.wording import counted
 
 SERVED_FILE = "served"
 """In an episode's folder from the moment that a client may have seen any of it."""
@@ -34,11 +36,8 @@ START_SECONDS = 25.0
 """How long a call waits for a desktop. Clients give up on a call after 30 to 60 seconds."""
 
 _POLL_SECONDS = 0.1
+STILL_STARTING = "The desktop is still starting, which can take minutes. Call `instruction` again."
 _NONE_LEFT = "No task is left, and none is given twice. For a new run, the user starts this server with another --out."
-
-
-class Refusal(SpiderdeskError):
-    """Words for the client. They hold no seed, expected value or path of the host: those go to the log."""
 
 
 class Served(NamedTuple):
@@ -58,7 +57,7 @@ class Session:
         self.settings = settings
         self.lock = threading.Lock()
         self._out, self._index, self._log = out, index, log
-        self._held = ExitStack()
+        self._opened = ExitStack()
         self._run: RunFolder | None = None
         self._waiting = settings.episodes()
         self._starting: Future[Served] | None = None
@@ -87,7 +86,7 @@ class Session:
         deadline = time.monotonic() + START_SECONDS
         while not wait([self._starting], _POLL_SECONDS).done or self._closed:
             if self._closed or time.monotonic() > deadline:
-                raise Refusal("The desktop is still starting, which can take minutes. Call `instruction` again.")
+                raise Refusal(STILL_STARTING)
         started, self._starting = self._starting, None
         served = started.result()
         assert self._run
@@ -128,7 +127,7 @@ class Session:
                 self._end(self._served)
             if self._starting and self._starting.done() and not self._starting.exception():
                 self._starting.result().episode.close()
-            self._held.close()
+            self._opened.close()
 
     def _end(self, served: Served, error: Exception | None = None) -> None:
         self._served = None
@@ -142,9 +141,9 @@ class Session:
                 recording.fail(account_of(fault))
         result = recording.result
         if not self._waiting:
-            self._held.close()
+            self._opened.close()
         why = f": {result.error}" if result.error else ""
-        self._log(f"{result.task}: {result.status}, after {result.turns} turns{why}")
+        self._log(f"{result.task}: {result.status}, after {counted(result.turns, 'turn')}{why}")
 
     def _start_into(self, started: Future[Served]) -> None:
         try:
@@ -158,7 +157,7 @@ class Session:
     def _start_next(self) -> Served:
         run = self._run = self._run or self._open_run()
         if not self._waiting:
-            self._held.close()
+            self._opened.close()
             raise Refusal(_NONE_LEFT)
         key = self._waiting.pop(0)
         for _ in range(TRIES - 1):
@@ -174,7 +173,7 @@ class Session:
             self._log(f"waiting for another spiderdesk to finish with {self._out}")
             while _in_use(self._out):
                 time.sleep(_POLL_SECONDS)
-        run = self._held.enter_context(open_for_writing(self._out, self.settings, description))
+        run = self._opened.enter_context(open_for_writing(self._out, self.settings, description))
         served = [key for key in self._waiting if (run.episode_folder(key) / SERVED_FILE).exists()]
         for key in served:
             _account_for_kill(run, key)

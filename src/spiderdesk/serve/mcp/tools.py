@@ -17,8 +17,9 @@ from spiderdesk.episodes import Episode
 from spiderdesk.retrieval.warehouse import MAX_QUERY_CHARACTERS
 from spiderdesk.serve import wording
 from spiderdesk.serve.mcp.calls import Calls, Content
-from spiderdesk.serve.mcp.session import Refusal, Served, Session
+from spiderdesk.serve.mcp.session import Served, Session
 from spiderdesk.serve.replies import reply_of_code, reply_of_command
+from spiderdesk.serve.sessions.refusal import Refusal
 
 _UNSETTLED = "The screen was still changing when this was taken. To look afresh, `act` with WAIT."
 LIMITS_REACHED = {"out_of_turns": "You are out of turns. ", "out_of_time": "You are out of time. "}

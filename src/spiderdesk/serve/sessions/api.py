@@ -79,17 +79,17 @@ class SessionRoutes:
 
     async def _latest(self, request: Request) -> Json | Response:
         session = self._session(request)
-        return await _held(session.latest(), session)
+        return await _long_polled(session.latest(), session)
 
     async def _step(self, request: Request) -> Json | Response:
         session, sent = self._session(request), bodies.read(bodies.TakeTurn, await _fields(request))
         if is_policy(request) and (sent.usage or sent.details):
             raise _not_for_a_policy()
-        return await _held(session.step(_name(request, "key"), sent), session)
+        return await _long_polled(session.step(_name(request, "key"), sent), session)
 
     async def _look(self, request: Request) -> Json | Response:
         session = self._session(request)
-        return await _held(session.look(_name(request, "key")), session)
+        return await _long_polled(session.look(_name(request, "key")), session)
 
     async def _check(self, request: Request) -> Json | Response:
         session, sent = self._session(request), bodies.read(bodies.Judge, await _fields(request))
@@ -142,7 +142,7 @@ class TrainerRoutes:
     async def _start(self, request: Request) -> Json | Response:
         asked = bodies.read(bodies.Start, await _fields(request))
         (session,) = await self._service.start([_name(request, "id")], asked)
-        return await _held(session.latest(), session)
+        return await _long_polled(session.latest(), session)
 
     async def _start_group(self, request: Request) -> Json | Response:
         asked, name = bodies.read(bodies.StartGroup, await _fields(request)), _name(request, "id")
@@ -158,14 +158,14 @@ class TrainerRoutes:
                     self._service.table.remove(session, "another episode of its group did not start")
                 raise
 
-        return await _held(all_ready(), sessions[-1])
+        return await _long_polled(all_ready(), sessions[-1])
 
     async def _keep_warm(self, request: Request) -> Json:
         await self._service.keep_warm(bodies.read(bodies.Warm, await _fields(request)))
         return {}
 
 
-async def _held(answer: Awaitable[Json], session: Session) -> Json | Response:
+async def _long_polled(answer: Awaitable[Json], session: Session) -> Json | Response:
     """The work goes on after a 202, and the same request then waits for it again."""
     try:
         return await asyncio.wait_for(answer, HOLD_SECONDS)
@@ -178,7 +178,7 @@ async def _judged(request: Request, session: Session, judge: Callable[[], Awaita
     with_reasons = request.query_params.get("reasons") == "true"
     if with_reasons and is_policy(request):
         raise _not_for_a_policy()
-    verdict = await _held(judge(), session)
+    verdict = await _long_polled(judge(), session)
     if isinstance(verdict, Response) or with_reasons:
         return verdict
     return {name: value for name, value in verdict.items() if name != "checks"}

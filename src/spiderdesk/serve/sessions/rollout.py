@@ -27,7 +27,7 @@ _MOST_PIXELS_APART = 0.005
 
 class Rollout(Protocol):
     def begin(self, place: Place | None) -> tuple[Json, Json]:
-        """What holds for the whole episode, and its first screen."""
+        """What stays the same for the whole episode, and its first screen."""
 
     def begin_like(self, other: Json) -> Json:
         """Its first screen, with the picture of another's if the two differ only as a caret or a scrollbar does."""

@@ -1,4 +1,4 @@
-"""One client's hold on one episode. Its calls run one at a time, in order, and none runs twice."""
+"""One client's session with one episode. Its calls run one at a time, in order, and none runs twice."""
 
 import asyncio
 import contextlib
@@ -17,6 +17,7 @@ from spiderdesk.serve.sessions.refusal import Refusal
 from spiderdesk.serve.sessions.rollout import Place, Rollout
 from spiderdesk.serve.sessions.threads import in_background, in_thread
 from spiderdesk.web import new_token
+from spiderdesk.wording import counted
 
 MOST_CALLS_AT_ONCE = 8
 ANSWERS_KEPT = 4
@@ -234,7 +235,7 @@ class Session:
                 async with self._turn:
                     await self._conclude(rollout)
         finally:
-            turns = f"after {self.shown.get('turn', 0)} turns"
+            turns = f"after {counted(self.shown.get('turn', 0), 'turn')}"
             outcome = f"error, {turns}: {self.error}" if self.error else f"{self._verdict.get('status')}, {turns}"
             await self._source.end(outcome)
             self.state = "ended"

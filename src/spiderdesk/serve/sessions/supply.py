@@ -1,4 +1,4 @@
-"""Admits episodes by memory, first come first served, and keeps warm ones in the room that is left."""
+"""Admits episodes by memory, first come first served, and keeps warm ones in the memory that is left."""
 
 import asyncio
 import contextlib
@@ -13,6 +13,7 @@ from spiderdesk.serve.sessions.offer import Order
 from spiderdesk.serve.sessions.refusal import Refusal
 from spiderdesk.serve.sessions.rollout import Rollout
 from spiderdesk.serve.sessions.threads import in_background, in_thread
+from spiderdesk.wording import counted
 
 MOST_WAITING = 10_000
 
@@ -110,7 +111,7 @@ class Supply:
         order = group[0].order
         ready = [slot for slot in self._warm if slot.order == order][: len(group)]
         others = [slot for slot in self._warm if slot not in ready]
-        # With no room for it even then, as after a node is lost, it runs alone.
+        # With no memory for it even then, as after a node is lost, it runs alone.
         if self._claimed and not self._fits([*self._claimed, *group]):
             return False
         while others and not self._fits([*self._claimed, *group, *others]):
@@ -133,7 +134,8 @@ class Supply:
     def _refuse_too_many(self, order: Order, count: int) -> None:
         most = max(1, min(self._jobs or count, self._machines.memory_mb // order.memory_mb))
         if count > most:
-            raise UsageError(f"this server has room for {most} episodes of that task at once, and not for {count}")
+            fit = counted(most, "episode")
+            raise UsageError(f"this server has room for {fit} of that task at once, and not for {count}")
         if count + len(self._wishes) + sum(map(len, self._queue)) > MOST_WAITING:
             raise Refusal(f"{MOST_WAITING:,} episodes are waiting already", HTTPStatus.TOO_MANY_REQUESTS)
 

@@ -16,7 +16,7 @@ _under_way: set[asyncio.Task[Any]] = set()
 
 
 def share_one_heap() -> None:
-    """glibc gives threads eight heaps for each core, and each comes to keep the room of a few screenshots."""
+    """glibc gives threads eight heaps for each core, and each comes to keep the memory of a few screenshots."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 

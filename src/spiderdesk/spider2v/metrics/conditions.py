@@ -25,7 +25,7 @@ _RELATIVE_CELL = re.compile(r"\$?[A-Z]+\d+|[A-Z]+\$\d+")
 _CALL = re.compile(r"([A-Z]+)\((\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)(?:,(\d+))?\)")
 
 
-def holds(formula: str, value_at: Callable[[Position], Any]) -> Callable[[Position], bool]:
+def condition_of(formula: str, value_at: Callable[[Position], Any]) -> Callable[[Position], bool]:
     """A relative reference stands for the formatted cell itself, wherever it points. Other formulas raise."""
     left, sign, right = re.split(f"({'|'.join(_COMPARISONS)})", formula.replace(" ", ""))
 

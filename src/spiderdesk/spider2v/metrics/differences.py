@@ -5,14 +5,14 @@ from typing import Any
 
 from spiderdesk.checks import Comparison
 
-HOLDS = Comparison(True, "it holds")
+PASSED = Comparison(True, "the rule is met")
 
 _MOST, _BEFORE = 240, 40
 
 
 def same(rule: str, found: Any, expected: Any) -> Comparison:
     """The keys of mappings name the place of the first difference."""
-    return HOLDS if found == expected else failure(*_first_difference([rule], found, expected))
+    return PASSED if found == expected else failure(*_first_difference([rule], found, expected))
 
 
 def failure(rule: str, found: str, expected: str) -> Comparison:
@@ -20,7 +20,7 @@ def failure(rule: str, found: str, expected: str) -> Comparison:
 
 
 def first_failure(comparisons: Iterable[Comparison]) -> Comparison:
-    return next((each for each in comparisons if not each.passed), HOLDS)
+    return next((each for each in comparisons if not each.passed), PASSED)
 
 
 def numbered(noun: str, items: Iterable[Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image
 
 from spiderdesk.checks import Comparison, Unreadable
-from spiderdesk.spider2v.metrics.differences import HOLDS, failure
+from spiderdesk.spider2v.metrics.differences import PASSED, failure
 
 _MOST_PIXELS = 40_000_000
 
@@ -21,7 +21,7 @@ def compare_jupyterlab_images(result: Path, gold: Path) -> Comparison:
     product = sum(a * b for a, b in zip(ours, theirs, strict=True))
     norms = sum(a * a for a in ours) * sum(b * b for b in theirs)
     if product > 0 and product**2 == norms:
-        return HOLDS
+        return PASSED
     return failure("the green histograms", f"{product / norms**0.5 if norms else 0:.9f}", "a correlation of exactly 1")
 
 

@@ -15,7 +15,7 @@ import yaml
 from spiderdesk.checks import Comparison, Unreadable
 from spiderdesk.checks.answer_file import checked_path
 from spiderdesk.checks.documents import read_json
-from spiderdesk.spider2v.metrics.differences import HOLDS, failure, first_failure, numbered, same
+from spiderdesk.spider2v.metrics.differences import PASSED, failure, first_failure, numbered, same
 
 _MOST_BYTES, _MOST_YAML_BYTES, _MOST_LINES_TO_DIFF = 16 << 20, 1 << 20, 20_000
 _YAML_TESTS: dict[str, Callable[[Any, Any], object]] = {
@@ -90,7 +90,7 @@ def check_yaml_file(result: Path, rules: Sequence[Sequence[Any]]) -> Comparison:
         if not _YAML_TESTS[test](found, value):
             # Aliases can make a small file's value vast.
             return failure(rule, reprlib.repr(found), expected)
-    return HOLDS
+    return PASSED
 
 
 def _followed(node: Any, path: Sequence[Any]) -> Any:

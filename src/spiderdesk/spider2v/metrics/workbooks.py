@@ -11,8 +11,8 @@ from spiderdesk.checks import Comparison, Unreadable
 from spiderdesk.checks.workbooks.book import read_workbook
 from spiderdesk.checks.workbooks.ranges import address, parse_range
 from spiderdesk.errors import missing_extra
-from spiderdesk.spider2v.metrics.conditions import holds
-from spiderdesk.spider2v.metrics.differences import HOLDS, failure, first_failure, numbered, same
+from spiderdesk.spider2v.metrics.conditions import condition_of
+from spiderdesk.spider2v.metrics.differences import PASSED, failure, first_failure, numbered, same
 
 _MOST_CELLS = 2_000_000
 
@@ -90,7 +90,7 @@ def _compare_frames(title: str, ours: Any, theirs: Any) -> Comparison:
         return {"rows and columns": frame.shape, **numbered("the type of column", map(str, frame.dtypes))}
 
     if ours.equals(theirs):
-        return HOLDS
+        return PASSED
     differences = (same(title, view(ours), view(theirs)) for view in (cells, form))
     return next((each for each in differences if not each.passed), failure(title, "others", "the gold sheet's values"))
 
@@ -153,7 +153,7 @@ def _styles(book: Book, name: str, rule: Rule) -> dict[str, dict[str, Any]]:
         for condition in area.rules:
             if condition.type != "expression":
                 raise NotImplementedError(f"a conditional format of the type {condition.type}")
-            test = holds(condition.formula[0], lambda position: book.value(name, position))
+            test = condition_of(condition.formula[0], lambda position: book.value(name, position))
             for cell in (sheet.cell(*at) for cells in area.cells for at in cells.cells if test(at)):
                 styles[cell.coordinate] = {each: _style(cell, condition.dxf, each) for each in properties}
     return styles
@@ -175,7 +175,7 @@ def _check_cell(title: str, book: Book, name: str, rule: Rule) -> Comparison:
         found = book.value(name, (cell.row, cell.column)) if key == "value" else _style(cell, cell, key)
         if not tests[wanted["method"]](found, wanted["ref"]):
             return failure(f"{title}, {key}", repr(found), f"{wanted['method']} {wanted['ref']!r}".removeprefix("eq "))
-    return HOLDS
+    return PASSED
 
 
 _VIEWS: dict[str, Callable[[Book, str, Rule], Any]] = {

@@ -76,11 +76,6 @@ class Dialect(ABC):
         reply = self._written(words, moment)[0]
         return not separate(reply).reasoning and self.parsed(reply) == read
 
-    def _screenshot(self, moment: Moment) -> bytes:
-        if not (picture := self.episode.read(name := f"{moment.screen:03}.png")):
-            raise UsageError(f"{self.episode.id} lacks the screenshot {name}")
-        return picture
-
 
 def _texts(actions: Sequence[Action]) -> list[str]:
     typed = [each.text for each in actions if isinstance(each, Write)]
@@ -120,7 +115,7 @@ class PaperDialect(Dialect):
             )
         if options.observation == "a11y_tree":
             return [text]
-        picture = self._screenshot(moment)
+        picture = self.episode.screenshot(moment.screen)
         if self._has_marks:
             stored = self.episode.read(f"{moment.screen:03}.marked.png")
             picture = stored or replace(moment.seen, screenshot=picture).marked(options.table_tokens)
@@ -189,7 +184,7 @@ class TextDialect(Dialect):
 
     def shown(self, number: int, moment: Moment) -> list[Part]:
         notes = notes_on(moment.seen, moment.results if self.options.feedback else [])
-        return [*filter(None, [notes]), self._frame.scaled(self._screenshot(moment))]
+        return [*filter(None, [notes]), self._frame.scaled(self.episode.screenshot(moment.screen))]
 
     def parsed(self, reply: str) -> list[Action]:
         return self._form.actions_in(reply, Controls(self._frame))

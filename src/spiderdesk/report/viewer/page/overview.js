@@ -47,7 +47,7 @@ class Overview {
     const tile = (name, value, note) => h("div.card.tile", {}, h("h2", {}, name), h("b", {}, value), h("p", {}, note));
     const statuses = ["passed", "failed", "error"].filter((status) => summary[status]);
     const ratio = summary.turns_against_reference;
-    const price = summary.unpriced ? `and ${summary.unpriced} episodes of unknown price` : `${show.cost(summary.cost / summary.total)} an episode`;
+    const price = summary.unpriced ? `and ${show.count(summary.unpriced, "episode")} of unknown price` : `${show.cost(summary.cost / summary.total)} an episode`;
     const earned = [
       summary.passed && summary.track === "hybrid" && `${show.number(summary.passed_with_code)} of ${show.number(summary.passed)} passed with code`,
       summary.uncounted && `${show.count(summary.uncounted, "episode")} not counted`,
