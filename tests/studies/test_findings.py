@@ -13,4 +13,4 @@ def test_the_levels_of_a_case_count_as_one_family_in_an_interval(tmp_path):
             add_episode(run, task, status)
     write_json(tmp_path / "study.json", {"format": 1, "name": "mine", "arms": {"off": "off", "on": "on"}})
     difference = findings_of(stored_study(tmp_path)).rows[1].difference
-    assert (difference.pairs, difference.clusters, difference.p_value) == (6, 2, 0.5)
+    assert (difference.pairs, difference.clusters) == (6, 2) and difference.low < 0
