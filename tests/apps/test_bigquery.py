@@ -37,6 +37,14 @@ def test_records_nest_and_unnest(server):
     assert rows(server, "SELECT SUM(i.w) AS total FROM d.nested, UNNEST(items) AS i") == [{"total": 50}]
 
 
+def test_a_truncated_date_is_a_date_and_a_week_starts_on_sunday(server):
+    bigquery.run_sql(server, "CREATE TABLE d.days AS SELECT DATE '2025-08-20' day, DATETIME '2025-08-20 10:30:00' at_")
+    cuts = {"m": "DATE_TRUNC(day, MONTH)", "w": "DATE_TRUNC(day, WEEK)", "h": "DATETIME_TRUNC(at_, HOUR)"}
+    listed = ", ".join(f"{cut} AS {name}" for name, cut in cuts.items())
+    (row,) = json.loads(bq(server, f"query --format=json 'SELECT {listed} FROM d.days GROUP BY 1, 2, 3'"))
+    assert row == {"m": "2025-08-01", "w": "2025-08-17", "h": "2025-08-20T10:00:00"}
+
+
 def test_a_load_follows_its_schema_and_options(server):
     server.write("~/in.csv", "title\nzip;fee\n007;NA\n")
     bq(

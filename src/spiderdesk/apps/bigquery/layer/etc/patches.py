@@ -10,6 +10,7 @@ from bqemulator.catalog import ddl_sync
 from bqemulator.catalog.memory_repository import MemoryCatalogRepository
 from bqemulator.domain.errors import AlreadyExistsError, InternalError, InvalidQueryError, NotFoundError
 from bqemulator.jobs import executor
+from bqemulator.sql import translator
 from bqemulator.storage.sql_identifiers import quoted_table_ref
 from bqemulator.storage.type_map import bq_schema_to_duckdb_columns
 from fastapi import Request
@@ -18,7 +19,10 @@ from sqlglot import exp
 _IGNORED_OPTIONS = re.compile(r"\b(CREATE\s+SCHEMA\b[^;]*|SET\s+)OPTIONS\s*\(", re.IGNORECASE)
 _SHORT_DELETE = re.compile(r"^\s*DELETE\s+(?!\s|FROM\b)", re.IGNORECASE)
 _ALTERED = re.compile(r"\bALTER\s+TABLE\s+(?:IF\s+EXISTS\s+)?([\w.`-]+)(\s+RENAME\s+TO\b)?", re.IGNORECASE)
+_DAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
+_WEEK_STARTS = {"ISOWEEK": 1, "WEEK": 7} | {f"WEEK({day})": number for number, day in enumerate(_DAYS, 1)}
 
+_rewrite_dates = translator.rewrite_datetime_helpers
 _load_other_formats = executor._load_path_into_target
 _execute = jobs.execute_query_job
 _answer_query = jobs._execute_query_or_failed_meta
@@ -134,6 +138,30 @@ def _described_with_view(entry: Any) -> dict[str, Any]:
     return {**_described(entry), **view}
 
 
+def _with_truncation_as_documented(sql: str) -> str:
+    """DuckDB truncates a DATE to a timestamp, and starts every week on Monday."""
+    sql = _rewrite_dates(sql)
+    if not re.search(r"_TRUNC\s*\(", sql, re.IGNORECASE):
+        return str(sql)
+    try:
+        tree = sqlglot.parse_one(sql, dialect="bigquery")
+    except sqlglot.errors.SqlglotError:
+        return str(sql)
+    for node in reversed(list(tree.find_all(exp.DateTrunc, exp.DatetimeTrunc, exp.TimestampTrunc))):
+        if not node.args.get("zone") and not node.this.is_string:
+            node.replace(exp.Anonymous(this="cast_to_type", expressions=[_truncated(node.copy()), node.this.copy()]))
+    return str(tree.sql("bigquery"))
+
+
+def _truncated(node: Any) -> Any:
+    if (start := _WEEK_STARTS.get(node.args["unit"].sql("bigquery").upper().strip("'"))) is None:
+        return node
+    weekday = exp.Anonymous(this="isodow", expressions=[node.this.copy()])
+    days = exp.Mod(this=exp.paren(weekday + (7 - start)), expression=exp.Literal.number(7))
+    node.set("unit", exp.var("DAY"))
+    return exp.Sub(this=node, expression=exp.Anonymous(this="to_days", expressions=[days]))
+
+
 def _reroute(router: Any, old: Any, new: Any) -> None:
     (route,) = (each for each in router.routes if each.endpoint is old)
     router.routes.remove(route)
@@ -141,6 +169,7 @@ def _reroute(router: Any, old: Any, new: Any) -> None:
 
 
 def install() -> None:
+    translator.rewrite_datetime_helpers = _with_truncation_as_documented
     _reroute(projects.router, projects.list_projects, _list_projects)
     _reroute(jobs.router, jobs.query, _query_or_fail)
     tables._table_to_rest = _described_with_view
