@@ -56,6 +56,17 @@ def test_a_statement_gives_what_is_documented(server, script, expected):
     assert rows(server, f"{SCORES}; {script}") == expected
 
 
+def test_a_sum_is_exact_and_a_truncated_date_is_a_date_for_the_client(server):
+    made = "CREATE TABLE cash (d DATE, n NUMBER(10, 2), k INT, s VARCHAR)"
+    snowflake.run_sql(
+        server, f"{made}; INSERT INTO cash VALUES ('2025-08-20', 0.1, 1, '2'), ('2025-08-21', 0.2, 2, '3')"
+    )
+    sums = "SUM(n), SUM(k) k, SUM(s) s, SUM(SUM(n)) OVER () o"
+    query = f"SELECT DATE_TRUNC('WEEK', d) w, {sums} FROM shop.public.cash GROUP BY 1"
+    printed = server.run(["snow", "sql", "--format=csv", "-q", query])
+    assert printed.stdout.split() == ["W,SUM(N),K,S,O", "2025-08-18,0.30,3,5.0,0.30"], printed.stderr
+
+
 @pytest.mark.parametrize(
     "statement",
     [

@@ -113,7 +113,7 @@ def test_the_raw_actions_of_seed_0_fail_on_seed_7(task):
         played = play(episode.desktop, episode.task.steps(), episode.turn_limit)
         assert episode.finish().passed
     with spiderdesk.Episode(task, seed=7) as episode:
-        replay(episode.desktop, played)
+        replay(episode.desktop, played, episode.let_time_pass)
         assert not episode.finish().passed
 
 

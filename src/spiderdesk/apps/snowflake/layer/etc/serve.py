@@ -22,7 +22,7 @@ def _plain(value: object) -> object:
 
 
 def _serve() -> None:
-    import refusals
+    import patches
     import uvicorn
     from starlette.responses import Response
     from starlette.routing import Route
@@ -45,7 +45,7 @@ def _serve() -> None:
         print(json.dumps(sql[:2000]), file=asked)
         return parse(sql, **options)
 
-    refusals.install(server)
+    patches.install(server)
     parse, server.parse_one = server.parse_one, parse_and_log
     server.shared_fs.connect(database, "PUBLIC")
     server.shared_fs.create_database_on_connect = server.shared_fs.create_schema_on_connect = False

@@ -1,4 +1,4 @@
-"""Where fakesnow would give a wrong answer or none, the client gets an error that says so."""
+"""Where fakesnow would give a wrong answer or none, the client gets the right one, or an error that says why."""
 
 # mypy: disable-error-code="import-not-found"
 import re
@@ -14,6 +14,9 @@ from sqlglot import exp
 _NAMED_FORMAT = re.compile(r"""\bFILE_FORMAT\s*=\s*(?:'?([\w.]+)'?|\(\s*FORMAT_NAME\s*=\s*([\w.]+)\s*\))""", re.I)
 # In a path without quotes, fakesnow would take /* for the start of a comment.
 _BARE_PATH = re.compile(r"^(\s*PUT\s+)(file://\S+)", re.IGNORECASE)
+_AS_NUMBER = "_fs_global.main.as_number"
+
+_cast_to_float = transforms.numeric_agg_implicit_cast
 
 
 def _ignored(statement: Any) -> Iterator[str]:
@@ -27,6 +30,23 @@ def _ignored(statement: Any) -> Iterator[str]:
         yield "CLONE of anything but a table"
     if statement.find(exp.HistoricalData):
         yield "Time Travel"
+
+
+def _with_its_own_type(node: Any) -> Any:
+    """fakesnow sums every number as a float, and DuckDB truncates a DATE to a timestamp."""
+    if isinstance(node, exp.DateTrunc | exp.TimestampTrunc) and not node.this.is_string:
+        inner = node.copy()
+        inner.set("this", inner.this.transform(_with_its_own_type))
+        return exp.Anonymous(this="cast_to_type", expressions=[inner, inner.this.copy()])
+    # Its cast would go around the word DISTINCT.
+    if isinstance(node.this, exp.Distinct):
+        return node
+    argument, changed = node.this, _cast_to_float(node)
+    if isinstance(node, exp.Sum) and node.this is not argument:
+        is_number = argument.find(exp.AggFunc)
+        node.set("this", argument if is_number else exp.Anonymous(this=_AS_NUMBER, expressions=[argument]))
+        return exp.alias_(node, changed.alias, quoted=True) if isinstance(changed, exp.Alias) else node
+    return changed
 
 
 def _refusal(cause: str) -> Any:
@@ -63,9 +83,8 @@ def install(server: Any) -> None:
         unknown = re.sub(r"\b0 as (rows|bytes)", r"null::int as \1", view)
         server.shared_fs.duck_conn.execute(unknown.replace("create view if not exists", "create or replace view"))
 
-    # Its cast would go around the word DISTINCT.
-    cast = transforms.numeric_agg_implicit_cast
-    transforms.numeric_agg_implicit_cast = lambda node: node if isinstance(node.this, exp.Distinct) else cast(node)
+    server.shared_fs.duck_conn.execute(f"CREATE MACRO {_AS_NUMBER}(x VARCHAR) AS x::DOUBLE, (x) AS x")
+    transforms.numeric_agg_implicit_cast = _with_its_own_type
     cursor.parse_one = parse_what_is_emulated
     parse_request = server.parse_one
     server.parse_one = lambda sql, **options: parse_request(_BARE_PATH.sub(r"\1'\2'", sql), **options)
