@@ -1,8 +1,13 @@
+import re
 import subprocess
 import sys
 
 import pytest
-from support.helpers import cli
+from report.commands import printed
+from support.helpers import TINY_SUITE, cli
+from typer.main import get_command
+
+from spiderdesk.cli import app
 
 
 @pytest.mark.parametrize(
@@ -37,3 +42,27 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"pydantic_ai", "PIL", "duckdb", "openpyxl", "spiderdesk.tasks"}
+
+
+def commands_under(group, *path):
+    for name, command in group.commands.items():
+        yield from commands_under(command, *path, name) if hasattr(command, "commands") else [(*path, name)]
+
+
+def test_no_help_shows_a_python_type_or_doubled_brackets():
+    helps = {" ".join(path): printed(*path, "--help") for path in commands_under(get_command(app))}
+    assert [name for name, text in helps.items() if re.search(r"<(list|str|int|float|path)\b|\[\[|[{}]", text)] == []
+    usages = {name: text.splitlines()[0].partition("[OPTIONS] ")[2] for name, text in helps.items()}
+    wanted = {"run": "[GLOB]...", "report": "DIR...", "session act": "ID [TEXT]", "layers export": "FILE [APP]..."}
+    assert {name: usages[name] for name in wanted} == wanted
+    assert "\n  GLOB  Templates, such as" in helps["run"]
+
+
+def test_one_of_anything_is_counted_in_the_singular(tmp_path):
+    suite, out = ("--suite", TINY_SUITE), tmp_path / "run"
+    command = ("run", "tiny/double", *suite, "--agent", "noop", "--track", "shell", "--out", out)
+    assert printed(*command, "--estimate").startswith("1 episode to run (0 finished)")
+    said = cli(*command).stderr
+    assert "Running 1 episode," in said and ", 1 turn, " in said
+    assert "Regraded 1 episode: 1 verdict is the same" in printed("regrade", out, *suite)
+    assert "of 1 finished episode." in printed(*command, "--estimate", "--attempts", 2)

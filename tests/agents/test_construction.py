@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support.helpers import TINY_SUITE, cli
+from support.helpers import TINY_SUITE, cli, read_turns
 
 from spiderdesk.agents import Traits
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.folder import RunFolder, read_turns
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.settings import make_settings
 from spiderdesk.tasks.suite import Suite
 

@@ -7,6 +7,7 @@ import sys
 from functools import cache
 
 import pytest
+from support.helpers import read_turns
 from support.model_dialects import SPEAKERS
 from support.model_server import DUMMY_KEY, Fails, ModelServer
 
@@ -14,7 +15,7 @@ import spiderdesk
 from spiderdesk.actions import Write
 from spiderdesk.cli import main
 from spiderdesk.runs import billing
-from spiderdesk.runs.folder import RunFolder, read_turns
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.tasks.suite import Suite
 
 TASK = "terminal/failed-requests"

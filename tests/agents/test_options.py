@@ -7,8 +7,8 @@ from support.helpers import TINY_SUITE, cli
 
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.studies.designs import design_named
 from spiderdesk.studies.study import Study
 

@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
-from support.helpers import cli
+from support.helpers import cli, read_turns
 from support.model_server import ModelServer
 
 from spiderdesk.agents.options import AgentOptions
 from spiderdesk.agents.paper.prompt import system_prompt
-from spiderdesk.runs.folder import RunFolder, read_turns
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.tasks.suite import Suite
 
 TASK = Suite().load("calc/sort-stock")

@@ -4,8 +4,9 @@ import contextlib
 import json
 from pathlib import Path
 
+from support.helpers import read_turns
+
 from spiderdesk.audit import checking
-from spiderdesk.runs.folder import read_turns
 from spiderdesk.tasks.suite import Suite
 
 HERE = Path(__file__).parent

@@ -39,7 +39,7 @@ def test_a_forged_verdict_is_caught_and_the_figure_is_the_true_one(run, tmp_path
         ("result.json", ["partial"], 0.5, "its partial is recorded as 0.5"),
         ("result.json", ["score"], float("nan"), "its score is recorded as nan"),
         ("result.json", ["checks", 0, "passed"], True, "other outcomes"),
-        ("result.json", ["turns"], 1, "counts 1 turns, and 2 are recorded"),
+        ("result.json", ["turns"], 1, "counts 1 turn, and its record has 2"),
         ("result.json", ["code_actions"], 0, "counts 0 code actions"),
         ("result.json", ["cost"], 0.001, "has cost 0.001, and its turns add up to 0.02"),
         ("result.json", ["ending"], "out_of_turns", "ran out of turns after 2 of 4"),
@@ -58,7 +58,6 @@ def test_a_forged_verdict_is_caught_and_the_figure_is_the_true_one(run, tmp_path
         ("turns.jsonl", [0, "results"], [], "2 actions and 0 results"),
         ("run.json", ["settings", "seeds"], [0, 1], "departs from the set three with other seeds"),
         ("run.json", ["settings", "seeds"], [0, 1], "seed2-abstract-1: the run's settings do not call for it"),
-        ("run.json", ["settings", "seeds"], [0, 0, 1, 2], "counts those episodes twice"),
         ("run.json", ["settings", "turn_limits", "sums/double"], 40, "sums/double had 40, not 4"),
         ("run.json", ["settings", "set_name"], None, "it states the set three"),
         ("run.json", ["settings", "set_name"], "v9", "which this suite does not define"),
@@ -185,3 +184,10 @@ def test_a_strangers_words_cannot_pass_for_the_checks_own(run):
     with edited(run / "run.json") as record:
         record["settings"]["model"] = record["track"] = "x\n\nFound no fault.\n"
     assert "Found no fault." not in "\n".join(account.in_words(checked(run))).splitlines()
+
+
+def test_a_seed_that_is_listed_twice_counts_once(run):
+    with edited(run / "run.json") as record:
+        record["settings"]["seeds"] = [0, 0, 1, 2]
+    (outcome,) = checked(run).runs
+    assert (outcome.stated["total"], outcome.recomputed["total"]) == (3, 3)

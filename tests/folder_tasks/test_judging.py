@@ -27,7 +27,7 @@ def failed_after(task, command):
 
 def proved(suite):
     result = cli("verify", "--fresh", "--suite", suite)
-    assert "1 of 1 templates proved" in result.stdout, result.stdout + result.stderr
+    assert "1 of 1 template proved" in result.stdout, result.stdout + result.stderr
     return result.stdout
 
 
@@ -101,7 +101,7 @@ def test_a_task_with_no_solution_runs_and_stays_unproved(made, tmp_path):
 def test_each_new_task_is_proved_by_the_command_that_it_prints(tmp_path, kind):
     printed = cli("new", "mine/first", "--kind", kind, cwd=tmp_path).stdout
     result = cli(*printed.splitlines()[-1].split()[1:], cwd=tmp_path)
-    assert "1 of 1 templates proved" in result.stdout, result.stdout + result.stderr
+    assert "1 of 1 template proved" in result.stdout, result.stdout + result.stderr
     assert not list(tmp_path.rglob("*.py"))
 
 
@@ -144,7 +144,7 @@ def test_a_duckdb_view_of_a_file_is_read_with_its_types_and_its_order(tmp_path):
     table, ordered = (check.expected for check in task.checks())
     assert [type(value).__name__ for value in table.rows[0]] == "str str date datetime int float bool NoneType".split()
     assert [row[0] for row in ordered.rows] == ["West", "South", "North", "East", "Central"]
-    assert "1 of 1 templates proved" in cli("verify", "--fresh", "--suite", tmp_path).stdout
+    assert "1 of 1 template proved" in cli("verify", "--fresh", "--suite", tmp_path).stdout
 
     def failed(sql):
         return failed_after(task, f"duckdb shop.duckdb <<'END'\n{sql}\nEND")

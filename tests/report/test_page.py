@@ -30,7 +30,8 @@ from support.helpers import eventually
 
 from spiderdesk.company import workbook
 from spiderdesk.report.viewer.site import Site
-from spiderdesk.runs.folder import RunFolder, locked
+from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.writing import locked
 from spiderdesk.serve.gym.environment import DesktopEnv
 
 FORMAT_1 = Path(__file__).parent.parent / "runs/format1"

@@ -17,7 +17,8 @@ from report.made_runs import DONE, HOSTILE, add_episode, new_run, turn
 from spiderdesk.errors import UsageError
 from spiderdesk.report.viewer.server import serve
 from spiderdesk.report.viewer.site import Site
-from spiderdesk.runs.folder import RunFolder, locked
+from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.writing import locked
 
 FAILED = "episodes/calc/total/seed0-abstract-1"
 

@@ -13,9 +13,9 @@ from support.model_server import Fails, ModelServer, environment_with_dummy_keys
 from spiderdesk import Reply
 from spiderdesk.actions import Done
 from spiderdesk.desktop import Desktop
-from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 
 AGENTS = """
 import pathlib

@@ -7,9 +7,9 @@ from spiderdesk.actions import Done
 from spiderdesk.desktop.app import memory_mb_for
 from spiderdesk.episodes import Episode
 from spiderdesk.runs import capacity
-from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.runner import Bounds, Runner
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 
 
 def test_the_default_follows_cores_and_memory(monkeypatch):

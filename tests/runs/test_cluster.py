@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 from support.archives import archive, in_cache, kept_in, tar_of
-from support.helpers import TINY_SUITE, report_of
+from support.helpers import TINY_SUITE, read_turns, report_of
 
 from spiderdesk.desktop.desktop import recipes_for
-from spiderdesk.runs.folder import read_turns
 from spiderdesk.sandbox import host, store
 from spiderdesk.sandbox.runtime import Runc
 

@@ -95,3 +95,23 @@ def test_the_range_from_a_few_tasks_holds_the_rest_and_narrows(tmp_path):
         held += low <= sum(costs.values()) <= high
         widths.setdefault(len(done), []).append(high / low)
     assert held >= 25 and sum(widths[12]) < sum(widths[4])
+
+
+def test_an_agent_is_priced_with_a_computer_tool_only_if_it_declares_one(tmp_path, monkeypatch):
+    (tmp_path / "declaring_agents.py").write_text("""
+from spiderdesk.agents import Traits
+class Plain:
+    def act(self, instruction, observation, results): ...
+class NoPython(Plain):
+    traits = Traits(uses_python=False)
+class WithTool(Plain):
+    traits = Traits(uses_computer_tool=True)
+""")
+    monkeypatch.syspath_prepend(tmp_path)
+    given = {"model": CLAUDE, "observation": "screenshot", **select_tasks(TINY_SUITE, ["tiny/double"])}
+
+    def tokens(agent):
+        return estimate(make_settings(agent=agent, **given), None).tokens
+
+    assert tokens("declaring_agents:NoPython") == tokens("declaring_agents:Plain") == tokens("paper")
+    assert tokens("declaring_agents:WithTool") == tokens("computer-use") != tokens("paper")

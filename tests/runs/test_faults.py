@@ -10,10 +10,10 @@ import sys
 import time
 
 import pytest
-from support.helpers import TINY_SUITE, cli, descendants, eventually, report_of
+from support.helpers import TINY_SUITE, cli, descendants, eventually, read_turns, report_of
 from support.leftovers import Watch
 
-from spiderdesk.runs.folder import read_turns
+from spiderdesk.wording import counted
 
 AGENTS = """
 import os, pathlib, threading, time
@@ -77,7 +77,7 @@ class Run:
         kept = {path: result for path, result in self.results().items() if b'"passed",' in result}
         resumed = self.to_the_end()
         assert resumed.returncode == 0, resumed.stderr
-        assert f"Running {self.episodes - len(kept)} episodes" in resumed.stderr
+        assert f"Running {counted(self.episodes - len(kept), 'episode')}," in resumed.stderr
         assert kept.items() <= self.results().items()
         assert self.statuses() == ["passed"] * self.episodes
         assert all(len(read_turns(path.parent)) == 2 for path in self.results())

@@ -5,15 +5,15 @@ import shutil
 
 import pytest
 from report.commands import printed
-from report.made_runs import add_episode, new_run
+from report.made_runs import add_episode, leaderboard, new_run
 from support.helpers import TINY_SUITE, cli
 
 from spiderdesk.errors import UsageError
 from spiderdesk.report import compare, summarize
-from spiderdesk.report.leaderboard import leaderboard
 from spiderdesk.runs import billing
-from spiderdesk.runs.folder import RunFolder, open_for_writing
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.growth import due, open_to_extend
+from spiderdesk.runs.writing import open_for_writing
 
 AGENT = '''
 import pathlib

@@ -6,10 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from support.helpers import TINY_SUITE, cli, descendants, eventually, host_processes, report_of
+from support.helpers import TINY_SUITE, cli, descendants, eventually, host_processes, read_turns, report_of
 
 from spiderdesk.desktop.desktop import recipes_for
-from spiderdesk.runs.folder import RunFolder, locked, open_for_writing, read_turns
+from spiderdesk.runs.folder import RunFolder
+from spiderdesk.runs.writing import locked, open_for_writing
 from spiderdesk.sandbox.runtime import Runc
 
 AGENTS = """

@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
-from support.helpers import cli, report_of
+from support.helpers import cli, read_turns, report_of
 
 from spiderdesk.runs.departures import definition_in
-from spiderdesk.runs.folder import FORMAT, RunFolder, read_turns
+from spiderdesk.runs.folder import FORMAT, RunFolder
 from spiderdesk.runs.growth import open_to_extend
 
 FORMAT_1 = Path(__file__).parent / "format1"

@@ -62,7 +62,7 @@ def test_a_task_uses_a_warehouse_and_its_password_is_not_stored(tmp_path):
     assert not any(base64.b64encode(f"{PASSWORD}\n".encode()) in content for content in stored.values())
     hidden = {path.name for path, content in stored.items() if b"HIDDEN_WAREHOUSE_PASSWORD" in content}
     assert hidden >= {"episode.json", "turns.jsonl", "password", "002.elements.json"}
-    assert "1 verdicts are the same" in cli("regrade", tmp_path / "run", "--suite", HERE / "suite").stdout
+    assert "1 verdict is the same" in cli("regrade", tmp_path / "run", "--suite", HERE / "suite").stdout
 
 
 @pytest.mark.parametrize(

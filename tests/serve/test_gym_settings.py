@@ -2,11 +2,11 @@
 
 import gymnasium
 import pytest
-from support.helpers import TINY_SUITE, cli, report_of
+from support.helpers import TINY_SUITE, cli, read_turns, report_of
 
 from spiderdesk.actions import Done
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.folder import RunFolder, read_turns
+from spiderdesk.runs.folder import RunFolder
 
 ID = "spiderdesk/Desktop-v0"
 TINY = {"task": "tiny/double", "suite": TINY_SUITE}

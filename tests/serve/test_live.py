@@ -14,11 +14,9 @@ from pathlib import Path
 
 import pytest
 from report import devtools
-from support.helpers import cli, eventually, report_of
+from support.helpers import cli, eventually, read_turns, report_of
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
-
-from spiderdesk.runs.folder import read_turns
 
 pytestmark = [
     pytest.mark.slow,

@@ -14,9 +14,10 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.types import ProgressNotification
 from retrieval.shelf import add, write
 from serve.peers import REAL_TASK, SUITE, WRITE_A, WRITE_B, commands, descendants, running, until
+from support.helpers import read_turns
 
 from spiderdesk.report import summarize
-from spiderdesk.runs.folder import RunFolder, read_turns
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.regrading import regrade
 from spiderdesk.serve.mcp.session import Session
 from spiderdesk.serve.sessions.refusal import Refusal

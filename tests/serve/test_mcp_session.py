@@ -8,8 +8,9 @@ from spiderdesk.actions import Done
 from spiderdesk.agents import Reply
 from spiderdesk.cli import app
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.folder import RunFolder, locked, open_for_writing
+from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import locked, open_for_writing
 from spiderdesk.serve.mcp import session as module
 from spiderdesk.serve.mcp.session import Session
 from spiderdesk.serve.sessions.refusal import Refusal

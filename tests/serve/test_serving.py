@@ -20,7 +20,7 @@ import httpx2
 import numpy as np
 import pytest
 from PIL import Image
-from support.helpers import cli, descendants, eventually, report_of
+from support.helpers import cli, descendants, eventually, read_turns, report_of
 from support.leftovers import Watch
 from support.serving import NOTES_SUITE, serving
 
@@ -29,7 +29,6 @@ from spiderdesk import Reply, Usage
 from spiderdesk.actions import Click, Done, Shell, Wait
 from spiderdesk.client.wire import picture_in
 from spiderdesk.errors import GuestLost, ServerError, UsageError
-from spiderdesk.runs.folder import read_turns
 from spiderdesk.serve.sessions import api
 from spiderdesk.serve.sessions.app import make_service, service_app
 from spiderdesk.serve.sessions.bodies import Wanted

@@ -11,12 +11,11 @@ from pathlib import Path
 import httpx2
 import pytest
 from PIL import Image
-from support.helpers import cli, eventually, report_of, running
+from support.helpers import cli, eventually, read_turns, report_of, running
 from support.leftovers import Watch
 from support.serving import NOTES_SUITE, serving
 
 from spiderdesk.client import stored
-from spiderdesk.runs.folder import read_turns
 from spiderdesk.serve.sessions.command import _with_absolute_paths
 
 TASK = "notes/two-words"

@@ -8,9 +8,10 @@ from support.helpers import cli, report_of
 from support.published import EXAMPLES, add_task, script
 
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.folder import EpisodeResult, open_for_writing
+from spiderdesk.runs.folder import EpisodeResult
 from spiderdesk.runs.selection import select_tasks
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.spider2v.faulty import FAULTY
 from spiderdesk.tasks.suite import Suite
 

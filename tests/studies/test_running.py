@@ -5,7 +5,7 @@ import shutil
 import threading
 
 import pytest
-from support.helpers import TINY_SUITE, cli, report_of
+from support.helpers import TINY_SUITE, cli, read_turns, report_of
 from support.model_server import ModelServer, environment_with_dummy_keys
 
 import spiderdesk
@@ -14,7 +14,6 @@ from spiderdesk.actions import Click, Done
 from spiderdesk.agents.reference import ReferenceAgent
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.folder import read_turns
 from spiderdesk.studies.designs import BUILT_IN
 from spiderdesk.studies.findings import findings_of
 from spiderdesk.studies.study import Study
@@ -109,7 +108,7 @@ def test_a_study_resumes_and_holds_one_budget(tmp_path):
     assert "$1.00 is spent" in cli(*study, "--max-cost", 1, cwd=tmp_path).stderr
     said = cli(*study, cwd=tmp_path).stdout
     assert "none (hybrid)" in said and "GUI/code" in said
-    assert "1 episodes to run (1 finished)" in said
+    assert "1 episode to run (1 finished)" in said
     assert [row["cost"] for row in json.loads((tmp_path / "out/findings.json").read_text())["rows"]] == [1, 1]
     assert report_of(tmp_path / "out/2-on")["failed"] == 1
     assert "holds another study" in cli("study", "history", *study[2:], cwd=tmp_path).stderr

@@ -66,3 +66,9 @@ def descendants(pid):
     while children := {child for child, (parent, _) in processes.items() if parent in family} - family:
         family |= children
     return {member: processes[member][1] for member in family - {pid}}
+
+
+def read_turns(episode_folder):
+    """A last line that a crash cut short is left out."""
+    path = episode_folder / "turns.jsonl"
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []

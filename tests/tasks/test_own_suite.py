@@ -36,7 +36,7 @@ def edited(folder, *changes):
 def test_a_new_template_is_proved_by_the_command_that_it_prints(tmp_path):
     printed = cli("new", "calc/first-try", cwd=tmp_path).stdout
     result = cli(*printed.splitlines()[-1].split()[1:], cwd=tmp_path)
-    assert "1 of 1 templates proved" in result.stdout, result.stdout + result.stderr
+    assert "1 of 1 template proved" in result.stdout, result.stdout + result.stderr
 
 
 def test_a_new_template_of_any_application_is_complete(tmp_path):

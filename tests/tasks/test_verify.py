@@ -50,7 +50,7 @@ def test_proofs_are_cached_until_what_they_rest_on_changes(suite):
     assert verify("--only", "pastes").endswith("(3 claims, 2 from the cache).")
     edit(suite, "Write the script.", "Write it.")
     assert verify().endswith("(2 claims, 1 from the cache).")
-    assert verify("tiny/impossible", "--fresh").endswith("(1 claims, 0 from the cache).")
+    assert verify("tiny/impossible", "--fresh").endswith("(1 claim, 0 from the cache).")
 
 
 def test_a_proof_rests_on_every_file_that_a_template_imports(suite, tmp_path, monkeypatch):

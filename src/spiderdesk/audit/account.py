@@ -6,7 +6,7 @@ from typing import Any
 from spiderdesk.audit import sampling
 from spiderdesk.audit.checking import Checked, CheckedRun
 from spiderdesk.audit.findings import one_line
-from spiderdesk.checks.tables.wording import counted
+from spiderdesk.wording import counted
 
 LIMITS = (
     "A replay shows that the recorded actions reach the recorded verdict, under the stated settings. No check can show "

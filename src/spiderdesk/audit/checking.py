@@ -10,7 +10,6 @@ from spiderdesk.audit import contents, coverage, pack, provenance, sampling, ver
 from spiderdesk.audit.claim import Claim
 from spiderdesk.audit.findings import Finding, fault, note, unchecked
 from spiderdesk.audit.replay import Permissions, Replayed, replay
-from spiderdesk.checks.tables.wording import counted
 from spiderdesk.errors import HostError, UsageError, account_of
 from spiderdesk.report import summarize
 from spiderdesk.runs import capacity
@@ -20,6 +19,7 @@ from spiderdesk.runs.workers import in_parallel
 from spiderdesk.sandbox import runtime
 from spiderdesk.sandbox.progress import headlines
 from spiderdesk.tasks.task import recipes_of
+from spiderdesk.wording import counted
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def contents_of(run: RunFolder, screenshots: bool) -> Contents:
 def copy_records(run: RunFolder, into: Path) -> None:
     """All but the screenshots. A check reads this copy, so it can neither alter the run nor follow a link."""
     contents = contents_of(run, screenshots=False)
-    require_room(into, sum(contents.files.values()))
+    require_disk_space(into, sum(contents.files.values()))
     for folder in {*contents.empty_folders, *map(os.path.dirname, contents.files)}:
         os.makedirs(into / folder, exist_ok=True)
     for name in contents.files:
@@ -92,10 +92,10 @@ def refuse_too_large(source: Path, sizes: dict[str, int], folders: Collection[st
         raise UsageError(f"{source} holds more than the limit of {MOST_BYTES >> 30} GiB")
 
 
-def require_room(folder: Path, size: int) -> None:
+def require_disk_space(folder: Path, size: int) -> None:
     if size > shutil.disk_usage(folder.parent).free / 2:
         raise UsageError(
-            f"the run's {size >> 20:,} MiB would take over half of the room in {folder.parent}; set TMPDIR"
+            f"the run's {size >> 20:,} MiB would take over half of the free space in {folder.parent}; set TMPDIR"
         )
 
 

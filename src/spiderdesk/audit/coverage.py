@@ -6,18 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from spiderdesk.audit.findings import Finding, fault, note
-from spiderdesk.checks.tables.wording import counted
 from spiderdesk.runs.folder import RESULT_FILE, TURNS_FILE, Damaged, RunFolder, read_result
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.tasks.grader import EXPECTED_FILE
+from spiderdesk.wording import counted
 
 
 def check_coverage(run: RunFolder) -> Iterator[Finding]:
     planned, episodes, tries = run.planned(), run.episodes(), run.try_folders()
     if not planned:
         yield fault("", "it has no episode")
-    if len(set(planned)) < len(planned):
-        yield fault("", "its settings list a seed or a style twice, so a report counts those episodes twice")
     for key in dict.fromkeys(episodes):
         try:
             if not run.result(key):

@@ -97,7 +97,7 @@ def unpack(pack: Path, into: Path) -> list[Finding]:
             raise UsageError(f"{pack} is damaged: it has {'a file twice' if RUN_FILE in sizes else f'no {RUN_FILE}'}")
         contents.refuse_too_large(pack, sizes, folders)
         _refuse_too_dense(pack, sum(sizes.values()), pack.stat().st_size)
-        contents.require_room(into, sum(size for path, size in sizes.items() if not contents.is_screenshot(path)))
+        contents.require_disk_space(into, sum(size for path, size in sizes.items() if not contents.is_screenshot(path)))
         for folder in {*folders, *map(os.path.dirname, sizes)}:
             os.makedirs(into / folder, exist_ok=True)
         digests = {each.filename: _take(archive, each, paths[each.filename], into) for each in members}

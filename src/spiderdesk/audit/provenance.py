@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from spiderdesk.audit.claim import Claim
 from spiderdesk.audit.findings import Finding, fault, note, unchecked
-from spiderdesk.checks.tables.wording import counted
 from spiderdesk.episodes.spec import EpisodeOptions
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.departures import set_record
@@ -16,6 +15,7 @@ from spiderdesk.sandbox import layers
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.tasks.sets import TaskSet, set_named
 from spiderdesk.tasks.task import recipes_of
+from spiderdesk.wording import counted
 
 
 def true_set(claim: Claim) -> dict[str, Any] | None:

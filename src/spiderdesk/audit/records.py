@@ -16,6 +16,7 @@ from spiderdesk.runs.recording import OBSERVATIONS_FILE
 from spiderdesk.tasks import Task
 from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.secrecy import Secrets
+from spiderdesk.wording import counted
 
 # These differ between machines or adapters, and give an agent nothing.
 _FREE = {"suite", "elements", "with_apps", "network"}
@@ -64,10 +65,11 @@ def _is_the_seeds(instruction: str, plan: Plan, spec: EpisodeSpec, secrets: Secr
 
 def _turns(episode: StoredEpisode, result: EpisodeResult) -> Iterator[str]:
     if len(episode.turns) != result.turns:
-        yield f"its result counts {result.turns} turns, and {len(episode.turns)} are recorded"
+        yield f"its result counts {counted(result.turns, 'turn')}, and its record has {len(episode.turns)}"
     looks = episode.read(OBSERVATIONS_FILE).count(b"\n")
     if looks and (looks != result.observations or looks <= result.turns):
-        yield f"it has {looks} observations, and its result counts {result.observations} in {result.turns} turns"
+        stated = f"{result.observations} in {counted(result.turns, 'turn')}"
+        yield f"it has {counted(looks, 'observation')}, and its result counts {stated}"
     for name, count in action_counts(episode).items():
         if (stated := getattr(result, name)) not in (None, count):
             yield f"its result counts {stated} {name.replace('_', ' ')}, and its turns have {count}"
@@ -94,7 +96,8 @@ def _refused(episode: StoredEpisode, spec: EpisodeSpec) -> Iterator[str]:
     """An agent may well try an action that its track refuses, but nothing can have come of it."""
     for number, turn in enumerate(episode.turns, 1):
         if len(turn.results or ()) != len(turn.actions):
-            yield f"turn {number} has {len(turn.actions)} actions and {len(turn.results or ())} results"
+            results = counted(len(turn.results or ()), "result")
+            yield f"turn {number} has {counted(len(turn.actions), 'action')} and {results}"
             return
         for action, (_, outcome) in zip(turn.typed_actions(), turn.outcomes(), strict=True):
             why = refusal(spec.track, action, spec.allow_python)

@@ -90,8 +90,5 @@ class _Rejudged(RunFolder):
         facts = {task: claim.facts_of(task) for task in claim.tasks}
         self.record |= {"set": provenance.true_set(claim), "templates": facts}
 
-    def planned(self) -> list[EpisodeKey]:
-        return list(dict.fromkeys(super().planned()))
-
     def result(self, key: EpisodeKey) -> EpisodeResult | None:
         return self._judged.get(key) or EpisodeResult(**key._asdict(), error="it has no verdict here")

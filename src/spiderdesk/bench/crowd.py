@@ -13,9 +13,9 @@ from spiderdesk.bench.figures import Figure
 from spiderdesk.bench.scenes import CALC
 from spiderdesk.observation import Observation
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.runner import Bounds, Runner
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.tasks.suite import Suite
 
 _AT_ONCE = 24

@@ -13,9 +13,9 @@ from spiderdesk.bench.scenes import CALC
 from spiderdesk.desktop import Desktop
 from spiderdesk.runs import capacity
 from spiderdesk.runs.agent_maker import AgentMaker
-from spiderdesk.runs.folder import open_for_writing
 from spiderdesk.runs.runner import Bounds, Runner
 from spiderdesk.runs.settings import make_settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.tasks.suite import Suite
 
 _EPISODES_A_SAMPLE = 25

@@ -30,6 +30,7 @@ from spiderdesk.cli import (
     verify,
     view,
 )
+from spiderdesk.cli.help import PlainCommand
 from spiderdesk.cli.terminal import printable
 from spiderdesk.errors import SpiderdeskError, UsageError
 
@@ -69,6 +70,9 @@ app.add_typer(layers.app, name="layers")
 app.add_typer(session.app, name="session")
 app.add_typer(export.app, name="export")
 app.add_typer(docs.app, name="docs")
+for group in (app, layers.app, session.app, export.app, docs.app):
+    for registered in group.registered_commands:
+        registered.cls = PlainCommand
 
 
 def main() -> None:

@@ -23,9 +23,7 @@ def flag(names: str, help_text: str) -> Any:
 
 Attempts = Annotated[int | None, option("N", "Episodes for each task and seed. [default: 1]")]
 Index = Annotated[Path | None, option("DIR", "The document warehouse, if not the one in the cache.")]
-Globs = Annotated[
-    list[str] | None, typer.Argument(metavar="[GLOB]...", help="Templates, such as 'calc/*'. All by default.")
-]
+Globs = Annotated[list[str] | None, typer.Argument(metavar="GLOB", help="Templates, such as 'calc/*'. All by default.")]
 SuitePath = Annotated[
     Path | None,
     typer.Option("--suite", metavar="PATH", help="Your folder or installed suite, or a clone of Spider2-V."),

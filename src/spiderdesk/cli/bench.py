@@ -16,7 +16,7 @@ _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 def bench(
     parts: Annotated[
-        list[str] | None, typer.Argument(metavar="[PART]...", help=f"Of {', '.join(_PARTS)}. By default, up to cost.")
+        list[str] | None, typer.Argument(metavar="PART", help=f"Of {', '.join(_PARTS)}. By default, up to cost.")
     ] = None,
     samples: Annotated[int, typer.Option(min=2, metavar="N", help="Of each time. Every part scales with it.")] = 20,
     against: Annotated[

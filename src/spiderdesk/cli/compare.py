@@ -18,7 +18,7 @@ def compare(
 ) -> None:
     """Pair two runs' episodes, test the difference, and list the tasks that flipped."""
     from spiderdesk import report
-    from spiderdesk.report import layout
+    from spiderdesk.report.comparison_layout import comparison_csv, comparison_document
     from spiderdesk.runs.folder import RunFolder
 
     format = chosen_format(format, as_json)
@@ -26,8 +26,8 @@ def compare(
     if format == "json":
         print(json.dumps(comparison, indent=2))
     elif format == "csv":
-        print(printable(layout.comparison_csv(comparison)), end="")
+        print(printable(comparison_csv(comparison)), end="")
         for warning in comparison["warnings"]:
             print(printable(f"Warning: {warning}"), file=sys.stderr)
     else:
-        print_document(layout.comparison_document(comparison), format)
+        print_document(comparison_document(comparison), format)

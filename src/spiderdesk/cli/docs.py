@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spiderdesk.cli.arguments import Index
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.retrieval.indexing import Tally
@@ -24,7 +25,7 @@ def add(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SOURCE]...",
+            metavar="SOURCE",
             help="A folder, a zip, a page, a site's address, or app:NAME for one application's manuals.",
             show_default="every application's manuals",
         ),
@@ -32,13 +33,19 @@ def add(
     index: Index = None,
     model: Annotated[
         str | None,
-        typer.Option(help="Also embed, with this Hugging Face ONNX model or folder. The index remembers it."),
+        typer.Option(
+            metavar="NAME", help="Also embed, with this Hugging Face ONNX model or folder. The index remembers it."
+        ),
     ] = None,
-    pooling: Annotated[str, typer.Option(help="mean or cls.", show_default="the model's own, or mean")] = "",
-    query_prefix: Annotated[str, typer.Option(help="What the model wants before a query.")] = "",
-    passage_prefix: Annotated[str, typer.Option(help="What the model wants before a passage.")] = "",
-    max_pages: Annotated[int, typer.Option(min=1, help="The most addresses to visit on a site.")] = 5000,
-    delay: Annotated[float, typer.Option(min=0, help="Seconds between two requests to a site.")] = 0.5,
+    pooling: Annotated[
+        str, typer.Option(metavar="KIND", help="mean or cls.", show_default="the model's own, or mean")
+    ] = "",
+    query_prefix: Annotated[str, typer.Option(metavar="TEXT", help="What the model wants before a query.")] = "",
+    passage_prefix: Annotated[str, typer.Option(metavar="TEXT", help="What the model wants before a passage.")] = "",
+    max_pages: Annotated[int, typer.Option(min=1, metavar="N", help="The most addresses to visit on a site.")] = 5000,
+    delay: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="Seconds between two requests to a site.")
+    ] = 0.5,
 ) -> None:
     """Add pages to the index, or bring them up to date. After an interruption, run it again."""
     from spiderdesk import registry
@@ -61,19 +68,20 @@ def add(
         if embedder:
             with _progress("Embedding") as progress:
                 embedded = writer.embed(embedder, progress)
-            _say(f"Embedded {embedded:,} chunks with {embedder.model.name}.")
+            _say(f"Embedded {counted(embedded, 'chunk')} with {embedder.model.name}.")
         pages, chunks = writer.size()
-    _say(f"The index in {folder} has {pages:,} pages in {chunks:,} chunks.")
+    _say(f"The index in {folder} has {counted(pages, 'page')} in {counted(chunks, 'chunk')}.")
 
 
 @app.command()
 def search(
-    query: Annotated[str, typer.Argument(help="Any text, from a word to a whole instruction.")],
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Any text, from a word to a whole instruction.")],
     index: Index = None,
-    top: Annotated[int, typer.Option("--top", "-k", help="How many passages.")] = 4,
-    form: Annotated[str, typer.Option(help="text, markdown or html.")] = "text",
+    top: Annotated[int, typer.Option("--top", "-k", metavar="N", help="How many passages.")] = 4,
+    form: Annotated[str, typer.Option(metavar="FORM", help="text, markdown or html.")] = "text",
     method: Annotated[
-        str | None, typer.Option(help="bm25, dense or hybrid.", show_default="hybrid if embedded, or bm25")
+        str | None,
+        typer.Option(metavar="NAME", help="bm25, dense or hybrid.", show_default="hybrid if embedded, or bm25"),
     ] = None,
     apps: Annotated[
         list[str] | None,

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from spiderdesk.cli.terminal import print_table
 from spiderdesk.report.layout import duration
 from spiderdesk.runs.estimate import Estimate, Range, total
+from spiderdesk.wording import counted
 
 
 def print_estimate(size: Estimate) -> None:
@@ -27,12 +28,13 @@ def print_estimates(arms: Mapping[str, Estimate]) -> None:
 
 
 def _in_words(size: Estimate) -> str:
-    head = f"{size.episodes:,} episodes to run ({size.finished:,} finished)"
+    head = f"{counted(size.episodes, 'episode')} to run ({size.finished:,} finished)"
     if not size.episodes:
         return f"{head}."
     turns, tokens, cost, time = _cells(size)
     spending = f"{tokens} tokens, and {cost or 'a price that is not known'}" if tokens else "and no count of tokens"
-    return f"{head}: roughly {turns} turns, {spending}. That takes {time}, with {size.jobs} at a time."
+    turns += " turn" if turns == "1" else " turns"
+    return f"{head}: roughly {turns}, {spending}. That takes {time}, with {size.jobs} at a time."
 
 
 def _cells(size: Estimate) -> tuple[str, str | None, str | None, str]:
@@ -62,7 +64,7 @@ def _ground(size: Estimate) -> str:
 def _print_grounds(assumed: bool, sample: int) -> None:
     if sample:
         print(
-            f"It rests on the turns, tokens, cost and time of {sample:,} finished episodes. "
+            f"It rests on the turns, tokens, cost and time of {counted(sample, 'finished episode')}. "
             "A task that has none is scaled by its turn limit."
         )
     if assumed:

@@ -6,6 +6,7 @@ import typer
 from spiderdesk.cli.arguments import Network, RunPath, SuitePath, flag, option
 from spiderdesk.cli.terminal import printable, warn, warn_of_further
 from spiderdesk.errors import UsageError
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.report.stored import StoredEpisode
@@ -17,9 +18,9 @@ app = typer.Typer(
 )
 
 _EPISODE_HELP = "Templates or episodes, such as 'calc/*' or calc/sort-stock/seed0-abstract-1. All by default."
-Episodes = Annotated[list[str] | None, typer.Argument(metavar="[GLOB]...", help=_EPISODE_HELP)]
+Episodes = Annotated[list[str] | None, typer.Argument(metavar="GLOB", help=_EPISODE_HELP)]
 OneEpisode = Annotated[
-    str, typer.Argument(metavar="[EPISODE]", show_default=False, help="Such as calc/sort-stock/seed0-abstract-1.")
+    str, typer.Argument(metavar="EPISODE", show_default=False, help="Such as calc/sort-stock/seed0-abstract-1.")
 ]
 Lines = Annotated[Path, option("FILE", "A new file of JSON Lines.")]
 
@@ -55,9 +56,9 @@ def solution(
     if chosen.run.settings.suite and suite is None:
         raise UsageError(f"this run's tasks came from {chosen.run.settings.suite}; name that folder with --suite")
     draft = write_solution(chosen, out, suite, network)
-    by_position = f" Of them, {draft.by_position} keep a position or raw code." * bool(draft.by_position)
+    by_position = f" Steps that keep a position or raw code: {draft.by_position}." * bool(draft.by_position)
     tried = f"It does not pass yet: {draft.fault}" if draft.fault else "It passes on a fresh desktop."
-    print(printable(f"Wrote {draft.steps} steps to {out}.{by_position} {tried}"))
+    print(printable(f"Wrote {counted(draft.steps, 'step')} to {out}.{by_position} {tried}"))
 
 
 def _one(folder: Path, glob: str, what: str) -> "StoredEpisode":

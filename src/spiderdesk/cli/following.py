@@ -9,6 +9,7 @@ from spiderdesk.episodes import Episode, Listener, Reply
 from spiderdesk.runs.folder import EpisodeResult
 from spiderdesk.runs.runner import Runner
 from spiderdesk.runs.settings import EpisodeKey
+from spiderdesk.wording import counted
 
 
 class _Row(Listener):
@@ -29,7 +30,7 @@ def follow_runner(runner: Runner, jobs: int | None, whose: str = "") -> None:
 def follow(total: int, how: str, results: Iterator[EpisodeResult], runner: Runner | None = None) -> None:
     """Turns are shown only for a `runner` on this machine."""
     with progress_bar() as bar:
-        bar.console.print(f"Running {total} episodes, {how}.")
+        bar.console.print(f"Running {counted(total, 'episode')}, {how}.")
         rows: dict[EpisodeKey, TaskID] = {}
 
         def begin(key: EpisodeKey) -> None:
@@ -44,5 +45,6 @@ def follow(total: int, how: str, results: Iterator[EpisodeResult], runner: Runne
             if result.key in rows:
                 bar.remove_task(rows.pop(result.key))
             why = result.error or next((check.name for check in result.checks if not check.passed), "")
-            line = f"[{count}/{total}] {result.status:6} {result.key}, {result.turns} turns, {result.seconds:.0f} s"
+            took = f"{counted(result.turns, 'turn')}, {result.seconds:.0f} s"
+            line = f"[{count}/{total}] {result.status:6} {result.key}, {took}"
             bar.console.print(printable(line + f" ({why[:200]})" * bool(why)), style=STATUS_STYLES[result.status])

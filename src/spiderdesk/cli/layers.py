@@ -12,6 +12,7 @@ from spiderdesk.cli.arguments import RuntimeName, SuitePath, choose_runtime
 from spiderdesk.cli.setup import Wanted, recipes_wanted
 from spiderdesk.cli.terminal import build_progress, print_table, printable, warn
 from spiderdesk.errors import UsageError
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.sandbox.progress import Progress
@@ -34,14 +35,14 @@ Reference = Annotated[str, typer.Argument(metavar="REF", help="HOST/NAME, with a
 Sent = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[APP]...", help="Applications, or tasks such as 'incident/*'. By default, all that this machine has."
+        metavar="APP", help="Applications, or tasks such as 'incident/*'. By default, all that this machine has."
     ),
 ]
 
 
 @app.command("list")
 def list_layers(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Such as superset.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Such as superset.")] = None,
     free: Annotated[bool, typer.Option("--free", help="Remove those named, or else the unused ones.")] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="With --free: every layer, and all cached results.")
@@ -98,7 +99,7 @@ def export(file: Archive, apps: Sent = None, suite: SuitePath = None, runtime: R
         raise UsageError(f"cannot write {file}: it is a folder, or its own folder does not exist")
     with build_progress() as progress:
         digest = transfer.export(sent := _to_send(apps, suite, runtime, progress), file, progress)
-    print(printable(f"Wrote {len(sent)} layers to {file} ({file.stat().st_size / 1e9:.1f} GB), as {digest}"))
+    print(printable(f"Wrote {counted(len(sent), 'layer')} to {file} ({file.stat().st_size / 1e9:.1f} GB), as {digest}"))
 
 
 @app.command("import")
@@ -122,7 +123,7 @@ def push(reference: Reference, apps: Sent = None, suite: SuitePath = None, runti
         raise UsageError("a digest is known only after the push; give HOST/NAME or HOST/NAME:TAG")
     with build_progress() as progress:
         digest = transfer.push(sent := _to_send(apps, suite, runtime, progress), registry, progress)
-    print(f"Pushed {len(sent)} layers to {registry}, as {registry.repository}@{digest}")
+    print(f"Pushed {counted(len(sent), 'layer')} to {registry}, as {registry.repository}@{digest}")
 
 
 @app.command()
@@ -145,9 +146,9 @@ def _to_send(apps: list[str] | None, suite: Path | None, runtime: str | None, pr
     chosen = choose_runtime(runtime)
     if apps or suite:
         return chosen.ensure(recipes_wanted(apps or [], suite), progress)
-    if not (at_hand := _of_this_release(None)):
+    if not (present := _of_this_release(None)):
         raise UsageError("this machine has no layers yet; name applications, or run `spiderdesk setup` first")
-    return at_hand
+    return present
 
 
 def _report(arrived: list["Layer"]) -> None:
@@ -164,7 +165,7 @@ def _is_named(stem: str, names: list[str]) -> bool:
 
 
 def _amount(stems: list[str], sizes: dict[str, int]) -> str:
-    return f"{len(stems)} layer{'s' * (len(stems) != 1)} ({sum(sizes[stem] for stem in stems) / 1e9:.1f} GB)"
+    return f"{counted(len(stems), 'layer')} ({sum(sizes[stem] for stem in stems) / 1e9:.1f} GB)"
 
 
 def _of_this_release(suite: Path | None) -> list["Layer"]:

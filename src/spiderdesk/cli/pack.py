@@ -4,6 +4,7 @@ from typing import Annotated
 
 from spiderdesk.cli.arguments import RunPath, flag, option
 from spiderdesk.cli.terminal import printable, warn
+from spiderdesk.wording import counted
 
 
 def pack(
@@ -22,7 +23,9 @@ def pack(
     run = RunFolder(folder)
     packed = write_pack(run, out, screenshots)
     if unfinished := len(set(run.planned()) - {result.key for result in run.results()}):
-        warn(f"{unfinished:,} of the run's episodes are unfinished, which a check reports as faults")
-    print(printable(f"Packed {packed.files:,} files into {out}, {decimal(out.stat().st_size)}, {packed.digest}"))
+        warn(f"the run has {counted(unfinished, 'unfinished episode')}, which a check reports as faults")
+    print(
+        printable(f"Packed {counted(packed.files, 'file')} into {out}, {decimal(out.stat().st_size)}, {packed.digest}")
+    )
     suite = ["--suite", Path(run.settings.suite).name] if run.settings.suite else []
     print(printable(f"To check it: {shlex.join(['spiderdesk', 'check', str(out), *suite])}"))

@@ -22,8 +22,8 @@ def play(
 
     from spiderdesk.cli.browser import open_in_browser
     from spiderdesk.runs.description import describe_run
-    from spiderdesk.runs.folder import open_for_writing, refuse_unusable
     from spiderdesk.runs.settings import make_settings
+    from spiderdesk.runs.writing import open_for_writing, refuse_unusable
     from spiderdesk.serve.live import server
     from spiderdesk.serve.live.playing import MOST_TURNS, Playing
 

@@ -2,6 +2,7 @@ import typer
 
 from spiderdesk.cli.arguments import RunPath, SuitePath
 from spiderdesk.cli.terminal import printable, warn
+from spiderdesk.wording import counted
 
 
 def regrade(folder: RunPath, suite: SuitePath = None) -> None:
@@ -32,6 +33,7 @@ def regrade(folder: RunPath, suite: SuitePath = None) -> None:
     for outcome in blocked:
         print(printable(f"{outcome.before.key}: left as it was, because {outcome.obstacle}"))
     regraded = len(outcomes) - len(blocked)
-    print(f"Regraded {regraded} episodes: {regraded - len(changed)} verdicts are the same and {len(changed)} changed.")
+    same = "1 verdict is" if regraded - len(changed) == 1 else f"{regraded - len(changed):,} verdicts are"
+    print(f"Regraded {counted(regraded, 'episode')}: {same} the same and {len(changed)} changed.")
     if blocked:
         raise typer.Exit(1)

@@ -22,7 +22,7 @@ _COLUMN_GAP = 3
 
 
 def report(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders, or the folder of one study.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Run folders, or the folder of one study.")],
     suite: ClonePath = None,
     format: Format = None,
     as_json: AsJson = False,
@@ -74,7 +74,8 @@ def _print_study(folder: Path, format: str) -> None:
 
 
 def _print_run(summary: dict[str, Any], format: str, episodes: bool) -> None:
-    from spiderdesk.report import layout
+    from spiderdesk.report.summary_csv import episodes_csv, summary_csv
+    from spiderdesk.report.summary_layout import episodes_document, summary_document
 
     if format == "csv" or (episodes and format != "json"):
         for damage in summary["damaged"]:
@@ -84,9 +85,9 @@ def _print_run(summary: dict[str, Any], format: str, episodes: bool) -> None:
     elif format == "csv":
         for note in summary["notes"]:
             warn(note)
-        print(printable((layout.episodes_csv if episodes else layout.summary_csv)(summary)), end="")
+        print(printable((episodes_csv if episodes else summary_csv)(summary)), end="")
     else:
-        print_document((layout.episodes_document if episodes else layout.summary_document)(summary), format)
+        print_document((episodes_document if episodes else summary_document)(summary), format)
 
 
 def _print_runs(board: dict[str, Any], format: str, episodes: bool) -> None:
@@ -118,9 +119,9 @@ def chosen_format(format: str | None, as_json: bool) -> str:
 
 
 def print_summary(summary: dict[str, Any]) -> None:
-    from spiderdesk.report import layout
+    from spiderdesk.report.summary_layout import summary_document
 
-    print_document(layout.summary_document(summary))
+    print_document(summary_document(summary))
 
 
 def print_document(document: "Document", format: str = "terminal") -> None:
@@ -154,10 +155,10 @@ def _print_table(table: "Table") -> None:
     widths = [
         max(map(len, "\n".join(column).split("\n"))) + _COLUMN_GAP for column in zip(headings, *rows, strict=True)
     ]
-    room = console().width + _COLUMN_GAP - min(widths[0], console().width // 2)
+    width_left = console().width + _COLUMN_GAP - min(widths[0], console().width // 2)
     pieces: list[list[int]] = []
     for column in range(1, len(headings)):
-        if not pieces or sum(widths[each] for each in (*pieces[-1], column)) > room:
+        if not pieces or sum(widths[each] for each in (*pieces[-1], column)) > width_left:
             pieces.append([])
         pieces[-1].append(column)
     for piece in pieces:

@@ -26,6 +26,7 @@ from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup
 from spiderdesk.cli.report import print_summary
 from spiderdesk.cli.terminal import build_progress, printable
 from spiderdesk.errors import UsageError
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.runs.runner import Runner
@@ -89,15 +90,17 @@ def run(
 ) -> None:
     """Run an agent on tasks, and record every turn."""
     from spiderdesk.cli.following import follow, follow_runner
-    from spiderdesk.report import layout, summarize
+    from spiderdesk.report import summarize
+    from spiderdesk.report.summary_layout import headline, retries_in_words
     from spiderdesk.runs import cluster, nodes
     from spiderdesk.runs.agent_maker import AgentMaker
     from spiderdesk.runs.description import describe_run
     from spiderdesk.runs.documents import open_warehouse
-    from spiderdesk.runs.folder import RUN_FILE, refuse_unusable
+    from spiderdesk.runs.folder import RUN_FILE
     from spiderdesk.runs.growth import open_to_extend, rounds
     from spiderdesk.runs.runner import Bounds, Runner
     from spiderdesk.runs.settings import make_settings, seeds_in_words
+    from spiderdesk.runs.writing import refuse_unusable
 
     watch, ray = how.watch, how.ray
     if watch and ray:
@@ -149,7 +152,7 @@ def run(
                 follow_runner(shown(Runner(folder, make_agent, bounds, keys)), how.jobs, which)
         summary = summarize(folder)
     if how.brief:
-        print(printable("\n".join(["", layout.headline(summary), *layout.retries_in_words(summary)])))
+        print(printable("\n".join(["", headline(summary), *retries_in_words(summary)])))
     else:
         print_summary(summary)
     if summary["unfinished"]:
@@ -157,7 +160,7 @@ def run(
         seeds = f"--seeds {seeds_in_words(whole.seeds)} " * bool(whole.seeds)
         again = ", and again with no --seeds" * bool(whole.seeds and whole.own_seeds)
         print(
-            f"The folder has {summary['unfinished']:,} unfinished episodes that this command does not name. "
+            f"The folder has {counted(summary['unfinished'], 'unfinished episode')} that this command does not name. "
             f"To run them, name all its tasks, with {seeds}--attempts {whole.attempts}{again}."
         )
     kept = "The records" if settings.track == "shell" else "Screenshots and records"

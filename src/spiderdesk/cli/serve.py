@@ -11,6 +11,7 @@ from spiderdesk.cli.arguments import RuntimeName, choose_runtime, option
 from spiderdesk.cli.groups import EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.terminal import log
 from spiderdesk.errors import UsageError
+from spiderdesk.wording import counted
 
 _TOKEN_VARIABLE = "SPIDERDESK_TOKEN"
 
@@ -61,7 +62,7 @@ def serve(
         # Templates may print, and whoever reads the address may read no further.
         os.dup2(2, 1)
         kept = f"recording in {out}" if out else "recording nothing, since there is no --out"
-        log(f"serving {len(offer.task_ids)} tasks until Ctrl+C, and {kept}")
+        log(f"serving {counted(len(offer.task_ids), 'task')} until Ctrl+C, and {kept}")
         server.wait()
 
 

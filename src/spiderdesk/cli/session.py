@@ -78,7 +78,7 @@ def act(
     name: Id,
     text: Annotated[
         str | None,
-        typer.Argument(metavar="[TEXT]", help="Such as 'pyautogui.click(640, 360)', or WAIT. By default, stdin."),
+        typer.Argument(metavar="TEXT", help="Such as 'pyautogui.click(640, 360)', or WAIT. By default, stdin."),
     ] = None,
     key: Key = None,
 ) -> None:
@@ -89,7 +89,7 @@ def act(
 @app.command(context_settings=_TEXT_MAY_BE_DASHED)
 def shell(
     name: Id,
-    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The command. By default, stdin.")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The command. By default, stdin.")] = None,
     timeout: Annotated[float | None, option("SECONDS", "In place of the episode's limit for a command.")] = None,
     key: Key = None,
 ) -> None:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Wanted = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[APP]...", help="Applications, or tasks such as 'incident/*'. All by default."),
+    typer.Argument(metavar="APP", help="Applications, or tasks such as 'incident/*'. All by default."),
 ]
 
 

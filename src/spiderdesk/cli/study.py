@@ -18,6 +18,7 @@ from spiderdesk.cli.arguments import (
 )
 from spiderdesk.cli.groups import AgentGroup, EpisodeGroup, TaskGroup, ViewGroup, given_in, with_groups
 from spiderdesk.cli.terminal import print_table, printable, warn
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.studies.findings import Findings
@@ -62,7 +63,7 @@ def study(
     chosen |= {name: None for name in usual if all(name in arm for arm in design.arms.values())}
     shared = chosen | given_in(episode, view, model) | {"agent": agent, "attempts": attempts}
     whole = Study(design, shared, out or Path(f"runs/study-{design.name}"), index)
-    print(printable(f"{design.question} {len(whole.arms)} arms: {'; '.join(design.arms)}."))
+    print(printable(f"{design.question} {counted(len(whole.arms), 'arm')}: {'; '.join(design.arms)}."))
     print_estimates({arm.label: estimate(arm.settings, arm.folder, jobs) for arm in whole.arms})
     sys.stdout.flush()
     if only_estimate:

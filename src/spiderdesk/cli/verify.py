@@ -16,6 +16,7 @@ from spiderdesk.cli.arguments import (
     parse_seeds,
 )
 from spiderdesk.cli.terminal import build_progress, console, printable, progress_bar
+from spiderdesk.wording import counted
 
 if TYPE_CHECKING:
     from spiderdesk.tasks.suite import Suite
@@ -36,7 +37,8 @@ def verify(
     only: Annotated[
         list[str] | None,
         typer.Option(
-            help="Try only these claims: solution, replay, near-misses, alternatives, ranking, or an end state's name."
+            metavar="CLAIM",
+            help="Try only these claims: solution, replay, near-misses, alternatives, ranking, or an end state's name.",
         ),
     ] = None,
     network: Network = False,
@@ -62,18 +64,19 @@ def verify(
             sandboxes.ensure(recipes_of(tasks), progress)
     cached = 0
     with progress_bar() as bar:
-        row = bar.add_task(f"0 of {len(claims)} claims")
+        row = bar.add_task(f"0 of {counted(len(claims), 'claim')}")
         out = console() if bar.disable else bar.console
         jobs = jobs or default_jobs(max((task.expected_memory_mb() for task in tasks), default=1), thinks=False)
         for count, outcome in enumerate(_proved(templates, claims, jobs, fresh, network), 1):
-            bar.update(row, description=f"{count} of {len(claims)} claims")
+            bar.update(row, description=f"{count} of {counted(len(claims), 'claim')}")
             cached += outcome.cached
             if outcome.fault:
                 unproved.add(outcome.claim.task)
             if not outcome.cached:
                 out.print(printable(_in_words(outcome)), style="red" if outcome.fault else None, soft_wrap=True)
-    state = "have no fault so far" if only else "proved"
-    print(f"{total - len(unproved)} of {total} templates {state} ({len(claims)} claims, {cached} from the cache).")
+    state = f"{'has' if total == 1 else 'have'} no fault so far" if only else "proved"
+    tried = f"{counted(len(claims), 'claim')}, {cached} from the cache"
+    print(f"{total - len(unproved)} of {counted(total, 'template')} {state} ({tried}).")
     if unproved:
         raise typer.Exit(1)
 
@@ -131,8 +134,9 @@ def _in_words(outcome: "Outcome") -> str:
     if outcome.fault:
         picture = [f"screenshot: {outcome.screenshot}"] if outcome.screenshot else []
         return "\n    ".join([f"NOT PROVED {outcome.claim}", *outcome.fault.splitlines(), *picture])
+    spoiled = "1 damaged end state fails" if outcome.attacks == 1 else f"{outcome.attacks} damaged end states fail"
     why = "".join(f" “{name}”" for name in outcome.failed_checks)
-    why += f", and {outcome.attacks} damaged end states fail" if outcome.attacks else ""
+    why += f", and {spoiled}" if outcome.attacks else ""
     why += "".join(f", {name} {quality:.3f}" for name, quality in outcome.qualities.items())
     screen = f"\n    last screen: {outcome.screenshot}" if outcome.screenshot else ""
     return f"proved     {outcome.claim}{why} ({outcome.seconds:.0f} s){screen}"

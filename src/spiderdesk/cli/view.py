@@ -10,7 +10,7 @@ from spiderdesk.cli.terminal import printable, warn, warn_of_further
 
 
 def view(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Run folders.")],
     suite: SuitePath = None,
     reference: Annotated[Path | None, option("DIR", "A run of --agent reference, to show beside this one.")] = None,
     export: Annotated[Path | None, option("DIR", "Write a static site there, and serve nothing.")] = None,

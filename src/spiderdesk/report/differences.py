@@ -10,6 +10,7 @@ from spiderdesk.report.tracks import track_label
 from spiderdesk.runs.folder import RunFolder
 from spiderdesk.runs.merged import warehouse_of
 from spiderdesk.runs.settings import EXTENT, SCREEN_SETTINGS, Settings, seeds_in_words
+from spiderdesk.wording import some_of
 
 _WHO = ("agent", "model")
 _TELLING = ("track", "observation", "action_space", "effort", "instructions", "set_name", "protocol", "rag")
@@ -135,7 +136,7 @@ def _listed(rows: Mapping[RunFolder, str], values: Mapping[str, Sequence[RunFold
 
 
 def _some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+    return some_of(names, _NAMES_SHOWN)
 
 
 def _unequal(tables: Iterable[Mapping[str, Any]]) -> list[str]:

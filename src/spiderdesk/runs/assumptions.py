@@ -76,33 +76,28 @@ class Assumptions:
             cost = None
         return Usage(sent, self._written, cost)
 
-    @property
-    def _uses_a_tool(self) -> bool:
-        """Such an agent keeps all its replies, and drops only screenshots."""
-        return not self._traits.uses_python
-
     def _opening(self) -> int:
         passages = _PASSAGE * self._settings.rag_passages * self._settings.rag
-        return passages + (_COMPUTER_TOOL if self._uses_a_tool and self._is_claude else _OPENING)
+        return passages + (_COMPUTER_TOOL if self._traits.uses_computer_tool and self._is_claude else _OPENING)
 
     def _screens_kept(self, earlier: int) -> int:
         from spiderdesk.agents.computer_use.native_history import GROWTH
 
         history = self._settings.history
-        if not (self._uses_a_tool and self._is_claude) or earlier <= history:
+        if not (self._traits.uses_computer_tool and self._is_claude) or earlier <= history:
             return min(earlier, history)
         return history + (earlier - history) % (history * (GROWTH - 1) + 1)
 
     def _sent(self, earlier: int) -> int:
         kept = self._screens_kept(earlier)
-        replies = earlier if self._uses_a_tool else kept
+        replies = earlier if self._traits.uses_computer_tool else kept
         return self._opening() + (kept + 1) * self._screen() + replies * _REPLY[self._end]
 
     def _cached(self, earlier: int) -> tuple[int, int]:
         """The tokens that Claude reads from its cache, and those that it adds."""
         has_grown = earlier and self._screens_kept(earlier) > self._screens_kept(earlier - 1)
         read = self._sent(earlier - 1) if has_grown else self._opening() * bool(earlier)
-        will_grow = self._uses_a_tool or earlier < self._settings.history
+        will_grow = self._traits.uses_computer_tool or earlier < self._settings.history
         return read, self._sent(earlier) - read if will_grow else 0
 
     def _screen(self) -> int:

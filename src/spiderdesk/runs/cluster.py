@@ -1,13 +1,11 @@
 """Runs episodes on a Ray cluster. Each comes back as an archive, so the nodes share no disk with the run folder."""
 
 import contextlib
-import io
 import os
 import secrets
 import shutil
 import sys
 import tempfile
-import zipfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,10 +18,19 @@ from spiderdesk.runs import billing
 from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.depot import Depot, lasting_queue
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import RESULT_FILE, EpisodeResult, RunFolder, open_for_writing
-from spiderdesk.runs.nodes import MAX_SHIPPED_BYTES, Release, archive_of, prepare_node, release_of, unpacked
+from spiderdesk.runs.folder import EpisodeResult, RunFolder
+from spiderdesk.runs.nodes import (
+    MAX_SHIPPED_BYTES,
+    Release,
+    add_to_episode,
+    archive_of,
+    prepare_node,
+    release_of,
+    unpacked,
+)
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.sandbox import runtime
 from spiderdesk.tasks.suite import Suite
 
@@ -132,7 +139,8 @@ class ClusterRunner:
                     stopped = stopped or delivery.stopped
                     payments.settle(delivery.receipt)
                     for archive in delivery.tries:
-                        self._store(key, archive)
+                        self._run.fresh_episode_folder(key)
+                        add_to_episode(archive, self._run, key)
                     if not delivery.tries:
                         continue
                 if result := self._run.result(key):
@@ -140,14 +148,6 @@ class ClusterRunner:
         depot.close()
         if stopped:
             raise RunStopped(stopped)
-
-    def _store(self, key: EpisodeKey, archive: bytes) -> None:
-        """Its result comes last, so that a crash leaves no result without its evidence."""
-        folder = self._run.fresh_episode_folder(key)
-        with zipfile.ZipFile(io.BytesIO(archive)) as files:
-            files.extractall(folder, [name for name in files.namelist() if name != RESULT_FILE])
-            if RESULT_FILE in files.namelist():
-                self._run.save(EpisodeResult.model_validate_json(files.read(RESULT_FILE)))
 
 
 def _play_on_node(

@@ -22,7 +22,7 @@ def set_record(settings: Settings, named: TaskSet) -> dict[str, Any]:
 
 
 def definition_in(record: dict[str, Any], settings: Settings) -> TaskSet | None:
-    """The recorded one, or else that of the suite if it is at hand."""
+    """The recorded one, or else that of the suite if this machine has it."""
     try:
         if definition := (record.get("set") or {}).get("definition"):
             return TaskSet.model_validate(definition)

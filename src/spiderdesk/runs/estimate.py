@@ -10,9 +10,10 @@ from statistics import fmean, stdev
 from spiderdesk.episodes.plan import Plan
 from spiderdesk.runs import capacity
 from spiderdesk.runs.assumptions import Assumptions, Use
-from spiderdesk.runs.folder import RUN_FILE, EpisodeResult, RunFolder, refuse_unusable
+from spiderdesk.runs.folder import RUN_FILE, EpisodeResult, RunFolder
 from spiderdesk.runs.growth import due
 from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.writing import refuse_unusable
 from spiderdesk.tasks.suite import Suite
 from spiderdesk.tasks.task import Task
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from spiderdesk.runs.departures import definition_in, set_record
-from spiderdesk.runs.folder import RUN_FILE, RunFolder, note_layers, open_for_writing, write_json
+from spiderdesk.runs.folder import RUN_FILE, RunFolder, write_json
 from spiderdesk.runs.settings import EXTENT, EpisodeKey, Settings
+from spiderdesk.runs.writing import note_layers, open_for_writing
 
 
 @contextmanager

@@ -10,16 +10,9 @@ from typing import Any, NamedTuple
 from spiderdesk.errors import UsageError
 from spiderdesk.runs import billing
 from spiderdesk.runs.departures import definition_in, set_record
-from spiderdesk.runs.folder import (
-    RESULT_FILE,
-    TURNS_FILE,
-    Damaged,
-    EpisodeResult,
-    RunFolder,
-    layers_of_both,
-    read_result,
-)
+from spiderdesk.runs.folder import RESULT_FILE, TURNS_FILE, Damaged, EpisodeResult, RunFolder, read_result
 from spiderdesk.runs.settings import EpisodeKey
+from spiderdesk.runs.writing import layers_of_both
 
 _UNNAMED_AGENTS = ("mcp", "human")
 _RECORDED_CONDITIONS = ("spec", "python_actions")

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from spiderdesk.desktop.desktop import recipes_for
 from spiderdesk.errors import HostError, missing_extra
 from spiderdesk.runs.depot import Depot
+from spiderdesk.runs.folder import RESULT_FILE, EpisodeResult, RunFolder
+from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.sandbox import layers, runtime
 from spiderdesk.sandbox.recipe import stacked
 from spiderdesk.sandbox.store import Layer
@@ -77,3 +79,16 @@ def unpacked(archive: bytes, folder: Path) -> Path:
     with zipfile.ZipFile(io.BytesIO(archive)) as files:
         files.extractall(folder)
     return folder
+
+
+def add_to_episode(archive: bytes, run: RunFolder, key: EpisodeKey) -> None:
+    """The logs grow by what is new. The result comes last, so that a crash leaves none without its evidence."""
+    folder = run.episode_folder(key)
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        logs = [name for name in files.namelist() if name.endswith(".jsonl") and "/" not in name]
+        files.extractall(folder, [name for name in files.namelist() if name not in (*logs, RESULT_FILE)])
+        for name in logs:
+            with open(folder / name, "ab") as log:
+                log.write(files.read(name))
+        if RESULT_FILE in files.namelist():
+            run.save(EpisodeResult.model_validate_json(files.read(RESULT_FILE)))

@@ -11,18 +11,10 @@ from typing import Any
 from spiderdesk.agents.options import AgentOptions
 from spiderdesk.episodes import Episode, EpisodeSpec
 from spiderdesk.runs.description import describe_run
-from spiderdesk.runs.folder import (
-    FORMAT,
-    LOCK_FILE,
-    RUN_FILE,
-    OtherRun,
-    RunFolder,
-    layers_of_both,
-    refuse_unusable,
-    write_json,
-)
+from spiderdesk.runs.folder import FORMAT, LOCK_FILE, RUN_FILE, RunFolder, write_json
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.writing import OtherRun, layers_of_both, refuse_unusable
 from spiderdesk.tasks import Task
 
 

@@ -13,8 +13,9 @@ from typing import Any
 from spiderdesk.actions import Python, parse_actions
 from spiderdesk.actions.types import WORDS
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.folder import RUN_FILE, TURNS_FILE, EpisodeResult, RunFolder, open_for_writing, write_json
+from spiderdesk.runs.folder import RUN_FILE, TURNS_FILE, EpisodeResult, RunFolder, write_json
 from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.writing import open_for_writing
 from spiderdesk.tasks.suite import Suite
 
 _SCORE, _ACTIONS = "result.txt", "trajectory.jsonl"

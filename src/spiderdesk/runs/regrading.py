@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from spiderdesk.errors import UsageError
-from spiderdesk.runs.folder import EpisodeResult, RunFolder, locked, write_json
+from spiderdesk.runs.folder import EpisodeResult, RunFolder, write_json
+from spiderdesk.runs.writing import locked
 from spiderdesk.tasks import Task
 from spiderdesk.tasks.grader import EXPECTED_FILE
 from spiderdesk.tasks.suite import Suite

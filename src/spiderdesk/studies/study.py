@@ -11,18 +11,12 @@ from spiderdesk.runs import billing
 from spiderdesk.runs.agent_maker import AgentMaker
 from spiderdesk.runs.description import describe_run, refuse_unplayable
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import (
-    RUN_FILE,
-    RunFolder,
-    locked,
-    read_record,
-    refuse_unusable,
-    write_json,
-)
+from spiderdesk.runs.folder import RUN_FILE, RunFolder, read_record, write_json
 from spiderdesk.runs.growth import due, open_to_extend
 from spiderdesk.runs.runner import Bounds, Runner, refuse_overspending
 from spiderdesk.runs.selection import available_among
 from spiderdesk.runs.settings import SCREEN_SETTINGS, Settings, as_option, make_settings
+from spiderdesk.runs.writing import locked, refuse_unusable
 from spiderdesk.sandbox.progress import Progress
 from spiderdesk.studies.designs import Design, folder_name
 from spiderdesk.tasks.suite import Suite

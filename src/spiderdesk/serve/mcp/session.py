@@ -14,18 +14,11 @@ from spiderdesk.errors import SpiderdeskError, UsageError, account_of
 from spiderdesk.retrieval import Passage, Warehouse
 from spiderdesk.runs.description import describe_run
 from spiderdesk.runs.documents import open_warehouse
-from spiderdesk.runs.folder import (
-    TURNS_FILE,
-    Damaged,
-    EpisodeResult,
-    RunFolder,
-    locked,
-    open_for_writing,
-    refuse_unusable,
-)
+from spiderdesk.runs.folder import TURNS_FILE, Damaged, EpisodeResult, RunFolder
 from spiderdesk.runs.recording import Recording
 from spiderdesk.runs.runner import TRIES
 from spiderdesk.runs.settings import EpisodeKey, Settings
+from spiderdesk.runs.writing import locked, open_for_writing, refuse_unusable
 from spiderdesk.sandbox.progress import headlines
 from spiderdesk.serve.sessions.refusal import Refusal
 from spiderdesk.wording import counted

@@ -1,12 +1,10 @@
 """A server's desktops on a Ray cluster: an actor for each episode. A lost node takes only its own with it."""
 
 import contextlib
-import io
 import os
 import shutil
 import tempfile
 import threading
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ from spiderdesk.episodes.pool import warmed
 from spiderdesk.errors import GuestLost, SpiderdeskError, UsageError, account_of
 from spiderdesk.runs import nodes
 from spiderdesk.runs.depot import Depot
-from spiderdesk.runs.folder import RESULT_FILE, RUN_FILE, EpisodeResult, RunFolder, write_json
+from spiderdesk.runs.folder import RUN_FILE, EpisodeResult, RunFolder, write_json
 from spiderdesk.runs.settings import EpisodeKey
 from spiderdesk.sandbox import runtime
 from spiderdesk.serve.sessions.offer import Offer, Order
@@ -134,7 +132,7 @@ class _RemoteRollout:
         except ray.exceptions.RayError as error:
             raise GuestLost(f"Ray lost its node or its worker: {str(error)[-500:]}") from None
         if files and self._place:
-            _merge(files, *self._place)
+            nodes.add_to_episode(files, *self._place)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -187,16 +185,3 @@ class _OnNode:
         shutil.rmtree(self._folder)
         self._folder.mkdir()
         return files
-
-
-def _merge(archive: bytes, run: RunFolder, key: EpisodeKey) -> None:
-    """The logs grow by what is new. The result comes last, so that a crash leaves none without its evidence."""
-    folder = run.episode_folder(key)
-    with zipfile.ZipFile(io.BytesIO(archive)) as files:
-        logs = [name for name in files.namelist() if name.endswith(".jsonl") and "/" not in name]
-        files.extractall(folder, [name for name in files.namelist() if name not in (*logs, RESULT_FILE)])
-        for name in logs:
-            with open(folder / name, "ab") as log:
-                log.write(files.read(name))
-        if RESULT_FILE in files.namelist():
-            run.save(EpisodeResult.model_validate_json(files.read(RESULT_FILE)))

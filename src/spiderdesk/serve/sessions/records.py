@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from spiderdesk.runs.folder import FURTHER_RUN, RUN_FILE, OtherRun, RunFolder
+from spiderdesk.runs.folder import FURTHER_RUN, RUN_FILE, RunFolder
 from spiderdesk.runs.open_run import OpenRun
+from spiderdesk.runs.writing import OtherRun
 from spiderdesk.serve.sessions.offer import Order
 from spiderdesk.serve.sessions.rollout import Place
 from spiderdesk.tasks import Task
