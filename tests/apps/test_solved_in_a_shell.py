@@ -220,7 +220,7 @@ def test_templates_are_set_up_with_no_screen_and_doing_nothing_fails(folder):
     for task in [task for task in tasks if "shell" not in task.unavailable_in][:2]:
         with spiderdesk.Episode(task, track="shell") as episode:
             assert not episode.desktop.has_screen
-            assert {each.app for each in episode.desktop.opened} <= set(task.apps)
-            assert ("soffice" in episode.instruction) == ("calc" in task.apps)
+            assert {each.app for each in episode.desktop.opened} <= set(task.app_names())
+            assert ("soffice" in episode.instruction) == ("calc" in task.app_names())
             episode.step([Done()])
             assert episode.finish().score == 0
