@@ -7,18 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-import pytest
-
 from spiderdesk.actions import Click
-from spiderdesk.tasks.suite import Suite
 
 TINY_SUITE = Path(__file__).parent / "suite"
-
-
-def every_task():
-    """As parameters. Drawing the data of a case above level 1 takes seconds."""
-    large = Suite().select(["case/*-[23]"])
-    return [pytest.param(each, marks=[pytest.mark.slow] * (each in large)) for each in Suite().select()]
 
 
 def cli(*arguments, **options):

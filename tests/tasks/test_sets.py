@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 from support import versions
-from support.helpers import TINY_SUITE, cli, every_task, report_of
+from support.helpers import TINY_SUITE, cli, report_of
 
 from spiderdesk.errors import UsageError
 from spiderdesk.runs.selection import select_tasks
@@ -90,7 +90,7 @@ def test_every_set_has_every_category():
     assert (len(listed), {each["category"] for each in listed}) == (100, set(CATEGORIES))
 
 
-@pytest.mark.parametrize("task_id", every_task())
+@pytest.mark.parametrize("task_id", Suite().select())
 def test_a_changed_request_or_check_has_a_new_version(task_id):
     assert versions.current(Suite(), task_id) == versions.recorded().get(task_id), "see `make versions`"
 

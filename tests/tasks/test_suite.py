@@ -5,7 +5,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
-from support.helpers import cli, every_task
+from support.helpers import cli
 
 from spiderdesk import Observation
 from spiderdesk.actions import Click, Done, Press, Wait, Write
@@ -19,7 +19,7 @@ from spiderdesk.tasks.suite import Suite
 from spiderdesk.verification.review import review
 
 
-@pytest.mark.parametrize("task_id", every_task())
+@pytest.mark.parametrize("task_id", Suite().select())
 def test_a_template_is_complete_and_follows_its_seed(task_id):
     assert review(Suite(), task_id, 0).faults == []
     task = Suite().load(task_id, 7)

@@ -27,12 +27,12 @@ DATABASE = "SHOP"
 SQLALCHEMY_ADDRESS = f"snowflake://analyst:analyst@shop/{DATABASE}/PUBLIC"
 CONNECT_ARGUMENTS = {"host": "127.0.0.1", "port": PORT, "protocol": "http"}
 
-_PATCH = "import importlib, refusals; server = importlib.import_module('fakesnow.server'); refusals.install(server)"
+_PATCH = "import importlib, patches; server = importlib.import_module('fakesnow.server'); refusals.install(server)"
 _INSTALL = f"""
     install -d -o {SERVER_USER} -m 700 state
     ln -s /opt/snowflake-packages/cli/bin/snow bin
     ln -s /opt/snowflake-packages/client/lib/python3*/site-packages superset-driver
-    {check_patches("/opt/snowflake-packages/server/bin/python", "etc/serve.py etc/refusals.py", _PATCH)}
+    {check_patches("/opt/snowflake-packages/server/bin/python", "etc/serve.py etc/patches.py", _PATCH)}
 """
 
 

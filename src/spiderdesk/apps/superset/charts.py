@@ -70,11 +70,6 @@ def table(dimensions: Sequence[str], *metrics: Metric) -> Chart:
     return Chart("table", settings, query).limit(1000)
 
 
-def records(columns: Sequence[str]) -> Chart:
-    settings = {"query_mode": "raw", "all_columns": list(columns)}
-    return Chart("table", settings, {"columns": list(columns), "orderby": []}).limit(1000)
-
-
 def shares(kind: str, dimension: str, metric: Metric) -> Chart:
     """A pie or a funnel."""
     query = {"columns": [dimension], "metrics": [metric], "orderby": [[metric, False]]}

@@ -15,7 +15,8 @@ from spiderdesk.checks.tables.readers import FORMATS, read_grids
 from spiderdesk.checks.tables.spelling import spellings
 from spiderdesk.checks.tables.table import Grid, Rows, is_blank
 from spiderdesk.checks.tables.values import cell_text, read_column
-from spiderdesk.checks.tables.wording import counted, show_all
+from spiderdesk.checks.tables.wording import show_all
+from spiderdesk.wording import counted
 
 
 @judged

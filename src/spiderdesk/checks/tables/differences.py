@@ -7,7 +7,8 @@ from operator import add
 from spiderdesk.checks.tables.expectation import Expectation
 from spiderdesk.checks.tables.matching import Columns, Tolerance, TooCrowded, first_difference, unpaired_row
 from spiderdesk.checks.tables.values import Value
-from spiderdesk.checks.tables.wording import counted, listed, show, show_all
+from spiderdesk.checks.tables.wording import listed, show, show_all
+from spiderdesk.wording import counted
 
 _MOST_CANDIDATES = 20
 

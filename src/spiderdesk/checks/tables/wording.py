@@ -7,7 +7,6 @@ from enum import Enum
 from itertools import islice
 
 from spiderdesk.checks.tables.table import Unusable
-from spiderdesk.wording import counted as counted
 
 _MAX_CHARACTERS = 40
 _MAX_ITEMS = 8
