@@ -27,7 +27,7 @@ DATABASE = "SHOP"
 SQLALCHEMY_ADDRESS = f"snowflake://analyst:analyst@shop/{DATABASE}/PUBLIC"
 CONNECT_ARGUMENTS = {"host": "127.0.0.1", "port": PORT, "protocol": "http"}
 
-_PATCH = "import importlib, patches; server = importlib.import_module('fakesnow.server'); refusals.install(server)"
+_PATCH = "import importlib, patches; server = importlib.import_module('fakesnow.server'); patches.install(server)"
 _INSTALL = f"""
     install -d -o {SERVER_USER} -m 700 state
     ln -s /opt/snowflake-packages/cli/bin/snow bin
