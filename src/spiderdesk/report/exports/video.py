@@ -19,7 +19,7 @@ from spiderdesk.video import write_mp4
 _WIDTH, _CAPTION, _MARGIN = 1280, 72, 16
 _POINTER, _BAR, _DIM = "#ff2d78", "#14171f", "#aab2c5"
 # Pillow's own font has little beyond ASCII, and a host may have no other.
-_FONT = ImageFont.truetype(Path(__file__).parent / "font/DejaVuSans.ttf", 18)
+_FONT = ImageFont.truetype(str(Path(__file__).parent / "font/DejaVuSans.ttf"), 18)
 
 
 def write_video(episode: StoredEpisode, out: Path, seconds: float = 1.5) -> None:

@@ -6,7 +6,15 @@ const FLIPS_OF_A_TASK = 12;
 /** The rows that the address names, in the order in which the runs were given. */
 const chosenRows = (board, { a, b }) => board.rows.filter((row) => [a, b].includes(String(row.number)));
 
-const loadFlips = (board, [a, b]) => load(`flips/${a.number}-${b.number}.js?${board.revision}`).catch((error) => ({ problem: error.message }));
+const loadFlips = (board, rows) =>
+  load(flipsFile(board, rows)).then(
+    (flips) => (lastFlips = { file: flipsFile(board, rows), flips }).flips,
+    (error) => ({ problem: error.message }),
+  );
+const flipsFile = (board, [a, b]) => `flips/${a.number}-${b.number}.js?${board.revision}`;
+let lastFlips = {};
+/** With no wait, so that a key which follows at once finds the next flip. */
+const loadedFlips = (board, rows) => (lastFlips.file === flipsFile(board, rows) ? lastFlips.flips : null);
 
 function flipsCard(flips, [a, b], values) {
   if (flips.problem) return nothingHere(flips.problem);

@@ -11,7 +11,7 @@ class PairPlayer extends Player {
   }
 
   async update(run) {
-    this.flips ??= this.rows.length === 2 ? await loadFlips(this.board, this.rows) : {};
+    this.flips ??= this.rows.length === 2 ? (loadedFlips(this.board, this.rows) ?? (await loadFlips(this.board, this.rows))) : {};
     this.pairs = Object.values(this.flips.only ?? {}).flatMap((tasks) => tasks.flatMap(([, pairs]) => pairs));
     this.pair = this.pairs.find((each) => each.a.id === this.id);
     if (!this.pair) return put(this.node, nothingHere(this.flips.problem ?? `${this.id} did not flip between these runs.`));
