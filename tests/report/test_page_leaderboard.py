@@ -109,7 +109,9 @@ def test_two_runs_lead_to_their_flips_side_by_side_and_the_address_holds_it_all(
     assert browser.texts(".position") == ["The end state", "Turn 3 of 3"]
     browser.press("3")
     assert browser.texts(".check b") == ["Check of cheap", "Check of best"]
-    browser.press("j", "j")
+    # In one go, so that nothing can load between the two keys.
+    key = "new KeyboardEvent('keydown', {key: 'j', bubbles: true})"
+    browser.value(f"[1, 2].map(() => document.body.dispatchEvent({key}))")
     browser.see(".heading", "app/task-0seed 1 · abstract · flip 3 of 13")
     browser.press("Escape")
     browser.see(".flip", "app/task-7")

@@ -19,9 +19,9 @@ def setup(apps: Wanted = None, suite: SuitePath = None, runtime: RuntimeName = N
     """Get the desktop's layers now, rather than when they are first needed."""
     from spiderdesk.sandbox import host
 
-    chosen = choose_runtime(runtime)
+    chosen, wanted = choose_runtime(runtime), recipes_wanted(apps or [], suite)
     with build_progress() as progress:
-        stack = chosen.ensure(recipes_wanted(apps or [], suite), progress)
+        stack = chosen.ensure(wanted, progress)
     print(f"{len(stack)} layers are ready in {host.layers_folder()}")
 
 
