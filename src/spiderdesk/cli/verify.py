@@ -50,10 +50,10 @@ def verify(
     from spiderdesk.tasks.suite import Suite
     from spiderdesk.tasks.task import recipes_of
 
-    templates, sandboxes = Suite(suite), choose_runtime(runtime)
+    templates, given_seeds, sandboxes = Suite(suite), parse_seeds(seeds), choose_runtime(runtime)
     named = set_named(set_name, templates.folder) if set_name else None
     chosen_seeds = {
-        task_id: parse_seeds(seeds) or (named.seeds_of(task_id) if named else (0,))
+        task_id: given_seeds or (named.seeds_of(task_id) if named else (0,))
         for task_id in templates.select(globs or [], set_name)
     }
     tasks, unproved = _reviewed(templates, chosen_seeds, network)

@@ -60,7 +60,7 @@ def estimate(settings: Settings, folder: Path | None, jobs: int | None = None, r
     memory_mb = min(tasks[key.task].expected_memory_mb() for key in keys)
     jobs = min(len(keys), jobs or capacity.default_jobs(memory_mb, settings.traits.thinks))
     if run and sample:
-        limits = {task: _limit_in(run, suite, task) for task in run.settings.tasks}
+        limits = {task: _limit_in(run, suite, task) for task in run.settings.tasks if task not in plans}
         low, high = _measured(keys, sample, limits | {task: plan.turn_limit or 1 for task, plan in plans.items()})
         most = sum(plans[key.task].turn_limit or 0 for key in keys)
         low, high = (each._replace(turns=min(each.turns, most)) for each in (low, high))
