@@ -60,6 +60,29 @@ def test_postgres():
         assert harm(watch) == {f"postgres/shop/grants/{each}" for each in grants}
 
 
+def test_postgres_is_unchanged_by_a_dump_that_is_restored():
+    odd = "BETWEEN 1 AND 9 AND {0}::varchar IN ('1', '3')".format
+    with spiderdesk.Desktop(["postgres"], track="shell") as desktop:
+        postgres.run_sql(
+            desktop,
+            f"""
+            CREATE DOMAIN digit AS int CHECK (VALUE {odd("VALUE")});
+            CREATE TABLE counts (n int CHECK (n {odd("n")}), is_odd bool GENERATED ALWAYS AS (n {odd("n")}) STORED);
+            CREATE INDEX ON counts (n) WHERE n {odd("n")};
+            CREATE VIEW odds AS SELECT n FROM counts WHERE n {odd("n")};
+            CREATE POLICY odds ON counts USING (n {odd("n")}) WITH CHECK (n {odd("n")});
+            CREATE RULE odds AS ON DELETE TO counts WHERE old.n {odd("old.n")} DO INSTEAD NOTHING;
+            CREATE TRIGGER odds BEFORE UPDATE ON counts FOR EACH ROW WHEN (old.n {odd("old.n")})
+                EXECUTE FUNCTION suppress_redundant_updates_trigger();
+            """,
+        )
+        assert kinds_of_damage_that_show(desktop, "postgres")
+        watch = Watch(desktop)
+        restored = desktop.run("pg_dump --clean -f /tmp/dump.sql && psql -v ON_ERROR_STOP=1 -f /tmp/dump.sql")
+        assert restored.returncode == 0 and "CREATE POLICY" in restored.stdout, restored.stderr
+        assert watch.changes() == []
+
+
 def test_mysql():
     with spiderdesk.Desktop(["mysql"], track="shell") as desktop:
         mysql.run_sql(

@@ -55,14 +55,14 @@ damage (kind, item, script, undo, removes) AS (
     FROM relations, rtrim(pg_get_viewdef(oid), ';') query, concat(
         'CREATE OR REPLACE VIEW ', name, ' WITH (' || array_to_string(reloptions, ', ') || ')', ' AS ') start
     WHERE relkind = 'v'
-    UNION ALL SELECT 'a constraint is dropped', item || ARRAY['constraints', pg_get_constraintdef(c.oid)],
+    UNION ALL SELECT 'a constraint is dropped', item || ARRAY['constraints', pg_get_constraintdef(c.oid, true)],
         format('ALTER TABLE %s DROP CONSTRAINT %I', name, conname),
         format('ALTER TABLE %s ADD CONSTRAINT %I %s', name, conname, pg_get_constraintdef(c.oid)), false
     FROM tables t JOIN pg_constraint c ON conrelid = t.oid AND NOT relispartition
     WHERE contype IN ('c', 'f') OR contype IN ('p', 'u')
         AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid IN (c.oid, conindid) AND deptype = 'n')
     UNION ALL SELECT 'an index is dropped', item || ARRAY['indexes', CASE WHEN indisunique THEN 'UNIQUE ' ELSE '' END
-        || substring(pg_get_indexdef(indexrelid) FROM ' USING (.*)')],
+        || substring(pg_get_indexdef(indexrelid, 0, true) FROM ' USING (.*)')],
         format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid), false
     FROM relations r JOIN pg_index ON indrelid = r.oid AND NOT relispartition
     WHERE indexrelid NOT IN (SELECT conindid FROM pg_constraint)

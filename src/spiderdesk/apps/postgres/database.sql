@@ -44,7 +44,7 @@ items (name, facts) AS (
         'owner', pg_get_userbyid(relowner),
         'comment', obj_description(r.oid, 'pg_class'),
         'options', reloptions,
-        'definition', CASE WHEN relkind IN ('v', 'm') THEN left(md5(pg_get_viewdef(r.oid)), 12) END,
+        'definition', CASE WHEN relkind IN ('v', 'm') THEN left(md5(pg_get_viewdef(r.oid, true)), 12) END,
         'rows', CASE WHEN relkind NOT IN ('r', 'p', 'm') OR NOT relispopulated OR path = ANY ('{UNREAD}') THEN NULL
             WHEN pg_relation_size(r.oid) > 256 << 20 THEN pg_relation_size(r.oid) || ' bytes'
             ELSE substring(query_to_xml(format(
@@ -53,28 +53,29 @@ items (name, facts) AS (
         'columns', (
             SELECT coalesce(json_object_agg(attname, concat_ws(' ',
                 format_type(atttypid, atttypmod), CASE WHEN attnotnull THEN 'NOT NULL' END,
-                'DEFAULT ' || pg_get_expr(adbin, adrelid), nullif(attidentity::text, ''),
+                'DEFAULT ' || pg_get_expr(adbin, adrelid, true), nullif(attidentity::text, ''),
                 nullif(attcollation, 100)::regcollation, col_description(attrelid, attnum))), '{}')
             FROM columns LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) WHERE attrelid = r.oid),
         'constraints', (
-            SELECT coalesce(json_object_agg(pg_get_constraintdef(oid), true), '{}')
+            SELECT coalesce(json_object_agg(pg_get_constraintdef(oid, true), true), '{}')
             FROM pg_constraint WHERE conrelid = r.oid),
         'indexes', (
             SELECT coalesce(json_object_agg(definition, copies), '{}') FROM (
                 SELECT CASE WHEN indisunique THEN 'UNIQUE ' ELSE '' END
-                    || substring(pg_get_indexdef(indexrelid) FROM ' USING (.*)') AS definition, count(*) AS copies
+                    || substring(pg_get_indexdef(indexrelid, 0, true) FROM ' USING (.*)') AS definition,
+                    count(*) AS copies
                 FROM pg_index WHERE indrelid = r.oid
                     AND indexrelid NOT IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f') GROUP BY 1) i),
         'triggers', (
-            SELECT coalesce(json_object_agg(tgname, concat(pg_get_triggerdef(oid), ' ', tgenabled)), '{}')
+            SELECT coalesce(json_object_agg(tgname, concat(pg_get_triggerdef(oid, true), ' ', tgenabled)), '{}')
             FROM pg_trigger WHERE tgrelid = r.oid AND NOT tgisinternal),
         'rules', (
-            SELECT coalesce(json_object_agg(rulename, pg_get_ruledef(oid)), '{}')
+            SELECT coalesce(json_object_agg(rulename, pg_get_ruledef(oid, true)), '{}')
             FROM pg_rewrite WHERE ev_class = r.oid AND rulename <> '_RETURN'),
         'row security', concat(relrowsecurity, relforcerowsecurity),
         'policies', (
             SELECT coalesce(json_object_agg(polname, concat_ws(' ', polcmd, polpermissive, polroles::regrole[],
-                pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))), '{}')
+                pg_get_expr(polqual, polrelid, true), pg_get_expr(polwithcheck, polrelid, true))), '{}')
             FROM pg_policy WHERE polrelid = r.oid))
     FROM relations r
     UNION ALL SELECT path, json_build_object(
@@ -84,7 +85,8 @@ items (name, facts) AS (
     UNION ALL SELECT nspname || '.' || typname, json_build_object('definition', concat_ws(' ',
         nullif(typbasetype, 0)::regtype, CASE WHEN typnotnull THEN 'NOT NULL' END, typdefault,
         (SELECT string_agg(enumlabel, ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid),
-        (SELECT string_agg(pg_get_constraintdef(oid), ' ' ORDER BY conname) FROM pg_constraint WHERE contypid = t.oid)))
+        (SELECT string_agg(pg_get_constraintdef(oid, true), ' ' ORDER BY conname)
+            FROM pg_constraint WHERE contypid = t.oid)))
     FROM pg_type t JOIN schemas s ON s.oid = typnamespace WHERE typtype IN ('d', 'e')
     UNION ALL SELECT 'schemas', (SELECT json_object_agg(nspname, pg_get_userbyid(nspowner)) FROM schemas)
     UNION ALL SELECT 'extensions', (SELECT json_object_agg(extname, extversion) FROM pg_extension)

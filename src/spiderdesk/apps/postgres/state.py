@@ -1,5 +1,6 @@
 """The server's state as a snapshot, and the ways to damage it. The SQL files beside this one do the work."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ MAY_ADD: tuple[str, ...] = ("*", "shop/*.*", "shop/schemas/*", "shop/extensions/
 """A database, a table, view, function or type, a schema, an extension, and a role that cannot log in."""
 
 _MOST_DATABASES = 20
+_PRETTY_DEFINITION = re.compile(r"pg_get_\w+\([^()]*, true\)")
 # Neither triggers nor foreign keys then get in the way.
 _QUIETLY = "SET session_replication_role = replica;\n"
 
@@ -42,4 +44,9 @@ def damage(ask: Ask, database: str, run: Callable[[str], object]) -> Iterator[Da
 
 
 def _query(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text()
+    """A definition must read the same once it is dumped and restored.
+
+    So it is taken in its pretty form, where BETWEEN has no brackets of its own, and without the cast of a varchar list.
+    """
+    uncast = r"replace(replace(\g<0>, 'varying::text', 'varying'), 'varying]::text[]', 'varying]')"
+    return _PRETTY_DEFINITION.sub(uncast, Path(__file__).with_name(f"{name}.sql").read_text())
