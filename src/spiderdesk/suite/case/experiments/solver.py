@@ -95,29 +95,49 @@ def well_bucketed(panel: Panel, test: Test) -> Any:
 
 
 def by_member(panel: Panel, test: Test, plain: Any, is_sound: Any) -> float:
-    """What is left of the test's log lift in `plain`. The arm is an instrument, and other weeks are covariates."""
-    is_in = test.entered[:, None] <= np.arange(test.start, test.end)
-    keep = well_bucketed(panel, test) & (is_sound[test.rows, test.weeks] & is_in).any(1)
-    rows, entered, week = test.rows[keep], test.entered[keep], np.arange(plain.shape[1])
-    sums, counts = np.zeros((2, len(rows), 6))
-    for first in np.unique(entered):
-        inside, away = (week >= first) & (week < test.end), np.maximum(first - 1 - week, week - test.end).clip(0)
-        near = [side * fading**away for side in (week < first, week >= test.end) for fading in (0.3, 0.7)]
-        windows, wave = np.array([inside, ~inside, *near]).T, entered == first
-        sums[wave], counts[wave] = (plain[rows[wave]] * is_sound[rows[wave]]) @ windows, is_sound[rows[wave]] @ windows
-    outcome, weeks, usual = sums[:, 0] / counts[:, 0], counts[:, 0], (sums[:, 1:2] + 5) / (counts[:, 1:2] + 0.5)
-    logs = np.log(1 + (sums[:, 1:] + 0.5 * usual) / (counts[:, 1:] + 0.5))
-    recent = np.log(2 + panel.views[rows, test.start - 4 : test.start].sum(1))
-    groups = [each[:, None] == np.unique(each) for each in (panel.platform[rows], entered)]
-    covariates = np.c_[logs, logs[:, 0] ** 2, recent, recent**2, groups[0], groups[1][:, 1:]]
-    columns, instruments = np.c_[test.is_exposed[rows], covariates], np.c_[test.arm[keep], covariates]
-    fit = np.r_[0, np.linalg.lstsq(covariates, np.log(outcome + 1), rcond=None)[0]]
+    """What is left of the test's log lift in `plain`. Other weeks are covariates."""
+    week = np.arange(plain.shape[1])
+    inside = (week >= test.start) & (week < test.end)
+    away = np.maximum(test.start - 1 - week, week - test.end).clip(0)
+    near = [side * fading**away for side in (week < test.start, week >= test.end) for fading in (0.3, 0.7)]
+    windows = np.array([~inside, *near]).T
+    sums, counts = (plain * is_sound) @ windows, is_sound @ windows
+    logs = np.log(1 + (sums + 0.5 * (sums[:, :1] + 5) / (counts[:, :1] + 0.5)) / (counts + 0.5))
+    recent = np.log(2 + panel.views[:, test.start - 4 : test.start].sum(1))
+    covariates = np.c_[logs, logs[:, 0] ** 2, recent, recent**2, panel.platform[:, None] == np.unique(panel.platform)]
+
+    sound = is_sound[:, test.weeks]
+    keep, shares = sound.any(1), sound / sound.sum(1, keepdims=True).clip(1)
+    instruments = np.c_[instrument(panel, test, covariates), covariates][keep]
+    covariates, parts, has = covariates[keep], (plain[:, test.weeks] * shares)[keep], test.has[keep]
+    columns = np.c_[(has * shares[keep]).sum(1), covariates]
+    fit = np.r_[0, np.linalg.lstsq(covariates, np.log(parts.sum(1) + 1), rcond=None)[0]]
     for _ in range(4):
         expected = np.exp(covariates @ fit[1:])
-        ratio = outcome * np.exp(-fit[0] * columns[:, 0]) / expected
-        weighted = instruments.T / (0.05 + (0.09 + 1 / expected) / weeks)
+        ratio = (parts * np.exp(-fit[0] * has)).sum(1) / expected
+        weighted = instruments.T / (0.05 + (0.09 + 1 / expected) / inside.sum())
         fit += np.linalg.lstsq(weighted @ columns, weighted @ (ratio - 1), rcond=1e-12)[0]
     return float(fit[0])
+
+
+def instrument(panel: Panel, test: Test, covariates: Any) -> Any:
+    """How much of each member's exposure was decided by lot.
+
+    Enrolment is by lot too, so it serves where the buckets are faulty, and those who were left out are controls.
+    """
+    exposure = test.has.mean(1)
+    if test.shares is None:
+        return exposure
+
+    def predicted(values: Any, among: Any) -> Any:
+        return covariates @ np.linalg.lstsq(covariates[among], values[among], rcond=None)[0]
+
+    is_enrolled = np.isin(np.arange(len(exposure)), test.rows)
+    by_lot = (is_enrolled - is_enrolled.mean()) * predicted(exposure, is_enrolled)
+    take_up = predicted(test.is_exposed.astype(float), test.rows[test.arm])[test.rows]
+    part = (test.end - test.entered) / (test.end - test.start)
+    by_lot[test.rows] += well_bucketed(panel, test) * (test.arm - test.shares) * take_up * part
+    return by_lot
 
 
 def by_store(panel: Panel, rollouts: list[Test], plain: Any, is_sound: Any) -> tuple[Any, Any]:
