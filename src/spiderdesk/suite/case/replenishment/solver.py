@@ -99,9 +99,10 @@ def with_the_minimum(curves: Array, value: Array, minimum: float, fee: float) ->
 
 
 def up_to_a_safety_stock(desk: Desk) -> Array:
-    """The textbook's rule, which covers the weeks until the next order can come."""
+    """The textbook's rule, which covers the weeks until the next order can come. It adds a guess for any crowds."""
     now, due, ahead = desk.past, arrivals(desk), np.arange(desk.past, len(desk.weeks))
-    mean = by_least_squares(desk)[..., now:] * (ahead < due[:, now + 1 :].min(-1, keepdims=True, initial=999))
+    forecast = by_least_squares(desk) * (1 + 0.5 * desk.crowds.sum(0))[:, None]
+    mean = forecast[..., now:] * (ahead < due[:, now + 1 :].min(-1, keepdims=True, initial=999))
     safety = np.where(desk.life < 99, 1.5, 2.5) * np.sqrt((mean + (0.25 * mean) ** 2).sum(-1))
     position = desk.closing[..., now - 1] + (desk.ordered * (desk.took < 0)).sum(-1) * desk.case
     meanwhile = (mean * (ahead < due[:, now, None])).sum(-1)
