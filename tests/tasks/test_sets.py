@@ -18,11 +18,11 @@ from spiderdesk.tasks.task import CATEGORIES
 
 SETS = sets_in(Suite().folder)
 DIGESTS = {"v1": "8ceefc102765", "test": "b4e1a2e403d9", "train": "e0876eecd06a", "quick": "2ca2ffa4a227"} | {
-    "v2": "4fa9518cb6b4",
-    "v2-test": "93b2da5699da",
+    "v2": "8e3d3f2f448a",
+    "v2-test": "01dfb72a3caf",
     "v2-train": "0680c2d042e6",
     "v2-quick": "b0804358f8fe",
-    "v2-frontier": "4f2db26c1529",
+    "v2-frontier": "7f4e44865c9b",
 }
 KINDS = {"template": 150, "incident": 64, "case": 36}
 OWN_SETS = """
