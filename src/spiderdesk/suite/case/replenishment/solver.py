@@ -98,10 +98,20 @@ def with_the_minimum(curves: Array, value: Array, minimum: float, fee: float) ->
     return np.asarray(choices[np.argmin([curves[each, n].sum() + fee * (0 < n @ value < minimum) for n in choices])])
 
 
+def with_crowds(desk: Desk, forecast: Array) -> Array:
+    """Each department's forecast is scaled by a regression of its past errors on each kind of local event."""
+    crowds, scaled = np.moveaxis(desk.crowds, 0, -1), forecast.copy()
+    for alike in (desk.department == each for each in np.unique(desk.department)):
+        sold, expected = desk.sold[:, alike].sum(1), forecast[:, alike].sum(1)
+        pull = np.linalg.lstsq(crowds[sold > 0], np.log(sold[sold > 0] / expected[sold > 0]))[0]
+        scaled[:, alike] *= np.exp(crowds @ pull)[:, None]
+    return scaled
+
+
 def up_to_a_safety_stock(desk: Desk) -> Array:
-    """The textbook's rule, which covers the weeks until the next order can come. It adds a guess for any crowds."""
+    """The textbook's rule, which covers the weeks until the next order can come."""
     now, due, ahead = desk.past, arrivals(desk), np.arange(desk.past, len(desk.weeks))
-    forecast = by_least_squares(desk) * (1 + 0.5 * desk.crowds.sum(0))[:, None]
+    forecast = with_crowds(desk, by_least_squares(desk))
     mean = forecast[..., now:] * (ahead < due[:, now + 1 :].min(-1, keepdims=True, initial=999))
     safety = np.where(desk.life < 99, 1.5, 2.5) * np.sqrt((mean + (0.25 * mean) ** 2).sum(-1))
     position = desk.closing[..., now - 1] + (desk.ordered * (desk.took < 0)).sum(-1) * desk.case
