@@ -39,13 +39,9 @@ def data(server, path):
     return json.loads(get(server, path).body.removeprefix(b"deliver(").removesuffix(b");\n"))
 
 
-def hear_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 def test_the_command_serves_on_loopback_until_it_is_interrupted(run):
     command = [sys.executable, "-m", "spiderdesk", "view", str(run.path), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             url = re.search(r"http://127\.0\.0\.1:\S+", process.stdout.readline())[0]
             port = urlsplit(url).port
@@ -79,7 +75,7 @@ def test_ctrl_c_waits_for_no_video_and_a_dropped_connection_prints_nothing(run):
 
     command = [sys.executable, "-c", SLOW_VIDEO, "view", str(run.path), "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes, preexec_fn=hear_ctrl_c) as process:
+    with subprocess.Popen(command, **pipes) as process:
         try:
             address = urlsplit(re.search(r"http://\S+", process.stdout.readline())[0])
             with ask(f"{FAILED}/atif") as dropped:

@@ -46,8 +46,6 @@ class Unborn(Solver):
     def __init__(self):
         threading.Event().wait()
 """
-# A shell that put the tests in the background has them ignore Ctrl-C.
-MAIN = "import signal; signal.signal(2, signal.default_int_handler); import spiderdesk.__main__"
 
 
 class Run:
@@ -59,7 +57,7 @@ class Run:
         self.arguments += ["--jobs", "2", "--out", "out", *map(str, more)]
 
     def start(self):
-        command = [sys.executable, "-c", MAIN, *self.arguments]
+        command = [sys.executable, "-m", "spiderdesk", *self.arguments]
         streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=self.watch.environment, **streams)
 

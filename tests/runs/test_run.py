@@ -229,9 +229,8 @@ def test_importing_the_package_and_the_command_stays_light():
 def test_ctrl_c_ends_the_desktops_and_leaves_a_run_that_resumes(tmp_path):
     (tmp_path / "mine.py").write_text(AGENTS)
     arguments = ["run", "tiny/double", "--suite", str(TINY_SUITE), "--agent", "mine:Patient", "--out", "out"]
-    # A shell that put the tests in the background has them ignore the signal.
-    program = "import signal; signal.signal(2, signal.default_int_handler); import spiderdesk.__main__"
-    with subprocess.Popen([sys.executable, "-c", program, *arguments], cwd=tmp_path, stderr=subprocess.PIPE) as runner:
+    command = [sys.executable, "-m", "spiderdesk", *arguments]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as runner:
         eventually((tmp_path / "asked").exists)
         guests = descendants(runner.pid)
         runner.send_signal(signal.SIGINT)

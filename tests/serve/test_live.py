@@ -203,10 +203,7 @@ def test_a_reload_releases_keys_and_every_character_is_recorded(tmp_path, page):
 
 
 def test_ctrl_c_ends_play_quietly_and_the_page_says_so(tmp_path, page):
-    def hear_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with start(tmp_path, "play", "--no-browser", stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as process:
+    with start(tmp_path, "play", "--no-browser", stderr=subprocess.PIPE) as process:
         try:
             page.open(process.stdout.readline().split()[-1])
             process.send_signal(signal.SIGINT)

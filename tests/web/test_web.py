@@ -127,11 +127,8 @@ def test_a_port_is_held_until_its_server_is_closed():
 
 
 def test_after_ctrl_c_the_application_still_shuts_down():
-    def hear_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", INTERRUPTED], **pipes, preexec_fn=hear_ctrl_c) as process:
+    with subprocess.Popen([sys.executable, "-c", INTERRUPTED], **pipes) as process:
         assert process.stdout.readline() == "started\n"
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=60), process.returncode) == (("shut down\n", ""), 0)
